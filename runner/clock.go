@@ -1,0 +1,74 @@
+package runner
+
+import (
+	"math"
+	"time"
+)
+
+const forever = time.Duration(math.MaxInt64)
+
+// A clockID names one of the two clocks that a job can follow.
+type clockID uint8
+
+const (
+	wallClock clockID = iota
+	monoClock
+)
+
+// A reading is one moment on both clocks. On the system clock both fields hold
+// the same time.Time, which carries the two; tests move them apart.
+type reading struct{ wall, mono time.Time }
+
+// on returns the time on clock c. A wall time loses its monotonic part, which
+// package time would otherwise prefer in comparisons.
+func (r reading) on(c clockID) time.Time {
+	if c == wallClock {
+		return r.wall.Round(0)
+	}
+	return r.mono
+}
+
+// toWall returns the wall time that corresponds to t on clock c.
+func (r reading) toWall(c clockID, t time.Time) time.Time {
+	if c == wallClock || t.IsZero() {
+		return t
+	}
+	return r.wall.Add(t.Sub(r.mono))
+}
+
+// fromWall is the inverse of toWall.
+func (r reading) fromWall(c clockID, t time.Time) time.Time {
+	if c == wallClock || t.IsZero() {
+		return t
+	}
+	return r.mono.Add(t.Sub(r.wall))
+}
+
+// A clock is the Runner's source of time, and the seam at which tests step it.
+type clock struct {
+	read func() reading
+
+	// poll is the longest sleep while a job waits for the wall clock. Timers
+	// count monotonic time, so only looking again reveals a step or a suspend.
+	poll time.Duration
+}
+
+func systemClock() clock {
+	c := clock{poll: time.Second, read: func() reading {
+		t := time.Now()
+		return reading{t, t}
+	}}
+	// Under testing/synctest there is one clock, with no monotonic part, and it
+	// cannot step. Not polling it lets a test pass a year in milliseconds.
+	if t := time.Now(); t == t.Round(0) { //nolint:staticcheck // Equal would ignore the monotonic part.
+		c.poll = forever
+	}
+	return c
+}
+
+func later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}

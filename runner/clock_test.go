@@ -1,0 +1,195 @@
+package runner
+
+import (
+	"testing"
+	"time"
+)
+
+func TestForwardStep(t *testing.T) {
+	steppable(t, func(g *rig) {
+		g.add(Job{Name: "cron", Trigger: cron("@hourly")})
+		g.add(Job{Name: "anchored", Trigger: FixedRate(hour).From(midnight.Add(10 * time.Minute))})
+		g.add(Job{Name: "rate", Trigger: FixedRate(time.Minute)})
+		g.add(Job{Name: "delay", Trigger: FixedDelay(time.Minute)})
+		g.Start()
+		g.until(10500 * ms)
+		step := 5*hour + 59*time.Minute
+		g.wallStep.Store(int64(step))
+		g.until(90 * sec)
+
+		g.wantStarts("cron", 11*sec, 60*sec)
+		g.wantSlots("cron", 5*hour, 6*hour)
+		g.wantStarts("anchored", 11*sec)
+		g.wantSlots("anchored", 5*hour+10*time.Minute)
+		g.wantEvents(Missed, 10*time.Minute, hour)
+		for _, name := range []string{"rate", "delay"} {
+			g.wantStarts(name, 0, 60*sec)
+			g.wantSlots(name, 0, step+60*sec)
+		}
+	})
+}
+
+// On some systems the monotonic clock goes on during a suspend, and on all of
+// them while the process is stopped.
+func TestSuspendIsNoBurst(t *testing.T) {
+	for _, overlap := range []Overlap{Skip, Allow, Queue} {
+		steppable(t, func(g *rig) {
+			g.add(Job{Name: "cron", Trigger: cron("*/10 * * * * *"), Overlap: overlap})
+			g.add(Job{Name: "rate", Trigger: FixedRate(10 * sec), Overlap: overlap})
+			g.add(Job{Name: "delay", Trigger: FixedDelay(10 * sec), Overlap: overlap})
+			g.Start()
+			g.until(500 * ms)
+			g.wallStep.Store(int64(hour + 3*sec))
+			g.monoStep.Store(int64(hour + 3*sec))
+			g.until(12 * sec)
+			g.wantStarts("cron", sec, 7*sec)
+			g.wantStarts("rate", 0, sec, 7*sec)
+			g.wantSlots("rate", 0, hour, hour+10*sec)
+			g.wantStarts("delay", 0, sec, 11*sec)
+		})
+	}
+}
+
+func TestLateTimerLosesNoSlot(t *testing.T) {
+	bubble(t, Config{}, func(g *rig) {
+		g.start(Job{Trigger: FixedRate(ms), Overlap: Queue})
+		g.until(0)
+		g.monoStep.Store(int64(2 * ms))
+		g.until(ms)
+		equal(t, "Ran", g.snapshot("job").Ran, 4)
+		g.wantEvents(Missed)
+	})
+}
+
+func TestGrace(t *testing.T) {
+	tests := []struct {
+		name          string
+		step          time.Duration
+		slots, missed []time.Duration
+	}{
+		{"within", hour + 59*sec, []time.Duration{hour}, nil},
+		{"beyond", hour + 60*sec, nil, []time.Duration{hour}},
+		{"latest within", 3 * hour, []time.Duration{3 * hour}, []time.Duration{hour}},
+		{"latest beyond", 3*hour + 5*time.Minute, nil, []time.Duration{hour}},
+	}
+	for _, tt := range tests {
+		t.Run(tt.name, func(t *testing.T) {
+			steppable(t, func(g *rig) {
+				g.start(Job{Trigger: cron("@hourly"), Grace: time.Minute})
+				g.wallStep.Store(int64(tt.step))
+				g.until(sec)
+				g.wantSlots("job", tt.slots...)
+				g.wantEvents(Missed, tt.missed...)
+				equal(t, "next", g.snapshot("job").Next, midnight.Add(tt.step.Truncate(hour)+hour))
+			})
+		})
+	}
+}
+
+func TestBackwardStepRepeatsNoSlot(t *testing.T) {
+	everyTen := cron("*/10 * * * * *")
+	for name, meddle := range map[string]func(*rig){
+		"left alone": func(*rig) {},
+		"replaced":   func(g *rig) { g.must(g.Replace(g.recorded(Job{Trigger: everyTen}))) },
+		"resumed":    func(g *rig) { g.must(g.Pause("job")); g.must(g.Resume("job")) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			steppable(t, func(g *rig) {
+				g.add(Job{Name: "rate", Trigger: FixedRate(20 * sec)})
+				g.start(Job{Trigger: everyTen})
+				g.until(25 * sec)
+				g.wallStep.Store(int64(-time.Minute))
+				meddle(g)
+				g.until(95 * sec)
+				g.wantSlots("job", 10*sec, 20*sec, 30*sec)
+				g.wantStarts("job", 10*sec, 20*sec, 90*sec)
+				g.wantStarts("rate", 0, 20*sec, 40*sec, 60*sec, 80*sec)
+			})
+		})
+	}
+}
+
+func TestEarlyWake(t *testing.T) {
+	steppable(t, func(g *rig) {
+		g.add(Job{Name: "rate", Trigger: FixedRate(sec)})
+		g.start(Job{Trigger: cron("* * * * * *")})
+		g.until(500 * ms)
+		g.wallStep.Store(-1)
+		g.monoStep.Store(-2)
+		g.until(2500 * ms)
+		g.wantStarts("job", sec+1, 2*sec+1)
+		g.wantStarts("rate", 0, sec+2, 2*sec+2)
+	})
+}
+
+func TestAnchoredGridStaysOnTheWallClock(t *testing.T) {
+	bubble(t, Config{}, func(g *rig) {
+		anchor := 7*hour + 123
+		g.start(Job{Trigger: FixedRate(day).From(midnight.Add(anchor)), Jitter: hour})
+		var want []time.Duration
+		for d := range time.Duration(200) {
+			g.wallStep.Add(int64(37 * ms))
+			g.until((d + 1) * day)
+			want = append(want, anchor+d*day)
+		}
+		g.wantSlots("job", want...)
+	})
+}
+
+func TestLastRun(t *testing.T) {
+	at := midnight.Add
+	weekend := func(t time.Time) bool { return t.Weekday() == time.Saturday || t.Weekday() == time.Sunday }
+	list := func(d ...time.Duration) []time.Duration { return d }
+	nine := cron("0 9 * * *")
+	tests := []struct {
+		name                  string
+		job                   Job
+		starts, slots, missed []time.Duration
+	}{
+		{"nothing missed", Job{Trigger: nine, LastRun: at(-15 * hour)}, list(9 * hour), list(9 * hour), nil},
+		{"one missed", Job{Trigger: nine, LastRun: at(-39 * hour)}, list(0, 9*hour), list(-15*hour, 9*hour), nil},
+		{"many missed", Job{Trigger: nine, LastRun: at(-10 * day)}, list(0, 9*hour), list(-15*hour, 9*hour), list(-10*day + 9*hour)},
+		{"in another zone", Job{Trigger: nine, LastRun: at(-39 * hour).In(time.FixedZone("", 7200))}, list(0, 9*hour), list(-15*hour, 9*hour), nil},
+		{"in the future", Job{Trigger: nine, LastRun: at(9 * hour)}, nil, nil, nil},
+		{"beyond grace", Job{Trigger: nine, LastRun: at(-39 * hour), Grace: hour}, list(9 * hour), list(9 * hour), list(-15 * hour)},
+		{"initial delay", Job{Trigger: nine, LastRun: at(-39 * hour), InitialDelay: hour}, list(hour, 9*hour), list(-15*hour, 9*hour), nil},
+		{"latest is excluded", Job{Trigger: cron("@daily"), LastRun: at(-2 * day), Exclude: weekend}, list(0), list(-day), nil},
+		{"first is excluded", Job{Trigger: nine, LastRun: at(-7 * day), Exclude: weekend}, list(0), list(-15 * hour), list(-5*day + 9*hour)},
+		{"ended meanwhile", Job{Trigger: nine.Until(at(-day)), LastRun: at(-63 * hour)}, list(0), list(-39 * hour), nil},
+		{"anchored", Job{Trigger: FixedRate(8 * hour).From(at(-25 * hour)), LastRun: at(-17 * hour)}, list(0, 7*hour), list(-hour, 7*hour), list(-9 * hour)},
+		{"before the anchor", Job{Trigger: FixedRate(8 * hour).From(at(-hour)), LastRun: at(-day)}, list(0, 7*hour), list(-hour, 7*hour), nil},
+		{"rate, not due", Job{Trigger: FixedRate(8 * hour), LastRun: at(-hour)}, list(7 * hour), list(7 * hour), nil},
+		{"rate, overdue", Job{Trigger: FixedRate(8 * hour), LastRun: at(-9 * hour)}, list(0, 7*hour), list(-hour, 7*hour), nil},
+		{"rate, in the future", Job{Trigger: FixedRate(8 * hour), LastRun: at(day)}, list(8 * hour), list(8 * hour), nil},
+		{"delay, not due", Job{Trigger: FixedDelay(8 * hour), LastRun: at(-hour)}, list(7 * hour), list(7 * hour), nil},
+		{"delay, overdue", Job{Trigger: FixedDelay(8 * hour), LastRun: at(-day)}, list(0, 8*hour), list(-16*hour, 8*hour), nil},
+	}
+	for _, tt := range tests {
+		t.Run(tt.name, func(t *testing.T) {
+			bubble(t, Config{}, func(g *rig) {
+				g.start(tt.job)
+				g.until(10 * hour)
+				g.wantStarts("job", tt.starts...)
+				g.wantSlots("job", tt.slots...)
+				g.wantEvents(Missed, tt.missed...)
+			})
+		})
+	}
+}
+
+func TestCatchUpAfterLongGapIsCheap(t *testing.T) {
+	bubble(t, Config{}, func(g *rig) {
+		calls, everySecond := 0, cron("* * * * * *").Schedule()
+		counted := scheduleFunc(func(t time.Time) time.Time {
+			calls++
+			return everySecond.Next(t)
+		})
+		g.until(500 * ms)
+		g.start(Job{Trigger: Cron(counted), LastRun: midnight.AddDate(-20, 0, 0)})
+		g.until(500 * ms)
+		g.wantSlots("job", 0)
+		if calls > 70 {
+			t.Errorf("%d calls of Next, want two for each bit of the gap", calls)
+		}
+	})
+}

@@ -1,0 +1,116 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"time"
+)
+
+// An Event is the outcome of one run, or of a run that did not take place.
+type Event struct {
+	Job       string
+	Outcome   Outcome
+	Scheduled time.Time     // as from [ScheduledAt]
+	Start     time.Time     // zero if the job's function was not called
+	Duration  time.Duration // of that call
+	Err       error         // the error or the reason; nil only for Ran
+}
+
+// An Outcome says how a run went. The zero Outcome means there has been none.
+type Outcome uint8
+
+const (
+	// Ran is a run that returned nil.
+	Ran Outcome = iota + 1
+	// Failed is a run that returned an error, panicked or ended its goroutine,
+	// or a fault in the job's Schedule or Exclude.
+	Failed
+	// Skipped is a run refused because the job was running or its backlog was
+	// full, or one that was waiting when the job was paused, removed or stopped.
+	Skipped
+	// Missed is a series of overdue fire times that were not run, however
+	// many. The Event carries the first.
+	Missed
+)
+
+// String returns "ran", "failed", "skipped", "missed" or "none".
+func (o Outcome) String() string { return nameOf(o, "none", "ran", "failed", "skipped", "missed") }
+
+func nameOf[T ~uint8](v T, names ...string) string {
+	if int(v) >= len(names) {
+		return fmt.Sprint(uint8(v))
+	}
+	return names[v]
+}
+
+// A PanicError is the error of a job that panicked.
+type PanicError struct {
+	Value any    // what was passed to panic
+	Stack []byte // of the goroutine, at the panic
+}
+
+// Error returns the value and the stack.
+func (p *PanicError) Error() string { return fmt.Sprintf("panic: %v\n\n%s", p.Value, p.Stack) }
+
+// Unwrap returns the value if it is an error.
+func (p *PanicError) Unwrap() error {
+	err, _ := p.Value.(error)
+	return err
+}
+
+// announce counts an event that no call of the job's function produced, and
+// leaves it to a worker to report.
+func (r *Runner) announce(e *entry, ev Event) {
+	s := e.spec
+	ev.Job = s.name
+	repeat := e.tally.outcome == ev.Outcome
+	e.tally.add(&ev)
+	switch {
+	case ev.Outcome == Failed || r.config.OnEvent != nil:
+		r.chores.push(func() { r.report(s, &ev) })
+	case !repeat:
+		r.log(slog.LevelWarn, "run "+ev.Outcome.String(), s.name, ev.Err)
+	}
+}
+
+// report hands ev to the user's handlers.
+func (r *Runner) report(s *spec, ev *Event) {
+	if r.config.OnEvent != nil {
+		defer r.handle(s, func() { r.config.OnEvent(*ev) })
+	}
+	switch {
+	case ev.Outcome != Failed:
+	case s.onError != nil:
+		r.handle(s, func() { s.onError(ev.Err) })
+	case r.config.OnError != nil:
+		r.handle(s, func() { r.config.OnError(s.name, ev.Err) })
+	default:
+		r.log(slog.LevelError, "job failed", s.name, ev.Err)
+	}
+}
+
+func (r *Runner) handle(s *spec, handler func()) {
+	r.call(func() error {
+		handler()
+		return nil
+	}, func(err error) {
+		if err != nil {
+			r.log(slog.LevelError, "handler failed", s.name, err)
+		}
+	})
+}
+
+// log leaves it to a worker to log a message: a logger is the user's code too.
+func (r *Runner) log(level slog.Level, msg, job string, err error) {
+	r.chores.push(func() {
+		r.call(func() error {
+			attrs := []slog.Attr{slog.String("job", job)}
+			if err != nil {
+				attrs = append(attrs, slog.Any("error", err))
+			}
+			slog.LogAttrs(context.Background(), level, "runner: "+msg, attrs...)
+			return nil
+		}, func(error) {}) // a broken logger leaves nowhere to report to
+	})
+}

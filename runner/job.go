@@ -1,0 +1,121 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+)
+
+// A Job is a function and the times at which to run it.
+// Name, Trigger and Run are required.
+type Job struct {
+	Name    string // unique within a Runner
+	Trigger Trigger
+	Run     func(ctx context.Context) error
+
+	// OnError receives the job's errors and panics, in place of
+	// [Config.OnError]. A run is not over until OnError returns.
+	OnError func(err error)
+
+	// Overlap says what to do when a run is still going at the next fire time.
+	Overlap Overlap
+
+	// InitialDelay holds the job back for this long after Start, or after Add
+	// on a Runner that has started.
+	InitialDelay time.Duration
+
+	// Timeout, if set, cancels a run's context this long after the run starts.
+	Timeout time.Duration
+
+	// Jitter, if set, starts each run late by a random time shorter than this
+	// and than the gap to the next fire time. [ScheduledAt] is not affected.
+	Jitter time.Duration
+
+	// Grace, if set, drops a fire time that is overdue by more than this plus
+	// Jitter. Without it an overdue job runs once, however late.
+	Grace time.Duration
+
+	// LastRun, if set, is when an earlier process last ran the job, best taken
+	// from [ScheduledAt]. The job goes on from there: if fire times have passed
+	// since, it runs once, for the latest.
+	LastRun time.Time
+
+	// Exclude, if set, reports whether to leave out a fire time, such as one on
+	// a holiday. The time is in the schedule's zone, else in [Config.Location].
+	// Exclude may be called concurrently, and more than once for a time.
+	Exclude func(t time.Time) bool
+}
+
+// An Overlap says what happens to a fire time that finds the job running.
+type Overlap uint8
+
+const (
+	Skip  Overlap = iota // do not run; count and report the skip
+	Allow                // run side by side
+	Queue                // run after the earlier runs, in order
+)
+
+// MaxBacklog is the number of runs of one job that may wait, under [Queue] or
+// for [Config.MaxConcurrent]. Further ones are [Skipped].
+const MaxBacklog = 100
+
+// A spec is a valid Job, packed so that an idle job is small. It never
+// changes, so it may be read without the Runner's lock.
+type spec struct {
+	name     string
+	run      func(context.Context) error
+	schedule Schedule
+	period   time.Duration
+	kind     kind
+	overlap  Overlap
+	*options
+}
+
+// options holds what most jobs leave unset. Those jobs share noOptions.
+type options struct {
+	limits
+	onError func(error)
+	exclude func(time.Time) bool
+}
+
+// limits is the comparable part of options.
+type limits struct {
+	initialDelay, timeout, jitter, grace time.Duration
+	from, until, lastRun                 time.Time
+}
+
+var noOptions options
+
+func newSpec(j *Job) (*spec, error) {
+	if err := j.validate(); err != nil {
+		return nil, jobError(j.Name, err)
+	}
+	t := j.Trigger
+	s := &spec{j.Name, j.Run, t.schedule, t.period, t.kind, j.Overlap, &noOptions}
+	l := limits{j.InitialDelay, j.Timeout, j.Jitter, j.Grace, t.from, t.until, j.LastRun.Round(0)}
+	if l != (limits{}) || j.OnError != nil || j.Exclude != nil {
+		s.options = &options{l, j.OnError, j.Exclude}
+	}
+	return s, nil
+}
+
+func (j *Job) validate() error {
+	switch {
+	case j.Name == "":
+		return errors.New("no Name")
+	case j.Run == nil:
+		return errors.New("no Run function")
+	case j.Overlap > Queue:
+		return fmt.Errorf("unknown Overlap %d", j.Overlap)
+	case j.InitialDelay < 0:
+		return errors.New("negative InitialDelay")
+	case j.Timeout < 0:
+		return errors.New("negative Timeout")
+	case j.Jitter < 0:
+		return errors.New("negative Jitter")
+	case j.Grace < 0:
+		return errors.New("negative Grace")
+	}
+	return j.Trigger.validate()
+}

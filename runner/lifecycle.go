@@ -1,0 +1,113 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+)
+
+// Start starts firing jobs, and returns. It does nothing if the Runner has
+// already started or stopped.
+func (r *Runner) Start() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.started || r.closed {
+		return
+	}
+	r.started = true
+	entries := r.unplanned
+	r.unplanned = nil
+	now := r.clock.read()
+	for _, e := range entries {
+		// begin lets go of the lock, so a Replace may have got here first.
+		if !e.begun && !e.removed {
+			r.begin(e, e.spec, now)
+		}
+	}
+}
+
+// Shutdown stops the Runner for good: it starts no more runs, and waits for
+// those that are going. If ctx ends first, Shutdown cancels them and returns
+// the context's error; Close then waits for them to return.
+//
+// A job stops its own Runner by calling Shutdown with the context it was given,
+// or one derived from it. That call returns nil without waiting.
+func (r *Runner) Shutdown(ctx context.Context) error {
+	r.stop()
+	if c := runOf(ctx); c != nil && c.runner == r {
+		return nil
+	}
+	select {
+	case <-r.done:
+	case <-ctx.Done():
+	}
+	select {
+	case <-r.done:
+		return nil
+	default:
+		r.cancel()
+		return ctx.Err()
+	}
+}
+
+// Close stops the Runner for good, cancels the runs that are going and waits
+// for them to return. The error is always nil.
+//
+// A job or handler that called Close would wait for itself. It should write
+// "go r.Close()", or use [Runner.Shutdown].
+func (r *Runner) Close() error {
+	r.stop()
+	r.cancel()
+	<-r.done
+	return nil
+}
+
+// Run starts the Runner and blocks until ctx ends or the Runner is stopped.
+// Then it gives the runs that are going [Config.StopTimeout] to finish, cancels
+// them, and gives them as long again to return. It returns nil unless a run had
+// to be cancelled.
+func (r *Runner) Run(ctx context.Context) error {
+	if ctx.Err() == nil {
+		r.Start()
+	}
+	select {
+	case <-ctx.Done():
+	case <-r.stopped:
+	}
+	shutdown := func() error {
+		ctx, cancel := context.WithTimeout(context.Background(), r.config.StopTimeout)
+		defer cancel()
+		return r.Shutdown(ctx)
+	}
+	err := shutdown()
+	if err == nil {
+		return nil
+	}
+	if shutdown() != nil {
+		return fmt.Errorf("runner: jobs are still running %v after being cancelled: %w", r.config.StopTimeout, err)
+	}
+	return fmt.Errorf("runner: cancelled jobs that did not finish in %v: %w", r.config.StopTimeout, err)
+}
+
+// stop takes the lock and ends all scheduling.
+func (r *Runner) stop() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.closed {
+		return
+	}
+	r.closed = true
+	close(r.stopped)
+	if r.timer != nil {
+		r.timer.Stop()
+	}
+	r.promote()
+	r.dispatch()
+	r.finishIfIdle()
+}
+
+func (r *Runner) finishIfIdle() {
+	if r.closed && r.workers == 0 {
+		r.cancel()
+		close(r.done)
+	}
+}

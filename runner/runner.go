@@ -1,0 +1,195 @@
+// Package runner runs jobs on a cron schedule, at a fixed rate or with a fixed
+// delay.
+//
+// By default a job never overlaps itself, a panic is reported like an error,
+// a slow job delays no other, and a job that is overdue runs once.
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+)
+
+// Errors that a Runner's methods wrap.
+var (
+	ErrDuplicate = errors.New("name is taken")
+	ErrNotFound  = errors.New("no such job")
+	ErrBusy      = errors.New("job is busy")
+	ErrClosed    = errors.New("runner has stopped")
+)
+
+// A Config holds a Runner's settings. The zero Config is ready to use.
+//
+// Its functions may be called concurrently, and may call the Runner as a job
+// may. A run is not over until they return, and a panic in one is logged.
+type Config struct {
+	// OnError receives the errors and panics of jobs that have no OnError of
+	// their own. If it is nil they go to the default [log/slog] logger.
+	OnError func(job string, err error)
+
+	// OnEvent receives the outcome of every run. If it is nil, the first of
+	// each series of skipped or missed runs is logged.
+	OnEvent func(Event)
+
+	// MaxConcurrent, if positive, limits the runs going at one time. Others
+	// wait their turn, and count as running for their job's Overlap.
+	MaxConcurrent int
+
+	// Location is the zone of schedules that have none of their own.
+	// The default is [time.Local].
+	Location *time.Location
+
+	// StopTimeout is how long [Runner.Run] lets jobs finish before it cancels
+	// them. The default is 10 seconds.
+	StopTimeout time.Duration
+}
+
+// A Runner runs jobs. Its methods may be called before or after Start, from
+// any goroutine, and from inside a job; but see [Runner.Close].
+type Runner struct {
+	config  Config
+	clock   clock
+	epoch   time.Time       // what the heaps count from
+	ctx     context.Context // the parent of every run's context
+	cancel  context.CancelFunc
+	stopped chan struct{} // closed when closed is set
+	done    chan struct{} // closed when, after that, the last worker has gone
+
+	// mu guards the rest, and every entry. Unexported methods expect it to be
+	// held. It is never held around the user's code: see call.
+	mu        sync.Mutex
+	started   bool
+	closed    bool
+	jobs      map[string]*entry
+	unplanned []*entry     // added before Start
+	heaps     [2]dueHeap   // by clockID
+	waiting   fifo[run]    // held back by MaxConcurrent
+	ready     fifo[run]    // waiting only for a worker
+	chores    fifo[func()] // reports that belong to no run
+	running   int          // runs that are ready or going
+	workers   int
+	spare     bool // a worker has been started and has not yet looked for work
+	timer     *time.Timer
+	wakeAt    time.Time // when timer goes off, on the monotonic clock; zero if unset
+}
+
+// New returns a Runner that has no jobs and has not started.
+func New(config Config) *Runner { return newRunner(config, systemClock()) }
+
+func newRunner(config Config, c clock) *Runner {
+	config.Location = cmp.Or(config.Location, time.Local)
+	config.StopTimeout = cmp.Or(config.StopTimeout, 10*time.Second)
+	r := &Runner{
+		config:  config,
+		clock:   c,
+		epoch:   c.read().mono,
+		stopped: make(chan struct{}),
+		done:    make(chan struct{}),
+		jobs:    make(map[string]*entry),
+	}
+	r.ctx, r.cancel = context.WithCancel(context.Background())
+	return r
+}
+
+// Add adds a job. It fails if the job is not valid, its name is taken
+// ([ErrDuplicate]) or the Runner has stopped ([ErrClosed]).
+func (r *Runner) Add(job Job) error { return r.put(&job, false) }
+
+// Replace is like Add, but takes the place of any job of the same name. That
+// job's counts and pause carry over, and a run of it that is still going counts
+// for the new job's Overlap. If Replace fails, the old job is untouched.
+func (r *Runner) Replace(job Job) error { return r.put(&job, true) }
+
+func (r *Runner) put(job *Job, replace bool) error {
+	s, err := newSpec(job)
+	if err != nil {
+		return err
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	e := r.jobs[s.name]
+	switch {
+	case r.closed:
+		return jobError(s.name, ErrClosed)
+	case e == nil:
+		e = &entry{spec: s, index: notQueued}
+		r.jobs[s.name] = e
+		if !r.started {
+			r.unplanned = append(r.unplanned, e)
+		}
+	case !replace:
+		return jobError(s.name, ErrDuplicate)
+	}
+	if r.started {
+		r.begin(e, s, r.clock.read())
+	} else {
+		e.spec = s
+	}
+	return nil
+}
+
+// Remove forgets a job. A run that is going is left to finish; runs that are
+// waiting are skipped.
+func (r *Runner) Remove(name string) error {
+	return r.with(name, func(e *entry) error {
+		delete(r.jobs, name)
+		e.removed = true
+		r.dequeue(e)
+		return nil
+	})
+}
+
+// Pause stops a job from firing until Resume. A run that is going is left to
+// finish; scheduled runs that are waiting are skipped when their turn comes.
+func (r *Runner) Pause(name string) error {
+	return r.with(name, func(e *entry) error {
+		e.paused = true
+		r.dequeue(e)
+		return nil
+	})
+}
+
+// Resume undoes Pause. The job goes on at its next fire time, and does not
+// make up for those that passed.
+func (r *Runner) Resume(name string) error {
+	return r.with(name, func(e *entry) error {
+		if e.paused {
+			e.paused = false
+			r.resume(e)
+		}
+		return nil
+	})
+}
+
+// RunNow starts an extra run of a job and does not wait for it. It works on a
+// job that is paused, off or ended, and before Start. The job's Overlap
+// applies: if the run is skipped, RunNow returns [ErrBusy].
+func (r *Runner) RunNow(name string) error {
+	return r.with(name, func(e *entry) error {
+		if r.closed {
+			return jobError(name, ErrClosed)
+		}
+		defer r.dispatch()
+		if !r.admit(run{entry: e, scheduled: r.clock.read().wall, manual: true}) {
+			return jobError(name, ErrBusy)
+		}
+		return nil
+	})
+}
+
+// with calls f on the named job, holding the lock.
+func (r *Runner) with(name string, f func(*entry) error) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	e := r.jobs[name]
+	if e == nil {
+		return jobError(name, ErrNotFound)
+	}
+	return f(e)
+}
+
+func jobError(name string, err error) error { return fmt.Errorf("runner: job %q: %w", name, err) }

@@ -1,0 +1,207 @@
+package runner
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"time"
+)
+
+const (
+	// slack is how late a timer may be in ordinary running. Fire times that
+	// close are not overdue, or a rate of a millisecond would keep losing some.
+	slack = 20 * time.Millisecond
+
+	// maxExcluded bounds a search for a fire time that Exclude accepts.
+	maxExcluded = 1000
+)
+
+// A timeline works out one job's fire times, called slots, as of one moment.
+// Slots are times on the job's own clock, and the zero time means none.
+//
+// It calls the user's Schedule and Exclude, so it is used without the Runner's
+// lock, except for a fixed delay's next and due, which call neither.
+type timeline struct {
+	*spec
+	at   reading
+	now  time.Time      // at, on the job's clock
+	zone *time.Location // for a schedule that has none
+	slot time.Time      // the slot the job was waiting for; it places a rate's grid
+	err  error          // set if the schedule did not advance
+}
+
+// A step is what a timeline decides. Its fields are set as they become known,
+// so that a panic in Exclude still leaves the job its next slot.
+type step struct {
+	next, due time.Time // the slot to wait for, and when to wake for it
+	missed    time.Time // the first of the overdue slots that will not run
+	run       time.Time // the slot to run now
+}
+
+func (s *spec) clock() clockID {
+	if s.kind == kindCron || s.kind == kindRate && !s.from.IsZero() {
+		return wallClock
+	}
+	return monoClock
+}
+
+// begin plans the first slot of a job that was last fired, or is known to have
+// nothing to run, up to the wall time since. If since is zero, it starts afresh.
+func (l *timeline) begin(st *step, since time.Time) {
+	c := l.clock()
+	earliest := l.now.Add(l.initialDelay)
+	from := l.at.fromWall(c, l.from)
+	var slot time.Time
+	if c == wallClock {
+		if since.IsZero() {
+			since = earliest.Add(-1)
+			if l.kind == kindCron {
+				since = later(since, l.now)
+			}
+		}
+		l.slot = from
+		slot = l.next(later(since, from.Add(-1)))
+	} else {
+		slot = earliest
+		if !since.IsZero() {
+			slot = l.now.Add(min(since.Sub(l.at.wall), 0)).Add(l.period)
+		}
+		slot = l.bound(later(slot, from))
+		l.slot = slot
+	}
+	l.wait(st, slot, earliest)
+}
+
+// resume plans the first slot after a pause, which is not made up for.
+func (l *timeline) resume(st *step, hasFired bool) {
+	slot := l.slot
+	switch {
+	case !slot.Before(l.now):
+	case l.kind == kindDelay, l.clock() == monoClock && !hasFired:
+		slot = l.bound(l.now)
+	default:
+		slot = l.next(l.now.Add(-1))
+	}
+	l.wait(st, slot, l.now)
+}
+
+// fire decides what to run now that l.slot is due, and plans the slot after.
+func (l *timeline) fire(st *step) {
+	first, last := l.slot, l.slot
+	var next time.Time
+	if l.kind == kindDelay {
+		next = l.next(l.now) // stands only if nothing runs
+	} else {
+		next = l.next(first)
+		if reached(next, l.now) && l.now.Sub(first)-slack > min(l.jitter, next.Sub(first)) {
+			last, next = l.latest(next, l.now)
+		}
+	}
+	l.wait(st, next, time.Time{})
+
+	for n := 0; l.excluded(last); n++ {
+		if !last.After(first) || n == maxExcluded {
+			return
+		}
+		last, _ = l.latest(first, last.Add(-1))
+	}
+	if last.After(first) {
+		if t := l.included(first); reached(t, last.Add(-1)) {
+			st.missed = t
+		}
+	}
+	if l.grace == 0 || l.now.Sub(last)-l.jitter <= l.grace {
+		st.run = last
+	} else if st.missed.IsZero() {
+		st.missed = last
+	}
+}
+
+// wait plans to wake for slot, with jitter, and not before earliest.
+func (l *timeline) wait(st *step, slot, earliest time.Time) {
+	if slot.IsZero() {
+		return
+	}
+	jitter := l.jitter
+	if jitter > 0 && l.kind != kindDelay {
+		if next := l.next(slot); !next.IsZero() {
+			jitter = min(jitter, next.Sub(slot))
+		}
+	}
+	st.next, st.due = slot, later(slot, earliest)
+	if jitter > 0 {
+		st.due = st.due.Add(rand.N(jitter))
+	}
+}
+
+// next returns the first slot after t.
+func (l *timeline) next(t time.Time) time.Time {
+	switch l.kind {
+	case kindDelay:
+		return l.bound(t.Add(l.period))
+	case kindRate:
+		slot := l.slot
+		for !slot.After(t) { // twice only if Sub saturates, at 292 years
+			slot = slot.Add(t.Sub(slot).Truncate(l.period)).Add(l.period)
+		}
+		return l.bound(slot)
+	}
+	slot := l.schedule.Next(t.In(l.zone)).Round(0)
+	if reached(slot, t) {
+		l.err = fmt.Errorf("schedule does not advance: Next(%v) is %v", t, slot)
+		return time.Time{}
+	}
+	return l.bound(slot)
+}
+
+// latest returns the last slot up to limit, given one such slot, and the slot
+// that follows it. It bisects: a year's gap may hold thirty million slots.
+func (l *timeline) latest(slot, limit time.Time) (last, next time.Time) {
+	for high := limit; ; {
+		if next = l.next(slot); !reached(next, limit) {
+			return slot, next
+		}
+		slot = next
+		mid := slot.Add(max(high.Sub(slot)/2, 0))
+		if t := l.next(mid); reached(t, limit) {
+			slot = t
+		} else {
+			high = mid
+		}
+	}
+}
+
+// included returns the first slot, from slot on, that is not excluded, or zero
+// if there is none nearby.
+func (l *timeline) included(slot time.Time) time.Time {
+	for range maxExcluded {
+		if slot.IsZero() || !l.excluded(slot) {
+			return slot
+		}
+		slot = l.next(slot)
+	}
+	return time.Time{}
+}
+
+func (l *timeline) excluded(slot time.Time) bool {
+	if l.exclude == nil {
+		return false
+	}
+	if l.kind != kindCron {
+		slot = l.wall(slot).In(l.zone)
+	}
+	return l.exclude(slot)
+}
+
+// bound returns slot, or zero if the trigger has ended by then.
+func (l *timeline) bound(slot time.Time) time.Time {
+	if !l.until.IsZero() && l.wall(slot).After(l.until) {
+		return time.Time{}
+	}
+	return slot
+}
+
+// reached reports whether slot exists and is not after t.
+func reached(slot, t time.Time) bool { return !slot.IsZero() && !slot.After(t) }
+
+// wall returns slot as users see it.
+func (l *timeline) wall(slot time.Time) time.Time { return l.at.toWall(l.clock(), slot) }

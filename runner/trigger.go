@@ -1,0 +1,102 @@
+package runner
+
+import (
+	"errors"
+	"fmt"
+	"time"
+)
+
+// A Schedule is a set of instants, such as a cronexpr.Expression.
+type Schedule interface {
+	// Next returns the first instant after t, or the zero time if there is
+	// none. It may be called concurrently, and with times in any order.
+	Next(t time.Time) time.Time
+}
+
+// A Trigger says when a job runs. It is an immutable value, and can be a field
+// of a configuration struct: its text form is that of [ParseTrigger].
+//
+// The zero Trigger is not valid, so that a forgotten or misspelled setting is
+// an error and not a job that never runs. See [Off].
+type Trigger struct {
+	kind        kind
+	schedule    Schedule
+	period      time.Duration
+	from, until time.Time
+}
+
+type kind uint8
+
+const (
+	kindNone kind = iota
+	kindOff
+	kindCron
+	kindRate
+	kindDelay
+)
+
+// Cron fires at the instants of s, by the wall clock.
+func Cron(s Schedule) Trigger { return Trigger{kind: kindCron, schedule: s} }
+
+// FixedRate fires at once and then every d, on a grid that does not depend on
+// how long runs take. It follows the monotonic clock, unless anchored by
+// [Trigger.From].
+func FixedRate(d time.Duration) Trigger { return Trigger{kind: kindRate, period: d} }
+
+// FixedDelay fires at once and then d after each run ends, by the monotonic
+// clock.
+func FixedDelay(d time.Duration) Trigger { return Trigger{kind: kindDelay, period: d} }
+
+// Off never fires. The job is listed, and runs on [Runner.RunNow].
+func Off() Trigger { return Trigger{kind: kindOff} }
+
+// From returns t with no fire time before start.
+//
+// It also anchors a fixed rate, which then fires at exactly start plus a whole
+// number of periods, by the wall clock, whenever the process was started.
+func (t Trigger) From(start time.Time) Trigger {
+	t.from = start.Round(0)
+	return t
+}
+
+// Until returns t with no fire time after end.
+func (t Trigger) Until(end time.Time) Trigger {
+	t.until = end.Round(0)
+	return t
+}
+
+// Schedule returns the schedule of a [Cron] trigger, and nil for any other.
+func (t Trigger) Schedule() Schedule { return t.schedule }
+
+// Rate returns the period of a [FixedRate] trigger, and 0 for any other.
+func (t Trigger) Rate() time.Duration { return t.periodOf(kindRate) }
+
+// Delay returns the period of a [FixedDelay] trigger, and 0 for any other.
+func (t Trigger) Delay() time.Duration { return t.periodOf(kindDelay) }
+
+// Bounds returns the times given to From and Until, zero where there is none.
+func (t Trigger) Bounds() (start, end time.Time) { return t.from, t.until }
+
+// IsOff reports whether t is [Off].
+func (t Trigger) IsOff() bool { return t.kind == kindOff }
+
+func (t Trigger) periodOf(k kind) time.Duration {
+	if t.kind != k {
+		return 0
+	}
+	return t.period
+}
+
+func (t Trigger) validate() error {
+	switch {
+	case t.kind == kindNone:
+		return errors.New(`no Trigger (to switch a job off, use Off or "-")`)
+	case t.kind == kindCron && t.schedule == nil:
+		return errors.New("nil Schedule")
+	case (t.kind == kindRate || t.kind == kindDelay) && t.period <= 0:
+		return fmt.Errorf("the period must be positive, not %v", t.period)
+	case !t.until.IsZero() && t.until.Before(t.from):
+		return errors.New("the trigger ends before it starts")
+	}
+	return nil
+}
