@@ -1,0 +1,98 @@
+package cronexpr
+
+import (
+	"iter"
+	"time"
+)
+
+// An Expression is a compiled cron expression: a set of instants, each a whole
+// second in the years 1 to 9999. It is an immutable value, safe to copy and to
+// share between goroutines. The zero Expression is unset and never fires.
+type Expression struct {
+	fields  fields
+	loc     *time.Location // nil when unbound
+	dialect Dialect
+}
+
+// Next returns the first fire time strictly after t, or the zero time if there
+// is none. It works in the bound zone, else in t's, and answers in that zone.
+func (e Expression) Next(t time.Time) time.Time {
+	return e.nearest(t, forward)
+}
+
+// Prev returns the last fire time strictly before t, or the zero time if there
+// is none. It works in the bound zone, else in t's, and answers in that zone.
+func (e Expression) Prev(t time.Time) time.Time {
+	return e.nearest(t, backward)
+}
+
+// Matches reports whether t is a fire time. Fire times are whole seconds, so
+// truncate a clock reading first.
+func (e Expression) Matches(t time.Time) bool {
+	if t.Nanosecond() != 0 {
+		return false
+	}
+	return e.fields.seekInstant(e.zoneFor(t), t.Unix(), forward) == t.Unix()
+}
+
+// After yields the fire times strictly after t, earliest first.
+func (e Expression) After(t time.Time) iter.Seq[time.Time] {
+	return func(yield func(time.Time) bool) { e.walk(t, forward, yield) }
+}
+
+// Before yields the fire times strictly before t, latest first.
+func (e Expression) Before(t time.Time) iter.Seq[time.Time] {
+	return func(yield func(time.Time) bool) { e.walk(t, backward, yield) }
+}
+
+// CanFire reports whether e has any fire time, past or future. It is false for
+// 31 February. To ask about the future alone, as for an expression whose years
+// are over, test whether [Expression.Next] returns the zero time.
+func (e Expression) CanFire() bool {
+	return e.fields.seekInstant(e.zoneFor(time.Time{}), firstWall, forward) != forward.never()
+}
+
+// In returns e bound to loc, in place of any zone it had. A nil loc unbinds it.
+func (e Expression) In(loc *time.Location) Expression {
+	if !e.IsZero() {
+		e.loc = loc
+	}
+	return e
+}
+
+// Location returns the zone that e is bound to, or nil if there is none.
+func (e Expression) Location() *time.Location { return e.loc }
+
+// Dialect returns the dialect that e was read in. A macro under detection
+// counts as [Unix].
+func (e Expression) Dialect() Dialect { return e.dialect }
+
+// IsZero reports whether e is the zero Expression.
+func (e Expression) IsZero() bool { return e.dialect == 0 }
+
+func (e *Expression) zoneFor(t time.Time) *time.Location {
+	if e.loc != nil {
+		return e.loc
+	}
+	return t.Location()
+}
+
+func (e *Expression) nearest(t time.Time, dir direction) time.Time {
+	from := t.Unix()
+	// Unix rounds down, which for a fractional t is already a step backward.
+	if dir == forward || t.Nanosecond() == 0 {
+		from += int64(dir)
+	}
+	loc := e.zoneFor(t)
+	fire := e.fields.seekInstant(loc, from, dir)
+	if fire == dir.never() {
+		return time.Time{}
+	}
+	return time.Unix(fire, 0).In(loc)
+}
+
+func (e *Expression) walk(t time.Time, dir direction, yield func(time.Time) bool) {
+	for t = e.nearest(t, dir); !t.IsZero() && yield(t); {
+		t = e.nearest(t, dir)
+	}
+}

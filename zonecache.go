@@ -1,0 +1,130 @@
+package cronexpr
+
+import (
+	"math"
+	"math/rand/v2"
+	"reflect"
+	"sync/atomic"
+	"time"
+)
+
+// This file remembers what readPeriod answered, because package time searches
+// a table or parses a rule string on every look-up.
+//
+// Zones are told apart by the identity of their *time.Location: two with one
+// name may hold different rules. The cache has a fixed size and takes no locks.
+// Whatever it has no room for is read from package time directly.
+
+const (
+	zoneSlotBits = 10 // 1,024 zones, more than the IANA database has
+	zoneProbes   = 8
+
+	pageBits     = 27 // a page covers 2^27 seconds, about four years
+	stripBits    = 20 // and is indexed in strips of about twelve days
+	pagesPerZone = 64
+
+	// One miss in evictionOdds replaces an entry. A zone in steady use soon gets
+	// in, while a caller who loads a new Location for each call rarely pays for
+	// a table that is never read again.
+	evictionOdds = 256
+)
+
+var zones [1 << zoneSlotBits]atomic.Pointer[zone]
+
+type zone struct {
+	loc   *time.Location
+	pages [pagesPerZone]atomic.Pointer[page]
+}
+
+// A page lists the periods that cover its span of time. It is immutable.
+type page struct {
+	number  int64
+	periods []period
+	strips  [1 << (pageBits - stripBits)]uint8 // where in periods each strip starts
+}
+
+// periodAt returns a period of loc that holds the Unix time at.
+func periodAt(loc *time.Location, at int64) period {
+	// reflect is the one safe way to read an address; maphash.Comparable would
+	// cost as much as the rest of the look-up.
+	home := uint64(reflect.ValueOf(loc).Pointer()) * 0x9e3779b97f4a7c15 >> (64 - zoneSlotBits)
+	z := zones[home].Load()
+	if z == nil || z.loc != loc {
+		if z = findZone(loc, int(home)); z == nil {
+			return readPeriod(loc, at)
+		}
+	}
+
+	slot := &z.pages[at>>pageBits&(pagesPerZone-1)]
+	pg := slot.Load()
+	if pg == nil || pg.number != at>>pageBits {
+		if pg != nil && !shouldEvict() {
+			return readPeriod(loc, at)
+		}
+		pg = readPage(loc, at>>pageBits)
+		slot.Store(pg)
+	}
+
+	i := int(pg.strips[at>>stripBits&int64(len(pg.strips)-1)])
+	for pg.periods[i].end <= at {
+		i++
+	}
+	return pg.periods[i]
+}
+
+// findZone returns loc's entry, adding one if it may, or else nil.
+func findZone(loc *time.Location, home int) *zone {
+	free := -1
+	for probe := range zoneProbes {
+		z := zones[(home+probe)%len(zones)].Load()
+		if z == nil {
+			free = probe
+			break
+		}
+		if z.loc == loc {
+			return z
+		}
+	}
+	if free < 0 {
+		if !shouldEvict() {
+			return nil
+		}
+		free = rand.IntN(zoneProbes)
+	}
+	// A racing store may overwrite this one, which costs only a later miss.
+	z := &zone{loc: loc}
+	zones[(home+free)%len(zones)].Store(z)
+	return z
+}
+
+func shouldEvict() bool { return rand.Uint32()%evictionOdds == 0 }
+
+func readPage(loc *time.Location, number int64) *page {
+	start, end := number<<pageBits, (number+1)<<pageBits
+	pg := &page{number: number, periods: readPeriods(loc, start, end)}
+	i := 0
+	for strip := range pg.strips {
+		for i < math.MaxUint8 && pg.periods[i].end <= start+int64(strip)<<stripBits {
+			i++
+		}
+		pg.strips[strip] = uint8(i)
+	}
+	return pg
+}
+
+// readPeriods returns periods that cover start to end, in order. Each after the
+// first begins with a change of offset.
+func readPeriods(loc *time.Location, start, end int64) []period {
+	periods := []period{readPeriod(loc, start)}
+	for {
+		last := &periods[len(periods)-1]
+		if last.end >= end {
+			return periods
+		}
+		if p := readPeriod(loc, last.end); p.offset == last.offset {
+			last.end = p.end
+		} else {
+			periods = append(periods, p)
+		}
+	}
+}
