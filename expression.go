@@ -78,7 +78,7 @@ func (e *Expression) zoneFor(t time.Time) *time.Location {
 }
 
 func (e *Expression) nearest(t time.Time, dir direction) time.Time {
-	from := t.Unix()
+	from := min(max(t.Unix(), -eternity), eternity)
 	// Unix rounds down, which for a fractional t is already a step backward.
 	if dir == forward || t.Nanosecond() == 0 {
 		from += int64(dir)

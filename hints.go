@@ -75,14 +75,16 @@ func (r *reader) badStep(f field, slash, t token) *SyntaxError {
 
 // fixedRateHint offers the interval that a step was probably meant as.
 func fixedRateHint(f field, step int) string {
-	example := "90m"
+	var interval string
 	switch f {
 	case secondField, minuteField, hourField:
-		example = fmt.Sprintf("%d%c", step, f.String()[0])
+		interval = fmt.Sprintf("%d%c", step, f.String()[0])
 	case dayField, weekdayField:
-		example = fmt.Sprintf("%dh", 24*step)
+		interval = fmt.Sprintf("%dh", 24*step)
+	default:
+		return "list the " + f.String() + "s, or use a fixed rate (runner.FixedRate) for an even interval"
 	}
-	return `for an even interval use a fixed rate: runner.FixedRate, or "@every ` + example + `" with runner.ParseTrigger`
+	return `for an even interval use a fixed rate: runner.FixedRate, or "@every ` + interval + `" with runner.ParseTrigger`
 }
 
 // unexpected explains a token that cannot stand where it does.

@@ -56,7 +56,7 @@ var zoneNamePattern = sync.OnceValue(func() *regexp.Regexp {
 // irregularWords are the words in IANA zone names that are not simply
 // capitalised.
 const irregularWords = "au es of BajaNorte BajaSur ComodRivadavia DeNoronha DumontDUrville " +
-	"EasterIsland McMurdo ACT CDT CET CHAT CST EDT EET EST GB GMT HST LHI MDT MET MST NSW NZ " +
+	"EasterIsland McMurdo ACT CDT CET CHAT CST EDT EET EST GB GMT HST IN LHI MDT MET MST NSW NZ " +
 	"PDT PRC PST ROC ROK SU UCT US UTC WET"
 
 // respellZone gives name the letter case of the IANA database.

@@ -1,0 +1,66 @@
+package cronexpr_test
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/cronexpr/cronexpr"
+)
+
+// seedTexts returns each expression, and its dialect, from the smaller tables.
+func seedTexts(f *testing.F) (seeds []sample) {
+	for _, path := range []string{"testdata/typed.tsv", "testdata/reported.tsv", "testdata/errors.tsv"} {
+		for _, row := range readTable(f, path) {
+			seeds = append(seeds, sample{dialectNamed(f, row[0]), row[1]})
+		}
+	}
+	return seeds
+}
+
+// The fuzzing engine fails an input that runs for ten seconds, which bounds the
+// time of each target.
+func FuzzParse(f *testing.F) {
+	for _, seed := range seedTexts(f) {
+		f.Add(seed.Text, uint8(seed.Dialect), "")
+	}
+	f.Add("H H(0-7)/2 H * H", uint8(0), "report")
+	f.Add(strings.Repeat("1-59/2,", 580)+"1 * * * *", uint8(0), "")
+	at := time.Date(2027, 11, 7, 0, 45, 0, 0, zoneNamed(f, "America/New_York"))
+
+	f.Fuzz(func(t *testing.T, text string, dialect uint8, key string) {
+		e, err := cronexpr.Parser{Dialect: cronexpr.Dialect(dialect % 6), HashKey: key}.Parse(text)
+		if err != nil {
+			_ = checkSyntaxError(t, text, err)
+			return
+		}
+		checkRoundTrip(t, e, at)
+	})
+}
+
+// The oracle reads neither H, which stands alone where THU does not, nor typed
+// forms.
+var (
+	cleanText = regexp.MustCompile(`^[ 0-9A-Za-z*?/#,-]+$`)
+	notClean  = regexp.MustCompile(`(?i), |\bH\b`)
+)
+
+func FuzzNext(f *testing.F) {
+	for i, seed := range seedTexts(f) {
+		f.Add(seed.Text, uint8(seed.Dialect), uint8(i), int64(1798848000+i*86413), int16(i*37), i%2 == 0)
+	}
+
+	f.Fuzz(func(t *testing.T, text string, dialect, zone uint8, unix int64, nudge int16, nearChange bool) {
+		e, err := cronexpr.Parser{Dialect: cronexpr.Dialect(dialect % 6)}.Parse(text)
+		if err != nil || !cleanText.MatchString(text) || notClean.MatchString(text) {
+			t.Skip()
+		}
+		const span = 60e9 // about 1,900 years on each side of 1970
+		at := time.Unix(unix%span, 0).In(oddLocations()[int(zone)%len(oddLocations())])
+		if _, change := at.ZoneBounds(); nearChange && !change.IsZero() {
+			at = change
+		}
+		checkAgainstOracle(t, e, slowParse(text, e.Dialect()), at.Add(time.Duration(nudge)*time.Second/2))
+	})
+}

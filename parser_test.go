@@ -1,0 +1,119 @@
+package cronexpr_test
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/cronexpr/cronexpr"
+)
+
+func TestErrorMessages(t *testing.T) {
+	checkTable(t, "testdata/errors.tsv", 2, func(row []string) []string {
+		_, err := cronexpr.Parser{Dialect: dialectNamed(t, row[0])}.Parse(row[1])
+		e := checkSyntaxError(t, row[1], err)
+		return []string{e.Field, strconv.Itoa(e.Offset), e.Excerpt, e.Reason, e.Hint}
+	})
+}
+
+// checkSyntaxError checks what every error promises.
+func checkSyntaxError(t *testing.T, text string, err error) (e *cronexpr.SyntaxError) {
+	t.Helper()
+	if !errors.As(err, &e) {
+		t.Fatalf("%q: got %v, want a SyntaxError", text, err)
+	}
+	if e.Offset < 0 || e.Offset > len(text) || !strings.HasPrefix(text[e.Offset:], e.Excerpt) {
+		t.Fatalf("%q: %q is not at byte %d", text, e.Excerpt, e.Offset)
+	}
+	if e.Reason == "" || e.Hint == "" || len(e.Excerpt) > 32 || len(e.Error()) > 900 || strings.Contains(e.Reason+e.Hint, "strconv") {
+		t.Fatalf("%q: poor message: %v", text, e)
+	}
+	return e
+}
+
+func TestLengthLimit(t *testing.T) {
+	text := strings.Repeat(" ", 4096-9) + "* * * * *"
+	if _, err := cronexpr.Parse(text); err != nil {
+		t.Errorf("4,096 bytes: %v", err)
+	}
+	_, err := cronexpr.Parse(" " + text)
+	if e := checkSyntaxError(t, " "+text, err); !strings.Contains(e.Reason, "limit is 4096") {
+		t.Errorf("4,097 bytes: %v", err)
+	}
+}
+
+func TestDetection(t *testing.T) {
+	for text, want := range map[string]cronexpr.Dialect{
+		"0 9 * * 1": cronexpr.Unix, "0 9 ? * 1": cronexpr.Unix, "@daily": cronexpr.Unix,
+		"0 0 9 * * 1": cronexpr.Spring, "0 0 9 ? * 1": cronexpr.Quartz, "0 0 9 1 * ?": cronexpr.Quartz,
+		"0 0 9 * * MON *": cronexpr.Quartz, "TZ=UTC CRON( 0 9 ? * 1 * )": cronexpr.EventBridge,
+	} {
+		if got := cronexpr.MustParse(text).Dialect(); got != want {
+			t.Errorf("%q read as %v, want %v", text, got, want)
+		}
+	}
+}
+
+func TestUnknownDialect(t *testing.T) {
+	var d cronexpr.Dialect
+	_, parseErr := cronexpr.Parser{Dialect: 99}.Parse("@daily")
+	_, marshalErr := cronexpr.Dialect(99).MarshalText()
+	if err := d.UnmarshalText([]byte("vixie")); err == nil || parseErr == nil || marshalErr == nil {
+		t.Errorf("got %v, %v and %v", err, parseErr, marshalErr)
+	}
+}
+
+func TestEveryPrefixOfEveryName(t *testing.T) {
+	check := func(format, name string, number int) {
+		for length := 1; length <= len(name); length++ {
+			got, err := cronexpr.Parse(fmt.Sprintf(format, name[:length]))
+			if length < 3 && err == nil || length >= 3 && got != cronexpr.MustParse(fmt.Sprintf(format, strconv.Itoa(number))) {
+				t.Errorf("%q read as %q, %v", name[:length], got, err)
+			}
+		}
+	}
+	for m := time.January; m <= time.December; m++ {
+		check("0 0 1 %s *", m.String(), int(m))
+	}
+	for d := time.Sunday; d <= time.Saturday; d++ {
+		check("0 0 * * %s", d.String(), int(d))
+		check("0 0 * * %sL", d.String(), int(d))
+	}
+}
+
+func TestHashSpreadsWithinBounds(t *testing.T) {
+	for text, want := range map[string]int{
+		"H 0 * * *": 60, "H/15 0 * * *": 15, "H(10-19) 0 * * *": 10, "H(10-12)/30 0 * * *": 3, "0 H(22-1) * * *": 4,
+		"0 0 H * *": 28, "0 0 H(20-31) * *": 9, "0 0 1 H *": 12, "0 0 * * H": 7, "0 0 * * H(0-7)": 7, "0 0 * * H(MON-FRI)": 5,
+		"H(0-4) H(0-4) * * *": 25,
+	} {
+		seen := map[cronexpr.Expression]bool{}
+		plain := strings.NewReplacer("H(", "", ")/30", "", ")", "", "H/15", "*", "H", "*").Replace(text)
+		for key := range 1000 {
+			e, err := cronexpr.Parser{HashKey: strconv.Itoa(key)}.Parse(text)
+			if err != nil {
+				t.Fatal(err)
+			}
+			seen[e] = true
+			fire := e.Next(time.Date(2027, 1, 1, 0, 0, 0, -1, time.UTC))
+			if !cronexpr.MustParse(plain).Matches(fire) || fire.Day() > 28 {
+				t.Fatalf("%q resolved to %q", text, e)
+			}
+		}
+		if len(seen) != want {
+			t.Errorf("%q resolved in %d ways, want %d", text, len(seen), want)
+		}
+	}
+}
+
+func TestMustParsePanics(t *testing.T) {
+	defer func() {
+		if _, ok := recover().(*cronexpr.SyntaxError); !ok {
+			t.Error("no panic with a SyntaxError")
+		}
+	}()
+	cronexpr.MustParse("nonsense")
+}

@@ -1,0 +1,141 @@
+package cronexpr_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
+
+	"github.com/cronexpr/cronexpr"
+)
+
+// oracleYears is how far the oracle walks. An answer beyond that is checked to
+// be a fire, with none in the years walked.
+const oracleYears = 9
+
+// checkAgainstOracle checks Next, Prev and Matches at one instant.
+func checkAgainstOracle(t rapid.TB, e cronexpr.Expression, slow *slowCron, at time.Time) {
+	t.Helper()
+	loc := at.Location()
+	next, prev := e.Next(at), e.Prev(at)
+	for _, fire := range []time.Time{next, prev} {
+		if !fire.IsZero() && (fire.Nanosecond() != 0 || fire.Location() != loc || !slow.fires(loc, fire.Unix())) {
+			t.Fatalf("%q from %s in %s gave %s, which is not a fire", e, stamp(at), loc, stamp(fire))
+		}
+	}
+
+	limit := at.AddDate(oracleYears, 0, 0)
+	if want := slow.next(at, limit); !want.Equal(next) && (!want.IsZero() || !next.After(limit)) {
+		t.Fatalf("%q in %s: Next(%s) = %s, want %s", e, loc, stamp(at), stamp(next), stamp(want))
+	}
+
+	since := at.AddDate(-oracleYears, 0, 0)
+	if prev.After(since) {
+		since = prev
+	}
+	if missed := slow.next(since, at.Add(-1)); !missed.IsZero() || !prev.Before(at) {
+		t.Fatalf("%q in %s: Prev(%s) = %s, passing over %s", e, loc, stamp(at), stamp(prev), stamp(missed))
+	}
+
+	if want := at.Nanosecond() == 0 && slow.fires(loc, at.Unix()); e.Matches(at) != want {
+		t.Fatalf("%q in %s: Matches(%s) = %t", e, loc, stamp(at), !want)
+	}
+}
+
+func TestSearchAgreesWithOracle(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		s := drawSample(t)
+		checkAgainstOracle(t, s.parse(t), slowParse(s.Text, s.Dialect), drawInstant(t))
+	})
+}
+
+// Daily expressions meet the clock change beside which they start.
+func TestClockChangesAgreeWithOracle(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		s := sample{cronexpr.Spring, pick(t, "0", drawField(t, 0, 59, nil, nil)) + " " +
+			drawField(t, 0, 59, nil, nil) + " " + pick(t, "0-3,23", drawField(t, 0, 23, nil, nil)) + " * * *"}
+		checkAgainstOracle(t, s.parse(t), slowParse(s.Text, s.Dialect), drawInstant(t))
+	})
+}
+
+func TestPrevMirrorsNext(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		e := drawSample(t).parse(t)
+		fires := take(e.After(drawInstant(t)), 6)
+		if len(fires) == 0 {
+			return
+		}
+		back := take(e.Before(fires[len(fires)-1].Add(1)), len(fires))
+		for i, fire := range fires {
+			if mirror := back[len(back)-1-i]; !mirror.Equal(fire) || !e.Matches(fire) {
+				t.Fatalf("%q: forward %v, backward %v", e, fires, back)
+			}
+		}
+	})
+}
+
+func TestAnswerDoesNotDependOnStart(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		e, at := drawSample(t).parse(t), drawInstant(t)
+		next := e.Next(at)
+		prev := e.Prev(next)
+		if next.IsZero() || prev.IsZero() {
+			return
+		}
+		gap := next.Unix() - prev.Unix()
+		ahead := rapid.Int64Range(0, gap-1).Draw(t, "ahead")
+		inside := time.Unix(prev.Unix()+pick(t, ahead, gap-1-ahead), 5e8).In(at.Location())
+		if !e.Next(inside).Equal(next) || !e.Prev(inside).Equal(prev) {
+			t.Fatalf("%q from %v gives %v and %v, want %v and %v", e, inside, e.Prev(inside), e.Next(inside), prev, next)
+		}
+	})
+}
+
+// checkSameFires compares two expressions on both sides of an instant.
+func checkSameFires(t rapid.TB, want, got cronexpr.Expression, at time.Time) {
+	t.Helper()
+	around := func(e cronexpr.Expression) []time.Time { return append(take(e.After(at), 8), take(e.Before(at), 8)...) }
+	if diff := cmp.Diff(around(want), around(got)); diff != "" {
+		t.Fatalf("%q and %q differ around %v:\n%s", want, got, at, diff)
+	}
+	if !cronexpr.SameFields(want, got) {
+		t.Fatalf("%q and %q compile differently", want, got)
+	}
+}
+
+func checkRoundTrip(t rapid.TB, e cronexpr.Expression, at time.Time) {
+	t.Helper()
+	reread, err := cronexpr.Parse(e.String())
+	if err != nil {
+		t.Fatalf("String gave %q: %v", e, err)
+	}
+	checkSameFires(t, e, reread, at)
+}
+
+func TestStringReadsBack(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		e := drawSample(t).parse(t)
+		if pick(t, false, true) {
+			e = e.In(oddLocations()[2*between(t, 0, len(oddZones)-1)])
+		}
+		checkRoundTrip(t, e, drawInstant(t))
+	})
+}
+
+func TestTypedFormsEqualCleanForm(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		s := drawSample(t)
+		blank := func() string { return pick(t, " ", "\t", "  ", "\u00a0", "\u3000", "\u2009", "\r\n") }
+		typed := strings.NewReplacer(
+			" ", blank(), ",", pick(t, ",", "，")+pick(t, "", blank()), "-", pick(t, "-", "–", "—", "−", "－"),
+			"*", pick(t, "*", "＊"), "?", pick(t, "?", "？"), "/", pick(t, "/", "／"), "#", pick(t, "#", "＃"),
+			"THU", pick(t, "Thur", "thurs", "Thursday"), "SEP", pick(t, "Sept", "september"), "APR", "April", "JUL", "July",
+		).Replace(s.Text)
+		typed = pick(t, "", "\ufeff", blank()) + pick(t, typed, strings.ToLower(typed)) + pick(t, "", blank())
+		if got, want := (sample{s.Dialect, typed}).parse(t), s.parse(t); got != want {
+			t.Fatalf("%q read as %q, want %q", typed, got, want)
+		}
+	})
+}

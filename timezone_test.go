@@ -1,0 +1,188 @@
+package cronexpr_test
+
+import (
+	"fmt"
+	"runtime"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/cronexpr/cronexpr"
+)
+
+func zoneNames(t *testing.T) (names []string) {
+	t.Helper()
+	archive, err := goZones()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, file := range archive.File {
+		names = append(names, file.Name)
+	}
+	if len(names) < 500 {
+		t.Fatalf("found only %d zones", len(names))
+	}
+	return names
+}
+
+// clockChanges finds a zone's changes by sampling and bisecting, so that it does
+// not share the product's reliance on ZoneBounds.
+func clockChanges(loc *time.Location, fromYear, toYear int) (changes []int64) {
+	const stride = 2 * 86400
+	end := time.Date(toYear+1, 1, 1, 0, 0, 0, 0, time.UTC).Unix()
+	for at := time.Date(fromYear, 1, 1, 0, 0, 0, 0, time.UTC).Unix(); at < end; at += stride {
+		low, high := at, at+stride
+		if offsetAt(loc, low) == offsetAt(loc, high) {
+			continue
+		}
+		for high-low > 1 {
+			if middle := (low + high) / 2; offsetAt(loc, middle) == offsetAt(loc, low) {
+				low = middle
+			} else {
+				high = middle
+			}
+		}
+		changes = append(changes, high)
+	}
+	return changes
+}
+
+func TestEveryClockChange(t *testing.T) {
+	for source, load := range zoneSources {
+		t.Run(source, func(t *testing.T) {
+			t.Parallel()
+			names := zoneNames(t)
+			if testing.Short() {
+				names = oddZones
+			}
+			swept, seen := 0, map[string]bool{}
+			for _, name := range names {
+				loc, err := load(name)
+				if err != nil {
+					t.Fatal(err)
+				}
+				changes := clockChanges(loc, 1970, 2050)
+				// Many names are links to one zone.
+				if key := fmt.Sprint(changes, offsetAt(loc, 0)); !seen[key] {
+					seen[key] = true
+					for _, change := range changes {
+						checkClockChange(t, loc, change)
+					}
+					swept += len(changes)
+				}
+			}
+			if swept < 1000 {
+				t.Errorf("swept only %d changes", swept)
+			}
+			t.Logf("swept %d changes in %d distinct zones", swept, len(seen))
+		})
+	}
+}
+
+// checkClockChange aims an expression of each kind at the wall times that a
+// change skips or repeats, and walks across it both ways.
+func checkClockChange(t *testing.T, loc *time.Location, change int64) {
+	before, after := offsetAt(loc, change-1), offsetAt(loc, change)
+	wall := time.Unix(change+(before+after)/2, 0).UTC()
+	reach := max(before-after, after-before) + 600
+	for _, text := range []string{
+		fmt.Sprintf("0 %d %d * * *", wall.Minute(), wall.Hour()),
+		fmt.Sprintf("0 */30 %d * * *", wall.Hour()),
+		fmt.Sprintf("0 %d * * * *", wall.Minute()),
+		fmt.Sprintf("0 0,%d %d %d %d *", wall.Minute(), wall.Hour(), wall.Day(), wall.Month()),
+	} {
+		e, slow := cronexpr.MustParse(text), slowParse(text, cronexpr.Spring)
+		start, end := time.Unix(change-reach, 0).In(loc), time.Unix(change+reach, 0).In(loc)
+		for at := start; ; {
+			want, got := slow.next(at, end), e.Next(at)
+			if want.IsZero() && got.After(end) {
+				if prev := e.Prev(got); prev.After(at) {
+					t.Fatalf("%q in %s: Prev(%s) = %s, want no later than %s", text, loc, stamp(got), stamp(prev), stamp(at))
+				}
+				break
+			}
+			if prev := e.Prev(got); !got.Equal(want) || prev.After(at) || at != start && !prev.Equal(at) {
+				t.Fatalf("%q in %s: Next(%s) = %s, want %s; Prev of that = %s", text, loc, stamp(at), stamp(got), stamp(want), stamp(prev))
+			}
+			at = got
+		}
+		if got := e.Matches(time.Unix(change, 0).In(loc)); got != slow.fires(loc, change) {
+			t.Fatalf("%q in %s: Matches at the change at %d = %t", text, loc, change, got)
+		}
+	}
+}
+
+// Time.ZoneBounds gives an end that is already past on these days.
+func TestLastDayOfLeapYear(t *testing.T) {
+	for _, loc := range oddLocations() {
+		for _, year := range []int{2028, 2040, 2400} {
+			for hour := -14; hour < 40; hour += 3 {
+				const text = "0 30 */5 * * *"
+				at := time.Date(year, 12, 31, hour, 0, 0, 0, time.UTC).In(loc)
+				checkAgainstOracle(t, cronexpr.MustParse(text), slowParse(text, cronexpr.Spring), at)
+			}
+		}
+	}
+}
+
+func TestZonesOfOneNameStayApart(t *testing.T) {
+	e, at := cronexpr.MustParse("0 9 * * *"), instant(t, "2027-01-02T00:00:00Z")
+	for hours := range 9 {
+		got := e.Next(at.In(time.FixedZone("Europe/Paris", 3600*hours)))
+		if want := at.Add(time.Duration(9-hours) * time.Hour); !got.Equal(want) {
+			t.Errorf("at offset %d: got %v, want %v", hours, got, want)
+		}
+	}
+}
+
+// Thousands of Locations overflow the cache, so this also covers its eviction
+// and the uncached path, from several goroutines.
+func TestNewLocationOnEveryCall(t *testing.T) {
+	heap := func() int64 {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		return int64(stats.HeapAlloc)
+	}
+	e, at, before := cronexpr.MustParse("30 2 * * *"), instant(t, "2027-03-13T12:00:00Z"), heap()
+	var group sync.WaitGroup
+	for range 4 {
+		group.Go(func() {
+			for range 2500 {
+				loc, err := time.LoadLocation("America/New_York")
+				if err != nil {
+					t.Error(err)
+					return
+				}
+				next := e.Next(at.In(loc))
+				if got := stamp(e.Prev(next)) + " " + stamp(next); got != "2027-03-13T02:30:00-05:00 2027-03-14T03:00:00-04:00" {
+					t.Errorf("got %s", got)
+					return
+				}
+			}
+		})
+	}
+	group.Wait()
+	if kept := heap() - before; kept > 10<<20 {
+		t.Errorf("kept %d bytes", kept)
+	}
+}
+
+func TestZonePrefixInAnyCase(t *testing.T) {
+	for _, name := range zoneNames(t) {
+		for _, typed := range []string{name, strings.ToLower(name), strings.ToUpper(name)} {
+			e, err := cronexpr.Parse("cron_tz=" + typed + " @daily")
+			if err != nil || e.Location().String() != name {
+				t.Errorf("%s read as %v, %v", typed, e.Location(), err)
+			}
+		}
+	}
+}
+
+func TestZonePrefixWinsAndIsShared(t *testing.T) {
+	a, err := cronexpr.Parser{Location: time.UTC}.Parse("TZ=Asia/Tokyo 0 9 * * *")
+	if b := cronexpr.MustParse("CRON_TZ=asia/tokyo @daily"); err != nil || a.Location() != b.Location() {
+		t.Errorf("got %v and %v, %v; want one Location", a.Location(), b.Location(), err)
+	}
+}
