@@ -1,0 +1,153 @@
+package main
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+	"sync/atomic"
+	"time"
+)
+
+// A runnerMetric is one thing measured about a runner.
+type runnerMetric struct{ name, unit string }
+
+var (
+	startLateness = runnerMetric{"p99 start lateness, all due at once", "ms"}
+	cpuPerFire    = runnerMetric{"CPU per fire", "ns"}
+	addTime       = runnerMetric{"Add while running", "ns"}
+	removeTime    = runnerMetric{"Remove while running", "ns"}
+	idleMemory    = runnerMetric{"memory per idle job", "B"}
+)
+
+// runnerSamples holds one library's measurements, from all rounds.
+type runnerSamples map[runnerMetric][]float64
+
+func (s runnerSamples) add(m runnerMetric, v float64) { s[m] = append(s[m], v) }
+
+func (s runnerSamples) median(m runnerMetric) float64 {
+	v := slices.Sorted(slices.Values(s[m]))
+	return (v[(len(v)-1)/2] + v[len(v)/2]) / 2
+}
+
+// loadBudget is how long a library may take, on average, to accept one job. It
+// keeps out one whose Add is linear, which would take minutes to fill.
+const loadBudget = 30 * time.Microsecond
+
+func loadJobs(r jobRunner, n int, job func(i int) (expr string, run func())) error {
+	budget := loadBudget * time.Duration(n)
+	deadline := time.Now().Add(budget)
+	for i := range n {
+		expr, run := job(i)
+		if err := r.add(i, expr, run); err != nil {
+			return err
+		}
+		if time.Now().After(deadline) {
+			return fmt.Errorf("accepted only %d of %d jobs in %v", i+1, n, budget)
+		}
+	}
+	return nil
+}
+
+// burstTrial has n jobs fire together, and watches a few such bursts in a row.
+// It fails unless each job starts exactly once in each burst.
+func burstTrial(lib runnerLibrary, n int, s runnerSamples) error {
+	const bursts = 3
+	seconds := 1 + n/500_000 // time enough for a burst to end before the next
+	period := time.Duration(seconds) * time.Second
+	expr := fmt.Sprintf("*/%d * * * * ?", seconds)
+
+	var first atomic.Int64 // the first burst to watch, in Unix nanoseconds
+	late, starts := make([]atomic.Int64, bursts*n), make([]atomic.Int32, bursts*n)
+	r := lib.open(n)
+	err := loadJobs(r, n, func(i int) (string, func()) {
+		return expr, func() {
+			since := time.Duration(time.Now().UnixNano() - first.Load())
+			if since >= 0 && since < bursts*period {
+				k := int(since/period)*n + i
+				late[k].Store(int64(since % period))
+				starts[k].Add(1)
+			}
+		}
+	})
+	if err != nil {
+		r.stop()
+		return err
+	}
+	runtime.GC()
+	r.start()
+
+	// Leave time to finish starting up, and count CPU from just before a burst.
+	const lead = 20 * time.Millisecond
+	begin := time.Now().Add(period * 3 / 2).Truncate(period)
+	first.Store(begin.UnixNano())
+	time.Sleep(time.Until(begin) - lead)
+	cpu := processCPU()
+	time.Sleep(time.Until(begin) + bursts*period - lead)
+	cpu = processCPU() - cpu
+	r.stop()
+
+	lateness := make([]int64, bursts*n)
+	for k := range lateness {
+		if c := starts[k].Load(); c != 1 {
+			return fmt.Errorf("job %d of %d started %d times within %v of its fire time", k%n, n, c, period)
+		}
+		lateness[k] = late[k].Load()
+	}
+	for burst := range slices.Chunk(lateness, n) {
+		slices.Sort(burst)
+		s.add(startLateness, float64(burst[n*99/100])/1e6)
+	}
+	s.add(cpuPerFire, float64(cpu)/float64(bursts*n))
+	return nil
+}
+
+// idleTrial starts n daily jobs that are not due for hours, weighs them, and
+// then adds some more and removes some, chosen at random.
+func idleTrial(lib runnerLibrary, n int, s runnerSamples) error {
+	const changes = 5000
+	rng := rand.New(rand.NewPCG(1, 2))
+	exprs := make([]string, n+changes)
+	for i := range exprs {
+		at := time.Now().Add(2*time.Hour + time.Duration(rng.Int64N(int64(20*time.Hour))))
+		exprs[i] = fmt.Sprintf("%d %d %d * * ?", at.Second(), at.Minute(), at.Hour())
+	}
+	victims := rng.Perm(n)
+
+	r := lib.open(n + changes)
+	defer r.stop()
+	before := memoryInUse()
+	if err := loadJobs(r, n, func(i int) (string, func()) { return exprs[i], func() {} }); err != nil {
+		return err
+	}
+	r.start()
+	// Some libraries start up in the background; a removal waits for that.
+	if err := r.remove(victims[changes]); err != nil {
+		return err
+	}
+	s.add(idleMemory, (memoryInUse()-before)/float64(n-1))
+
+	timeEach := func(m runnerMetric, op func(i int) error) error {
+		start, done := time.Now(), 0
+		for done < changes && (done%50 != 0 || time.Since(start) < 200*time.Millisecond) {
+			if err := op(done); err != nil {
+				return err
+			}
+			done++
+		}
+		s.add(m, float64(time.Since(start))/float64(done))
+		return nil
+	}
+	if err := timeEach(addTime, func(i int) error { return r.add(n+i, exprs[n+i], func() {}) }); err != nil {
+		return err
+	}
+	return timeEach(removeTime, func(i int) error { return r.remove(victims[i]) })
+}
+
+func memoryInUse() float64 {
+	runtime.GC()
+	runtime.GC() // what the first left in pools
+	var m runtime.MemStats
+	runtime.ReadMemStats(&m)
+	return float64(m.HeapAlloc + m.StackInuse)
+}
