@@ -6,6 +6,7 @@ package cronexpr
 
 const (
 	secondsPerDay = 86400
+	shortestMonth = 28
 	unixEpochDay  = 719468 // 1 January 1970
 )
 

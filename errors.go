@@ -54,7 +54,11 @@ func (r *reader) tokenFault(f field, t token, reason, hint string) *SyntaxError 
 	return r.fault(f, int(t.start), int(t.end), reason, hint)
 }
 
-// fieldFault blames the whole of a field that has been read.
+// fieldFault blames the whole of a field that has been read, or the whole text
+// if that field was not written, as in a macro.
 func (r *reader) fieldFault(f field, reason, hint string) *SyntaxError {
+	if r.written[f].end == 0 {
+		return r.fault(f, r.from, len(r.text), reason, hint)
+	}
 	return r.fault(f, int(r.written[f].start), int(r.written[f].end), reason, hint)
 }

@@ -2,3 +2,9 @@ package cronexpr
 
 // SameFields reports whether a and b compiled to the same sets and rules.
 func SameFields(a, b Expression) bool { return a.fields == b.fields }
+
+// SameWallTimes is SameFields without the rule for clock changes.
+func SameWallTimes(a, b Expression) bool {
+	b.fields.minuteStep, b.fields.clockChange = a.fields.minuteStep, a.fields.clockChange
+	return SameFields(a, b)
+}

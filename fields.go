@@ -174,8 +174,8 @@ func (f *fields) finish() {
 	if f.hasAllDays() {
 		f.days.fromEnd, f.workdays = 0, daySet{}
 	}
-	if f.minutes == allSixty {
-		f.minuteStep = false
+	if f.minutes == allSixty || f.hours == allHours {
+		f.minuteStep = false // it would change nothing
 	}
 
 	anyDate := f.hasAllDays() && f.months == allMonths && f.years.isEvery()

@@ -132,6 +132,7 @@ func (r *reader) readMacro(start int) *SyntaxError {
 				r.out.dialect = Unix
 			}
 			r.out.fields, r.rules = m.fields, &dialects[r.out.dialect]
+			r.from = start
 			return nil
 		}
 	}

@@ -30,12 +30,30 @@ func FuzzParse(f *testing.F) {
 	at := time.Date(2027, 11, 7, 0, 45, 0, 0, zoneNamed(f, "America/New_York"))
 
 	f.Fuzz(func(t *testing.T, text string, dialect uint8, key string) {
-		e, err := cronexpr.Parser{Dialect: cronexpr.Dialect(dialect % 6), HashKey: key}.Parse(text)
+		parser := cronexpr.Parser{Dialect: cronexpr.Dialect(dialect % 6), HashKey: key}
+		e, err := parser.Parse(text)
+		findings, checkErr := parser.Check(text, at)
+		if (err == nil) != (checkErr == nil) {
+			t.Fatalf("%q: Parse gave %v, and Check %v", text, err, checkErr)
+		}
+		for _, f := range findings {
+			if !strings.HasPrefix(text[f.Offset:], f.Excerpt) {
+				t.Fatalf("%q: misplaced finding %+v", text, f)
+			}
+		}
 		if err != nil {
 			_ = checkSyntaxError(t, text, err)
 			return
 		}
 		checkRoundTrip(t, e, at)
+		if e.Describe() == "" || len(e.DescribeFields()) < 5 {
+			t.Fatalf("%q has no description", text)
+		}
+		for _, d := range allDialects {
+			if formatted, err := e.Format(d); err == nil {
+				checkSameFires(t, e, sample{d, formatted}.parse(t).In(e.Location()), at)
+			}
+		}
 	})
 }
 

@@ -5,9 +5,6 @@ import (
 	"encoding/binary"
 )
 
-// hashedDays keeps H to the days that every month has.
-const hashedDays = 28
-
 // hashLabels, like the rest of hashOf, is a stored format: users' jobs would
 // move if it changed.
 var hashLabels = [fieldCount]string{"second", "minute", "hour", "day", "month", "weekday"}
@@ -45,12 +42,12 @@ func (r *reader) readHashed(f field, toks []token) (span, []token, *SyntaxError)
 		toks = toks[1:]
 	}
 	s.count = min(s.count, f.size()) // weekdays 0-7 name Sunday twice
-	if f == dayField && s.first+s.count > hashedDays {
-		if s.first >= hashedDays || s.first+s.count > f.size() {
+	if f == dayField && s.first+s.count > shortestMonth {
+		if s.first >= shortestMonth || s.first+s.count > f.size() {
 			return span{}, nil, r.fault(f, int(h.start), int(toks[0].start), "H chooses among days 1 to 28, which every month has",
 				"write a range within 1-28, lower day first, or L for the last day")
 		}
-		s.count = hashedDays - s.first
+		s.count = shortestMonth - s.first
 	}
 
 	stepped := toks[0].kind == tokSlash

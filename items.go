@@ -214,16 +214,12 @@ func (r *reader) readStep(f field, toks []token) (int, []token, *SyntaxError) {
 		return 0, nil, r.badStep(f, toks[0], t)
 	}
 	r.written[f].traits |= hasStep
-	if step > f.size() {
-		r.written[f].traits |= hasLargeStep
-	}
 	return step, toks[2:], nil
 }
 
 // readLast reads an item that starts with L.
 func (r *reader) readLast(f field, toks []token) ([]token, *SyntaxError) {
 	if f == weekdayField {
-		r.written[f].traits |= hasLoneL
 		r.add(f, span{int(time.Saturday), 1, 1})
 		return toks[1:], nil
 	}

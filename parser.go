@@ -127,14 +127,12 @@ type spelling struct {
 type trait uint16
 
 const (
-	isWild       trait = 1 << iota // nothing but * or ?
-	leadingStar                    // starts with * or ?
-	starItem                       // has an item *, ? or */1
-	hasStep                        // has an item with /n
-	hasNumber                      // has a value written in digits
-	hasOrdinal                     // has a weekday number with L or #
-	hasLoneL                       // has the weekday L
-	hasLargeStep                   // has a step larger than the field
+	isWild      trait = 1 << iota // nothing but * or ?
+	leadingStar                   // starts with * or ?
+	starItem                      // has an item *, ? or */1
+	hasStep                       // has an item with /n
+	hasNumber                     // has a value written in digits
+	hasOrdinal                    // has a weekday number with L or #
 )
 
 func (r *reader) wrote(f field, t trait) bool { return r.written[f].traits&t != 0 }

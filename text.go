@@ -87,10 +87,13 @@ func (f *fields) fieldTexts(d Dialect) []string {
 	return texts[rules.first:][:count]
 }
 
-// minuteText has a step exactly if the source had, since that decides what
+// minuteText has a step exactly if the source had, wherever that decides what
 // happens in a repeated hour.
 func (f *fields) minuteText() string {
 	minutes := members(f.minutes)
+	if f.clockChange == followClock {
+		return listText(minuteField, minutes, starSteps)
+	}
 	if !f.minuteStep {
 		return listText(minuteField, minutes, noSteps)
 	}
@@ -189,7 +192,9 @@ func listText(f field, values []int, style stepStyle) string {
 	if len(values) == f.size() && f != yearField {
 		return "*"
 	}
-	if step := commonStep(values); style != noSteps && step > 1 && len(values) > 2 {
+	step := commonStep(values)
+	halves := f <= minuteField && step == 30 && values[0] == 0
+	if style != noSteps && step > 1 && (len(values) > 2 || halves) {
 		return stepText(f, values, step, style)
 	}
 	return strings.Join(runTexts(f, values), ",")

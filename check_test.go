@@ -1,0 +1,33 @@
+package cronexpr_test
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/cronexpr/cronexpr"
+)
+
+func TestFindings(t *testing.T) {
+	checkTable(t, "testdata/findings.tsv", 3, func(row []string) (lines []string) {
+		now := time.Date(2027, 1, 2, 0, 0, 0, 0, zoneNamed(t, row[1]))
+		findings, err := cronexpr.Parser{Dialect: dialectNamed(t, row[0])}.Check(row[2], now)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, f := range findings {
+			lines = append(lines, fmt.Sprintf("%s: %s %q at %d: %s (%s)", f.Code, f.Field, f.Excerpt, f.Offset, f.Reason, f.Hint))
+		}
+		return lines
+	})
+}
+
+func TestCheckReportsEveryBadField(t *testing.T) {
+	_, err := cronexpr.Parser{}.Check("60 24 * 13 *", time.Now())
+	var first *cronexpr.SyntaxError
+	if !errors.As(err, &first) || first.Field != "minute" || strings.Count(err.Error(), "\n") != 2 {
+		t.Errorf("got %v, want three faults", err)
+	}
+}

@@ -1,0 +1,62 @@
+package cronexpr_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
+
+	"github.com/cronexpr/cronexpr"
+)
+
+// The descriptions in the table were reviewed by a model.
+func TestDescriptions(t *testing.T) {
+	checkTable(t, "testdata/descriptions.tsv", 2, func(row []string) []string {
+		return []string{sample{dialectNamed(t, row[0]), row[1]}.parse(t).Describe()}
+	})
+}
+
+// If a description is exact, no two different schedules share one.
+func TestDescriptionsTellSchedulesApart(t *testing.T) {
+	seen := map[string]cronexpr.Expression{}
+	check := func(t rapid.TB, e cronexpr.Expression) {
+		text := e.Describe()
+		if other, ok := seen[text]; ok && !cronexpr.SameWallTimes(e, other) {
+			t.Fatalf("%q and %q are both %q", e, other, text)
+		}
+		seen[text] = e
+		if strings.Contains(text, "  ") || strings.Contains(text, " ,") || len(e.DescribeFields()) < 5 {
+			t.Fatalf("%q is %q, with fields %v", e, text, e.DescribeFields())
+		}
+	}
+	rapid.Check(t, func(t *rapid.T) { check(t, drawSample(t).parse(t)) })
+
+	sixty := strings.Fields("0 5 * */15 5/15 */30 5/30 */45 */7 0-10 20-40/5 1,2,9")
+	for _, second := range sixty {
+		for _, minute := range sixty {
+			for _, hour := range strings.Fields("0 9 * */2 1/2 */5 */6 9-17 22-2 23-2 1,2,9 8-18/2 1-3,7-9") {
+				for _, date := range []string{"* * *", "* * MON"} {
+					check(t, cronexpr.MustParse(second+" "+minute+" "+hour+" "+date))
+				}
+			}
+		}
+	}
+}
+
+func TestDescribeFields(t *testing.T) {
+	want := []cronexpr.FieldDescription{
+		{"minute", "*/20", "minutes 0, 20 and 40"},
+		{"hour", "9-17", "hours 9 through 17"},
+		{"day of month", "?", "any day"},
+		{"month", "*", "every month"},
+		{"weekday", "FRIL", "the last Friday of the month"},
+		{"year", "2030", "2030"},
+	}
+	if diff := cmp.Diff(want, cronexpr.MustParse("cron(0/20 9-17 ? * 6L 2030)").DescribeFields()); diff != "" {
+		t.Error(diff)
+	}
+	if zero := (cronexpr.Expression{}); zero.Describe() != "Never" || zero.DescribeFields() != nil {
+		t.Errorf("the zero Expression is %q", zero.Describe())
+	}
+}

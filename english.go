@@ -1,0 +1,90 @@
+package cronexpr
+
+import (
+	"strconv"
+	"strings"
+	"time"
+)
+
+// This file holds the small parts of English that descriptions are built from.
+
+// joinWords gives "a", "a and b" or "a, b and c".
+func joinWords(words []string, conjunction string) string {
+	if len(words) < 2 {
+		return strings.Join(words, "")
+	}
+	return strings.Join(words[:len(words)-1], ", ") + " " + conjunction + " " + words[len(words)-1]
+}
+
+func wordsFor(values []int, word func(int) string) []string {
+	words := make([]string, len(values))
+	for i, v := range values {
+		words[i] = word(v)
+	}
+	return words
+}
+
+// runWords gives "1, 3 through 7 and 9".
+func runWords(values []int, word func(int) string) []string {
+	var words []string
+	for _, r := range runsOf(values) {
+		if r.first == r.last {
+			words = append(words, word(r.first))
+		} else {
+			words = append(words, word(r.first)+" through "+word(r.last))
+		}
+	}
+	return words
+}
+
+// longestList is the most evenly spaced values that are easier to read one by
+// one than as a step.
+const longestList = 9
+
+// steppedWords gives "every 3rd day from the 1st through the 31st", or "" if
+// values are few or not evenly spaced.
+func steppedWords(values []int, noun string, word func(int) string) string {
+	step := commonStep(values)
+	if step < 2 || len(values) <= longestList {
+		return ""
+	}
+	nth := ordinal(step)
+	if step == 2 {
+		nth = "other"
+	}
+	return "every " + nth + " " + noun + " from " + word(values[0]) + " through " + word(values[len(values)-1])
+}
+
+// numberedWords gives "every minute", "minute 5" or "minutes 5 and 10".
+func numberedWords(f field, values []int) string {
+	if len(values) == f.size() {
+		return "every " + f.String()
+	}
+	if stepped := steppedWords(values, f.String(), strconv.Itoa); stepped != "" {
+		return stepped
+	}
+	return plural(f.String(), len(values)) + " " + joinWords(runWords(values, strconv.Itoa), "and")
+}
+
+func plural(noun string, n int) string {
+	if n == 1 {
+		return noun
+	}
+	return noun + "s"
+}
+
+// quantity gives "1 minute" or "5 minutes".
+func quantity(n int, noun string) string { return strconv.Itoa(n) + " " + plural(noun, n) }
+
+func ordinal(n int) string {
+	suffix := "th"
+	if last := n % 10; last >= 1 && last <= 3 && n%100/10 != 1 {
+		suffix = [...]string{1: "st", "nd", "rd"}[last]
+	}
+	return strconv.Itoa(n) + suffix
+}
+
+func monthName(month int) string     { return time.Month(month).String() }
+func weekdayName(weekday int) string { return time.Weekday(weekday % 7).String() }
+
+func capitalize(s string) string { return strings.ToUpper(s[:1]) + s[1:] }
