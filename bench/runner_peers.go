@@ -17,10 +17,17 @@ import (
 // A jobRunner is one library's runner, with its default settings. Jobs are
 // numbered from 0, and every library parses each job's six-field expression.
 type jobRunner struct {
-	add    func(i int, expr string, run func()) error
+	add    func(i int, expr string, run benchJob) error
 	remove func(i int) error
 	start  func()
 	stop   func() // waits for the runs that are going
+}
+
+// A benchJob is one function in both the forms that libraries ask for, so that
+// none pays for an adapter.
+type benchJob struct {
+	plain       func()
+	withContext func(context.Context) error
 }
 
 // A runnerLibrary opens jobRunners for up to n jobs. Tables of job IDs are made
@@ -46,12 +53,12 @@ func jobName(i int) string { return "job-" + strconv.Itoa(i) }
 func openOurRunner(int) jobRunner {
 	r := runner.New(runner.Config{})
 	return jobRunner{
-		add: func(i int, expr string, run func()) error {
+		add: func(i int, expr string, run benchJob) error {
 			e, err := cronexpr.Parse(expr)
 			if err != nil {
 				return err
 			}
-			return r.Add(runner.Job{Name: jobName(i), Trigger: runner.Cron(e), Run: quartzJob(run).Execute})
+			return r.Add(runner.Job{Name: jobName(i), Trigger: runner.Cron(e), Run: run.withContext})
 		},
 		remove: func(i int) error { return r.Remove(jobName(i)) },
 		start:  r.Start,
@@ -62,8 +69,8 @@ func openOurRunner(int) jobRunner {
 func openRobfigRunner(n int) jobRunner {
 	c, ids := robfig.New(robfig.WithSeconds()), make([]robfig.EntryID, n)
 	return jobRunner{
-		add: func(i int, expr string, run func()) (err error) {
-			ids[i], err = c.AddFunc(expr, run)
+		add: func(i int, expr string, run benchJob) (err error) {
+			ids[i], err = c.AddFunc(expr, run.plain)
 			return err
 		},
 		remove: func(i int) error { c.Remove(ids[i]); return nil },
@@ -75,8 +82,8 @@ func openRobfigRunner(n int) jobRunner {
 func openNetresearchRunner(n int) jobRunner {
 	c, ids := netresearch.New(netresearch.WithSeconds()), make([]netresearch.EntryID, n)
 	return jobRunner{
-		add: func(i int, expr string, run func()) (err error) {
-			ids[i], err = c.AddFunc(expr, run)
+		add: func(i int, expr string, run benchJob) (err error) {
+			ids[i], err = c.AddFunc(expr, run.plain)
 			return err
 		},
 		remove: func(i int) error { c.Remove(ids[i]); return nil },
@@ -85,10 +92,10 @@ func openNetresearchRunner(n int) jobRunner {
 	}
 }
 
-type quartzJob func()
+type quartzJob func(context.Context) error
 
-func (j quartzJob) Execute(context.Context) error { j(); return nil }
-func (quartzJob) Description() string             { return "" }
+func (j quartzJob) Execute(ctx context.Context) error { return j(ctx) }
+func (quartzJob) Description() string                 { return "" }
 
 func openQuartzRunner(int) jobRunner {
 	s, err := quartz.NewStdScheduler()
@@ -96,12 +103,12 @@ func openQuartzRunner(int) jobRunner {
 		panic(err)
 	}
 	return jobRunner{
-		add: func(i int, expr string, run func()) error {
+		add: func(i int, expr string, run benchJob) error {
 			t, err := quartz.NewCronTrigger(expr)
 			if err != nil {
 				return err
 			}
-			return s.ScheduleJob(quartz.NewJobDetail(quartzJob(run), quartz.NewJobKey(jobName(i))), t)
+			return s.ScheduleJob(quartz.NewJobDetail(quartzJob(run.withContext), quartz.NewJobKey(jobName(i))), t)
 		},
 		remove: func(i int) error { return s.DeleteJob(quartz.NewJobKey(jobName(i))) },
 		start:  func() { s.Start(context.Background()) },
@@ -116,8 +123,8 @@ func openGocronRunner(n int) jobRunner {
 	}
 	ids := make([]uuid.UUID, n)
 	return jobRunner{
-		add: func(i int, expr string, run func()) error {
-			j, err := s.NewJob(gocron.CronJob(expr, true), gocron.NewTask(run))
+		add: func(i int, expr string, run benchJob) error {
+			j, err := s.NewJob(gocron.CronJob(expr, true), gocron.NewTask(run.plain))
 			if err == nil {
 				ids[i] = j.ID()
 			}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"math/rand/v2"
 	"runtime"
@@ -34,7 +35,7 @@ func (s runnerSamples) median(m runnerMetric) float64 {
 // keeps out one whose Add is linear, which would take minutes to fill.
 const loadBudget = 30 * time.Microsecond
 
-func loadJobs(r jobRunner, n int, job func(i int) (expr string, run func())) error {
+func loadJobs(r jobRunner, n int, job func(i int) (expr string, run benchJob)) error {
 	budget := loadBudget * time.Duration(n)
 	deadline := time.Now().Add(budget)
 	for i := range n {
@@ -59,16 +60,17 @@ func burstTrial(lib runnerLibrary, n int, s runnerSamples) error {
 
 	var first atomic.Int64 // the first burst to watch, in Unix nanoseconds
 	late, starts := make([]atomic.Int64, bursts*n), make([]atomic.Int32, bursts*n)
-	r := lib.open(n)
-	err := loadJobs(r, n, func(i int) (string, func()) {
-		return expr, func() {
-			since := time.Duration(time.Now().UnixNano() - first.Load())
-			if since >= 0 && since < bursts*period {
-				k := int(since/period)*n + i
-				late[k].Store(int64(since % period))
-				starts[k].Add(1)
-			}
+	record := func(i int) {
+		since := time.Duration(time.Now().UnixNano() - first.Load())
+		if since >= 0 && since < bursts*period {
+			k := int(since/period)*n + i
+			late[k].Store(int64(since % period))
+			starts[k].Add(1)
 		}
+	}
+	r := lib.open(n)
+	err := loadJobs(r, n, func(i int) (string, benchJob) {
+		return expr, benchJob{func() { record(i) }, func(context.Context) error { record(i); return nil }}
 	})
 	if err != nil {
 		r.stop()
@@ -112,12 +114,13 @@ func idleTrial(lib runnerLibrary, n int, s runnerSamples) error {
 		at := time.Now().Add(2*time.Hour + time.Duration(rng.Int64N(int64(20*time.Hour))))
 		exprs[i] = fmt.Sprintf("%d %d %d * * ?", at.Second(), at.Minute(), at.Hour())
 	}
+	idle := benchJob{func() {}, func(context.Context) error { return nil }}
 	victims := rng.Perm(n)
 
 	r := lib.open(n + changes)
 	defer r.stop()
 	before := memoryInUse()
-	if err := loadJobs(r, n, func(i int) (string, func()) { return exprs[i], func() {} }); err != nil {
+	if err := loadJobs(r, n, func(i int) (string, benchJob) { return exprs[i], idle }); err != nil {
 		return err
 	}
 	r.start()
@@ -138,7 +141,7 @@ func idleTrial(lib runnerLibrary, n int, s runnerSamples) error {
 		s.add(m, float64(time.Since(start))/float64(done))
 		return nil
 	}
-	if err := timeEach(addTime, func(i int) error { return r.add(n+i, exprs[n+i], func() {}) }); err != nil {
+	if err := timeEach(addTime, func(i int) error { return r.add(n+i, exprs[n+i], idle) }); err != nil {
 		return err
 	}
 	return timeEach(removeTime, func(i int) error { return r.remove(victims[i]) })

@@ -38,14 +38,14 @@ func TestSuspendIsNoBurst(t *testing.T) {
 			g.add(Job{Name: "rate", Trigger: FixedRate(10 * sec), Overlap: overlap})
 			g.add(Job{Name: "delay", Trigger: FixedDelay(10 * sec), Overlap: overlap})
 			g.Start()
-			g.until(500 * ms)
+			g.until(1500 * ms)
 			g.wallStep.Store(int64(hour + 3*sec))
-			g.monoStep.Store(int64(hour + 3*sec))
+			g.jump(hour + 3*sec)
 			g.until(12 * sec)
-			g.wantStarts("cron", sec, 7*sec)
-			g.wantStarts("rate", 0, sec, 7*sec)
+			g.wantStarts("cron", 1500*ms, 7*sec)
+			g.wantStarts("rate", 0, 1500*ms, 7*sec)
 			g.wantSlots("rate", 0, hour, hour+10*sec)
-			g.wantStarts("delay", 0, sec, 11*sec)
+			g.wantStarts("delay", 0, 1500*ms, 11500*ms)
 		})
 	}
 }
@@ -54,9 +54,9 @@ func TestLateTimerLosesNoSlot(t *testing.T) {
 	bubble(t, Config{}, func(g *rig) {
 		g.start(Job{Trigger: FixedRate(ms), Overlap: Queue})
 		g.until(0)
-		g.monoStep.Store(int64(2 * ms))
+		g.jump(3 * ms)
 		g.until(ms)
-		equal(t, "Ran", g.snapshot("job").Ran, 4)
+		equal(t, "Ran", g.snapshot("job").Ran, 5)
 		g.wantEvents(Missed)
 	})
 }

@@ -8,7 +8,7 @@ import (
 // JobName returns the name of the job that was given ctx, or "" outside a job.
 func JobName(ctx context.Context) string {
 	if c := runOf(ctx); c != nil {
-		return c.name
+		return c.job.name
 	}
 	return ""
 }
@@ -23,21 +23,25 @@ func ScheduledAt(ctx context.Context) time.Time {
 	return time.Time{}
 }
 
-// A runContext describes a run in one allocation; context.WithValue takes two.
+// A runContext is the Runner's context with a run's description. Every run
+// makes one, so it is a single small allocation.
 type runContext struct {
-	context.Context
 	runner    *Runner
-	name      string
+	job       *spec
 	scheduled time.Time
 }
 
 type runKey struct{}
 
+func (c *runContext) Deadline() (time.Time, bool) { return c.runner.ctx.Deadline() }
+func (c *runContext) Done() <-chan struct{}       { return c.runner.ctx.Done() }
+func (c *runContext) Err() error                  { return c.runner.ctx.Err() }
+
 func (c *runContext) Value(key any) any {
 	if key == (runKey{}) {
 		return c
 	}
-	return c.Context.Value(key)
+	return c.runner.ctx.Value(key)
 }
 
 func runOf(ctx context.Context) *runContext {

@@ -61,50 +61,50 @@ func (p *PanicError) Unwrap() error {
 
 // announce counts an event that no call of the job's function produced, and
 // leaves it to a worker to report.
-func (r *Runner) announce(e *entry, ev Event) {
+func (h *shard) announce(e *entry, ev Event) {
 	s := e.spec
 	ev.Job = s.name
-	repeat := e.tally.outcome == ev.Outcome
+	repeat := e.tally.lastOutcome() == ev.Outcome
 	e.tally.add(&ev)
 	switch {
-	case ev.Outcome == Failed || r.config.OnEvent != nil:
-		r.chores.push(func() { r.report(s, &ev) })
+	case ev.Outcome == Failed || h.config.OnEvent != nil:
+		h.chores.push(func() { h.report(s, &ev) })
 	case !repeat:
-		r.log(slog.LevelWarn, "run "+ev.Outcome.String(), s.name, ev.Err)
+		h.log(slog.LevelWarn, "run "+ev.Outcome.String(), s.name, ev.Err)
 	}
 }
 
 // report hands ev to the user's handlers.
-func (r *Runner) report(s *spec, ev *Event) {
-	if r.config.OnEvent != nil {
-		defer r.handle(s, func() { r.config.OnEvent(*ev) })
+func (h *shard) report(s *spec, ev *Event) {
+	if h.config.OnEvent != nil {
+		defer h.handle(s, func() { h.config.OnEvent(*ev) })
 	}
 	switch {
 	case ev.Outcome != Failed:
 	case s.onError != nil:
-		r.handle(s, func() { s.onError(ev.Err) })
-	case r.config.OnError != nil:
-		r.handle(s, func() { r.config.OnError(s.name, ev.Err) })
+		h.handle(s, func() { s.onError(ev.Err) })
+	case h.config.OnError != nil:
+		h.handle(s, func() { h.config.OnError(s.name, ev.Err) })
 	default:
-		r.log(slog.LevelError, "job failed", s.name, ev.Err)
+		h.log(slog.LevelError, "job failed", s.name, ev.Err)
 	}
 }
 
-func (r *Runner) handle(s *spec, handler func()) {
-	r.call(func() error {
+func (h *shard) handle(s *spec, handler func()) {
+	h.call(func() error {
 		handler()
 		return nil
 	}, func(err error) {
 		if err != nil {
-			r.log(slog.LevelError, "handler failed", s.name, err)
+			h.log(slog.LevelError, "handler failed", s.name, err)
 		}
 	})
 }
 
 // log leaves it to a worker to log a message: a logger is the user's code too.
-func (r *Runner) log(level slog.Level, msg, job string, err error) {
-	r.chores.push(func() {
-		r.call(func() error {
+func (h *shard) log(level slog.Level, msg, job string, err error) {
+	h.chores.push(func() {
+		h.call(func() error {
 			attrs := []slog.Attr{slog.String("job", job)}
 			if err != nil {
 				attrs = append(attrs, slog.Any("error", err))

@@ -120,6 +120,20 @@ func (g *rig) until(d time.Duration) {
 	synctest.Wait()
 }
 
+// jump moves the monotonic clock forward. Real timers count on that clock, so
+// the bubble's are brought forward to match.
+func (g *rig) jump(d time.Duration) {
+	g.monoStep.Add(int64(d))
+	for i := range g.shards {
+		h := &g.shards[i]
+		h.mu.Lock()
+		if !h.wakeAt.IsZero() {
+			h.timer.Reset(h.wakeAt.Sub(g.clock.read().mono))
+		}
+		h.mu.Unlock()
+	}
+}
+
 func (g *rig) snapshot(name string) Status {
 	g.t.Helper()
 	s, ok := g.Status(name)

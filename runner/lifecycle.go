@@ -8,20 +8,9 @@ import (
 // Start starts firing jobs, and returns. It does nothing if the Runner has
 // already started or stopped.
 func (r *Runner) Start() {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.started || r.closed {
-		return
-	}
-	r.started = true
-	entries := r.unplanned
-	r.unplanned = nil
 	now := r.clock.read()
-	for _, e := range entries {
-		// begin lets go of the lock, so a Replace may have got here first.
-		if !e.begun && !e.removed {
-			r.begin(e, e.spec, now)
-		}
+	for i := range r.shards {
+		r.shards[i].start(now)
 	}
 }
 
@@ -88,26 +77,9 @@ func (r *Runner) Run(ctx context.Context) error {
 	return fmt.Errorf("runner: cancelled jobs that did not finish in %v: %w", r.config.StopTimeout, err)
 }
 
-// stop takes the lock and ends all scheduling.
-func (r *Runner) stop() {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.closed {
-		return
+func (r *Runner) closeShards() {
+	for i := range r.shards {
+		r.shards[i].close()
 	}
-	r.closed = true
 	close(r.stopped)
-	if r.timer != nil {
-		r.timer.Stop()
-	}
-	r.promote()
-	r.dispatch()
-	r.finishIfIdle()
-}
-
-func (r *Runner) finishIfIdle() {
-	if r.closed && r.workers == 0 {
-		r.cancel()
-		close(r.done)
-	}
 }

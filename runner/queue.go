@@ -2,37 +2,74 @@ package runner
 
 import "time"
 
-// A dueHeap holds the entries that wait for one clock, the earliest at index 0.
+// A dueQueue holds the entries that wait for one clock.
 //
-// It is not a container/heap because it is on the path of every fire: with
-// four children to a node and the keys in the slice, a pop touches few entries.
-type dueHeap []dueEntry
+// Cron jobs come due in crowds, so entries with the same due time are chained,
+// and only the first of a chain is in the heap. A crowd then leaves in constant
+// time for each, and in the order it was allocated in, which caches reward.
+type dueQueue struct {
+	heap dueHeap
+
+	// tails holds the ends of recent chains, by a hash of the due time. When
+	// one is forgotten, the next entry due at that time starts another chain.
+	tails [1 << tailBits]dueEntry
+}
 
 type dueEntry struct {
 	due   time.Duration // since the Runner's epoch
 	entry *entry
 }
 
-const (
-	heapArity = 4
-	notQueued = -1 // the index of an entry that is in no heap
-)
-
-func (h *dueHeap) push(e *entry, due time.Duration) {
-	*h = append(*h, dueEntry{})
-	h.place(len(*h)-1, dueEntry{due, e})
+// links is an entry's place in a dueQueue.
+type links struct {
+	prev, next *entry
+	index      int32 // in the heap, if prev is nil
+	tail       uint8 // in tails, if it is there
+	queued     bool
 }
 
-func (h *dueHeap) remove(e *entry) {
-	n := len(*h) - 1
-	last := (*h)[n]
-	(*h)[n] = dueEntry{}
-	*h = (*h)[:n]
-	if last.entry != e {
-		h.place(int(e.index), last)
+const tailBits = 5
+
+func (q *dueQueue) push(e *entry, due time.Duration) {
+	const spread = 0x9e3779b97f4a7c15 // 2^64 over the golden ratio
+	e.links = links{queued: true, tail: uint8(uint64(due) * spread >> (64 - tailBits))}
+	x, tail := dueEntry{due, e}, &q.tails[e.tail]
+	if tail.entry != nil && tail.due == due {
+		e.prev, tail.entry.next = tail.entry, e
+	} else {
+		q.heap = append(q.heap, x)
+		q.heap.place(len(q.heap)-1, x)
 	}
-	e.index = notQueued
+	*tail = x
 }
+
+func (q *dueQueue) remove(e *entry) {
+	if tail := &q.tails[e.tail]; tail.entry == e {
+		tail.entry = e.prev
+	}
+	if e.next != nil {
+		e.next.prev = e.prev
+	}
+	switch i, n := int(e.index), len(q.heap)-1; {
+	case e.prev != nil:
+		e.prev.next = e.next
+	case e.next != nil:
+		q.heap.set(i, dueEntry{q.heap[i].due, e.next})
+	default:
+		last := q.heap[n]
+		q.heap[n] = dueEntry{}
+		if q.heap = q.heap[:n]; i < n {
+			q.heap.place(i, last)
+		}
+	}
+	e.links = links{}
+}
+
+// A dueHeap has the earliest entry at index 0. It is not a container/heap so
+// that the keys can be in the slice, four children to a cache line.
+type dueHeap []dueEntry
+
+const heapArity = 4
 
 // place stores x, moving the hole at i up or down to where x belongs.
 func (h dueHeap) place(i int, x dueEntry) {
@@ -72,12 +109,7 @@ type fifo[T any] struct {
 	head  int
 }
 
-func (q *fifo[T]) len() int {
-	if q == nil {
-		return 0
-	}
-	return len(q.items) - q.head
-}
+func (q *fifo[T]) len() int { return len(q.items) - q.head }
 
 func (q *fifo[T]) push(x T) { q.items = append(q.items, x) }
 

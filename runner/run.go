@@ -16,7 +16,7 @@ var (
 )
 
 // A run is one call of a job's function. On its way it may wait in the entry's
-// backlog, then in Runner.waiting, then in Runner.ready.
+// backlog, then in shard.waiting, then in shard.ready.
 type run struct {
 	entry     *entry
 	scheduled time.Time
@@ -24,97 +24,99 @@ type run struct {
 }
 
 // admit applies the overlap rule, and reports whether x was accepted.
-func (r *Runner) admit(x run) bool {
+func (h *shard) admit(x run) bool {
 	e := x.entry
 	switch {
 	case e.active > 0 && e.overlap == Skip:
-		r.skip(x, errOverlap)
+		h.skip(x, errOverlap)
 		return false
-	case e.queued() >= MaxBacklog:
-		r.skip(x, errOverflow)
+	case e.waiting() >= MaxBacklog:
+		h.skip(x, errOverflow)
 		return false
 	case e.active > 0 && e.overlap == Queue:
-		if e.backlog == nil {
-			e.backlog = new(fifo[run])
-		}
-		e.backlog.push(x)
+		e.tally.troubled().backlog.push(x)
 	default:
 		if e.kind == kindDelay {
-			r.dequeue(e) // the delay starts again when this run ends
+			h.dequeue(e) // the delay starts again when this run ends
 		}
 		e.active++
-		r.waiting.push(x)
-		r.promote()
+		h.waiting.push(x)
+		h.promote()
 	}
 	return true
 }
 
-func (e *entry) queued() int { return int(e.active-e.running) + e.backlog.len() }
+// waiting returns the number of runs that are accepted and not yet ready.
+func (e *entry) waiting() int { return int(e.active-e.running) + e.backlog() }
 
-func (r *Runner) skip(x run, why error) {
-	r.announce(x.entry, Event{Outcome: Skipped, Scheduled: x.scheduled, Err: why})
+func (e *entry) backlog() int {
+	if e.tally.trouble == nil {
+		return 0
+	}
+	return e.tally.backlog.len()
+}
+
+func (h *shard) skip(x run, why error) {
+	h.announce(x.entry, Event{Outcome: Skipped, Scheduled: x.scheduled, Err: why})
 }
 
 // promote makes waiting runs ready, as far as MaxConcurrent allows.
-func (r *Runner) promote() {
-	limit := r.config.MaxConcurrent
-	for r.waiting.len() > 0 && (limit <= 0 || r.running < limit || r.closed) {
-		x := r.waiting.pop()
+func (h *shard) promote() {
+	limit := h.config.MaxConcurrent
+	for h.waiting.len() > 0 && (limit <= 0 || h.running < limit || h.closed) {
+		x := h.waiting.pop()
 		e := x.entry
-		if r.closed || e.removed || e.paused && !x.manual {
-			r.skip(x, errWithdrawn)
-			r.retire(e, r.clock.read())
+		if h.closed || e.removed || e.paused && !x.manual {
+			h.skip(x, errWithdrawn)
+			h.retire(e, h.clock.read())
 			continue
 		}
-		r.running++
+		h.running++
 		e.running++
-		r.ready.push(x)
+		h.ready.push(x)
 	}
 }
 
 // retire ends an active run of e, and lets in whatever waited for that.
-func (r *Runner) retire(e *entry, end reading) {
+func (h *shard) retire(e *entry, end reading) {
 	e.active--
 	switch {
-	case e.backlog != nil && (e.active == 0 || e.overlap == Allow):
+	case e.backlog() > 0 && (e.active == 0 || e.overlap == Allow):
 		e.active++
-		r.waiting.push(e.backlog.pop())
-		if e.backlog.len() == 0 {
-			e.backlog = nil
-		}
+		h.waiting.push(e.tally.backlog.pop())
 	case e.active == 0 && e.kind == kindDelay:
-		r.restartDelay(e, end)
+		h.restartDelay(e, end)
 	}
 }
 
 // execute calls the job's function, and reports how it went.
-func (r *Runner) execute(x run) {
+func (h *shard) execute(x run) {
 	e, s := x.entry, x.entry.spec
 	var start, end reading
-	r.call(func() error {
-		ctx := pprof.WithLabels(&runContext{r.ctx, r, s.name, x.scheduled}, pprof.Labels("job", s.name))
+	h.call(func() error {
+		ctx := pprof.WithLabels(&runContext{h.Runner, s, x.scheduled}, pprof.Labels("job", s.name))
 		pprof.SetGoroutineLabels(ctx)
 		if s.timeout > 0 {
 			var cancel context.CancelFunc
 			ctx, cancel = context.WithTimeout(ctx, s.timeout)
 			defer cancel()
 		}
-		start = r.clock.read()
-		defer func() { end = r.clock.read() }()
+		start = h.clock.read()
+		defer func() { end = h.clock.read() }()
 		return s.run(ctx)
 	}, func(err error) {
 		defer func() {
 			pprof.SetGoroutineLabels(context.Background())
-			r.running--
+			h.running--
 			e.running--
-			r.retire(e, end)
-			r.promote()
+			h.retire(e, end)
+			h.promote()
 		}()
 		ev := Event{Job: s.name, Outcome: Ran, Scheduled: x.scheduled, Start: start.wall, Duration: end.mono.Sub(start.mono), Err: err}
 		if err != nil {
 			ev.Outcome = Failed
 		}
 		e.tally.add(&ev)
-		r.report(s, &ev)
+		h.report(s, &ev)
 	})
 }

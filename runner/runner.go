@@ -10,7 +10,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"hash/maphash"
+	"runtime"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -51,30 +54,18 @@ type Config struct {
 // A Runner runs jobs. Its methods may be called before or after Start, from
 // any goroutine, and from inside a job; but see [Runner.Close].
 type Runner struct {
-	config  Config
-	clock   clock
-	epoch   time.Time       // what the heaps count from
+	config Config
+	clock  clock
+	epoch  time.Time // what due times count from
+	seed   maphash.Seed
+	shards []shard
+
 	ctx     context.Context // the parent of every run's context
 	cancel  context.CancelFunc
-	stopped chan struct{} // closed when closed is set
-	done    chan struct{} // closed when, after that, the last worker has gone
-
-	// mu guards the rest, and every entry. Unexported methods expect it to be
-	// held. It is never held around the user's code: see call.
-	mu        sync.Mutex
-	started   bool
-	closed    bool
-	jobs      map[string]*entry
-	unplanned []*entry     // added before Start
-	heaps     [2]dueHeap   // by clockID
-	waiting   fifo[run]    // held back by MaxConcurrent
-	ready     fifo[run]    // waiting only for a worker
-	chores    fifo[func()] // reports that belong to no run
-	running   int          // runs that are ready or going
-	workers   int
-	spare     bool // a worker has been started and has not yet looked for work
-	timer     *time.Timer
-	wakeAt    time.Time // when timer goes off, on the monotonic clock; zero if unset
+	live    atomic.Int32  // shards that are not both closed and without workers
+	done    chan struct{} // closed when live reaches 0
+	stop    func()        // closes the shards and then stopped, once
+	stopped chan struct{}
 }
 
 // New returns a Runner that has no jobs and has not started.
@@ -83,15 +74,25 @@ func New(config Config) *Runner { return newRunner(config, systemClock()) }
 func newRunner(config Config, c clock) *Runner {
 	config.Location = cmp.Or(config.Location, time.Local)
 	config.StopTimeout = cmp.Or(config.StopTimeout, 10*time.Second)
+	n := min(runtime.GOMAXPROCS(0), maxShards)
+	if config.MaxConcurrent > 0 {
+		n = 1 // one count and one line for all jobs
+	}
 	r := &Runner{
 		config:  config,
 		clock:   c,
 		epoch:   c.read().mono,
-		stopped: make(chan struct{}),
+		seed:    maphash.MakeSeed(),
+		shards:  make([]shard, n),
 		done:    make(chan struct{}),
-		jobs:    make(map[string]*entry),
+		stopped: make(chan struct{}),
+	}
+	for i := range r.shards {
+		r.shards[i] = shard{Runner: r, jobs: make(map[string]*entry)}
 	}
 	r.ctx, r.cancel = context.WithCancel(context.Background())
+	r.live.Store(int32(n))
+	r.stop = sync.OnceFunc(r.closeShards)
 	return r
 }
 
@@ -109,23 +110,23 @@ func (r *Runner) put(job *Job, replace bool) error {
 	if err != nil {
 		return err
 	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	e := r.jobs[s.name]
+	h := r.lock(s.name)
+	defer h.mu.Unlock()
+	e := h.jobs[s.name]
 	switch {
-	case r.closed:
+	case h.closed:
 		return jobError(s.name, ErrClosed)
 	case e == nil:
-		e = &entry{spec: s, index: notQueued}
-		r.jobs[s.name] = e
-		if !r.started {
-			r.unplanned = append(r.unplanned, e)
+		e = &entry{spec: s}
+		h.jobs[s.name] = e
+		if !h.started {
+			h.unplanned = append(h.unplanned, e)
 		}
 	case !replace:
 		return jobError(s.name, ErrDuplicate)
 	}
-	if r.started {
-		r.begin(e, s, r.clock.read())
+	if h.started {
+		h.begin(e, s, r.clock.read())
 	} else {
 		e.spec = s
 	}
@@ -135,10 +136,10 @@ func (r *Runner) put(job *Job, replace bool) error {
 // Remove forgets a job. A run that is going is left to finish; runs that are
 // waiting are skipped.
 func (r *Runner) Remove(name string) error {
-	return r.with(name, func(e *entry) error {
-		delete(r.jobs, name)
+	return r.with(name, func(h *shard, e *entry) error {
+		delete(h.jobs, name)
 		e.removed = true
-		r.dequeue(e)
+		h.dequeue(e)
 		return nil
 	})
 }
@@ -146,9 +147,9 @@ func (r *Runner) Remove(name string) error {
 // Pause stops a job from firing until Resume. A run that is going is left to
 // finish; scheduled runs that are waiting are skipped when their turn comes.
 func (r *Runner) Pause(name string) error {
-	return r.with(name, func(e *entry) error {
+	return r.with(name, func(h *shard, e *entry) error {
 		e.paused = true
-		r.dequeue(e)
+		h.dequeue(e)
 		return nil
 	})
 }
@@ -156,10 +157,10 @@ func (r *Runner) Pause(name string) error {
 // Resume undoes Pause. The job goes on at its next fire time, and does not
 // make up for those that passed.
 func (r *Runner) Resume(name string) error {
-	return r.with(name, func(e *entry) error {
+	return r.with(name, func(h *shard, e *entry) error {
 		if e.paused {
 			e.paused = false
-			r.resume(e)
+			h.resume(e)
 		}
 		return nil
 	})
@@ -169,27 +170,34 @@ func (r *Runner) Resume(name string) error {
 // job that is paused, off or ended, and before Start. The job's Overlap
 // applies: if the run is skipped, RunNow returns [ErrBusy].
 func (r *Runner) RunNow(name string) error {
-	return r.with(name, func(e *entry) error {
-		if r.closed {
+	return r.with(name, func(h *shard, e *entry) error {
+		if h.closed {
 			return jobError(name, ErrClosed)
 		}
-		defer r.dispatch()
-		if !r.admit(run{entry: e, scheduled: r.clock.read().wall, manual: true}) {
+		defer h.dispatch()
+		if !h.admit(run{entry: e, scheduled: r.clock.read().wall, manual: true}) {
 			return jobError(name, ErrBusy)
 		}
 		return nil
 	})
 }
 
-// with calls f on the named job, holding the lock.
-func (r *Runner) with(name string, f func(*entry) error) error {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	e := r.jobs[name]
+// with calls f on the named job, holding its shard's lock.
+func (r *Runner) with(name string, f func(*shard, *entry) error) error {
+	h := r.lock(name)
+	defer h.mu.Unlock()
+	e := h.jobs[name]
 	if e == nil {
 		return jobError(name, ErrNotFound)
 	}
-	return f(e)
+	return f(h, e)
+}
+
+// lock locks and returns the shard that holds the jobs of that name.
+func (r *Runner) lock(name string) *shard {
+	h := &r.shards[maphash.String(r.seed, name)%uint64(len(r.shards))]
+	h.mu.Lock()
+	return h
 }
 
 func jobError(name string, err error) error { return fmt.Errorf("runner: job %q: %w", name, err) }

@@ -1,8 +1,8 @@
 package runner
 
 import (
+	"maps"
 	"slices"
-	"strings"
 	"time"
 )
 
@@ -41,44 +41,39 @@ func (s State) String() string { return nameOf(s, "idle", "ended", "disabled", "
 
 // Status returns a snapshot of the named job, and whether there is one.
 func (r *Runner) Status(name string) (Status, bool) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	e := r.jobs[name]
+	h := r.lock(name)
+	defer h.mu.Unlock()
+	e := h.jobs[name]
 	if e == nil {
 		return Status{}, false
 	}
-	return r.status(e, r.clock.read()), true
+	return h.status(e), true
 }
 
 // Jobs returns a snapshot of each job, sorted by name.
 func (r *Runner) Jobs() []Status {
-	r.mu.Lock()
-	entries := make([]*entry, 0, len(r.jobs))
-	for _, e := range r.jobs {
-		entries = append(entries, e)
+	var names []string
+	for i := range r.shards {
+		h := &r.shards[i]
+		h.mu.Lock()
+		names = slices.AppendSeq(slices.Grow(names, len(h.jobs)), maps.Keys(h.jobs))
+		h.mu.Unlock()
 	}
-	r.mu.Unlock()
+	slices.Sort(names)
 
-	// A long list must not hold up jobs, so the lock is taken for each in turn.
-	list := make([]Status, 0, len(entries))
-	now := r.clock.read()
-	for _, e := range entries {
-		r.mu.Lock()
-		if !e.removed {
-			list = append(list, r.status(e, now))
+	// A long list must not hold up jobs, so a lock is taken for each in turn.
+	list := make([]Status, 0, len(names))
+	for _, name := range names {
+		if s, ok := r.Status(name); ok {
+			list = append(list, s)
 		}
-		r.mu.Unlock()
 	}
-	slices.SortFunc(list, func(a, b Status) int { return strings.Compare(a.Name, b.Name) })
 	return list
 }
 
-func (r *Runner) status(e *entry, now reading) Status {
-	t := &e.tally
-	s := Status{
-		Name: e.name, Last: t.last(e.name), Running: int(e.running), Queued: e.queued(),
-		Ran: t.counts[Ran-1], Failed: t.counts[Failed-1], Skipped: t.counts[Skipped-1], Missed: t.counts[Missed-1],
-	}
+func (h *shard) status(e *entry) Status {
+	s := Status{Name: e.name, Running: int(e.running), Queued: e.waiting()}
+	e.tally.fill(&s)
 	switch {
 	case e.paused:
 		s.State = Paused
@@ -86,56 +81,19 @@ func (r *Runner) status(e *entry, now reading) Status {
 		s.State = Running
 	case e.kind == kindOff:
 		s.State = Disabled
-	case r.closed, e.begun && !e.planning && e.slot.IsZero():
+	case h.closed, e.begun && !e.planning && e.slot.IsZero():
 		s.State = Ended
 	}
-	if r.closed || e.paused || e.kind == kindDelay && e.active > 0 {
+	if h.closed || e.paused || e.kind == kindDelay && e.active > 0 {
 		return s
 	}
-	l := r.timeline(e, now)
+	l := h.timeline(e, h.clock.read())
 	s.Next = l.wall(l.slot)
 	if l.exclude != nil {
-		r.call(func() error {
+		h.call(func() error {
 			s.Next = l.wall(l.included(l.slot))
 			return nil
 		}, func(error) {}) // a fault is reported when the slot fires
 	}
 	return s
-}
-
-// A tally is a job's counts and last event, in half the space of their
-// exported form.
-type tally struct {
-	counts           [Missed]int64
-	scheduled, start int64 // Unix nanoseconds; 0 for the zero time
-	duration         time.Duration
-	err              error
-	outcome          Outcome
-}
-
-func (t *tally) add(ev *Event) {
-	t.counts[ev.Outcome-1]++
-	t.scheduled, t.start = packTime(ev.Scheduled), packTime(ev.Start)
-	t.duration, t.err, t.outcome = ev.Duration, ev.Err, ev.Outcome
-}
-
-func (t *tally) last(job string) Event {
-	if t.outcome == 0 {
-		return Event{}
-	}
-	return Event{job, t.outcome, unpackTime(t.scheduled), unpackTime(t.start), t.duration, t.err}
-}
-
-func packTime(t time.Time) int64 {
-	if t.IsZero() {
-		return 0
-	}
-	return t.UnixNano()
-}
-
-func unpackTime(n int64) time.Time {
-	if n == 0 {
-		return time.Time{}
-	}
-	return time.Unix(0, n)
 }

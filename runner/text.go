@@ -19,7 +19,7 @@ const maxText = 4096
 //
 //	0 0 9 * * MON-FRI    any cron expression, with or without a CRON_TZ= prefix
 //	@every 1h30m         a fixed rate
-//	@delay 5s            a fixed delay
+//	@delay 5s            a fixed delay; also PT5S
 //	@every 5000          a bare number, after either word, is milliseconds
 //	-                    switched off
 //
@@ -34,11 +34,8 @@ func ParseTriggerWith(p cronexpr.Parser, text string) (Trigger, error) {
 	if len(text) > maxText {
 		return Trigger{}, fmt.Errorf("runner: trigger is longer than %d bytes", maxText)
 	}
-	body, bounds := text, ""
-	if at := boundWord.FindStringIndex(text); at != nil {
-		body, bounds = text[:at[0]], text[at[0]:]
-	}
-	t, isCron, err := parseBody(body)
+	body, bounds := cutBounds(text)
+	t, isCron, err := parseBody(strings.TrimSpace(body))
 	if isCron {
 		e, err := p.Parse(body)
 		if err != nil {
@@ -58,46 +55,58 @@ func ParseTriggerWith(p cronexpr.Parser, text string) (Trigger, error) {
 	return t, nil
 }
 
-var (
-	boundWord  = regexp.MustCompile(`(?i)[\s\pZ](from|until)([\s\pZ]|$)`)
-	periodWord = regexp.MustCompile(`(?i)@(every|delay)`)
-	oneNumber  = regexp.MustCompile(`^[-+]?\d+$`)
-	withUnits  = regexp.MustCompile(`^[-+]?([\d.]+ ?(ns|us|µs|μs|ms|s|m|h) ?)+$`)
-	monthLike  = regexp.MustCompile(`^[\d.]+ ?M$`)
-)
+// cutBounds splits text before the first word "from" or "until".
+func cutBounds(text string) (body, bounds string) {
+	at := 0
+	for word := range strings.FieldsSeq(text) {
+		at += strings.Index(text[at:], word)
+		if strings.EqualFold(word, "from") || strings.EqualFold(word, "until") {
+			return text[:at], text[at:]
+		}
+		at += len(word)
+	}
+	return text, ""
+}
 
 // parseBody reads the triggers that are not cron expressions.
 func parseBody(body string) (t Trigger, isCron bool, err error) {
-	body = strings.Join(strings.Fields(body), " ")
-	if slices.Contains([]string{"-", "–", "—", "−", "－"}, body) {
+	switch body {
+	case "-", "–", "—", "−", "－":
 		return Off(), false, nil
+	case "":
+		return t, false, errors.New(`no expression or period; write "-" to switch a job off`)
 	}
-	at := periodWord.FindStringIndex(body)
-	switch {
-	case body == "":
-		return t, false, errors.New(`nothing to read; write "-" to switch a job off`)
-	case at == nil:
+	before, after, _ := strings.Cut(body, "@")
+	n := min(len(after), len("every"))
+	word := strings.ToLower(after[:n])
+	if word != "every" && word != "delay" {
 		return t, true, nil
 	}
-	word := strings.ToLower(body[at[0]:at[1]])
-	if at[0] > 0 {
-		return t, false, fmt.Errorf("%s counts elapsed time, and takes no zone, quote or other text before it", word)
+	if before != "" {
+		return t, false, fmt.Errorf("@%s counts elapsed time, and takes no zone, quote or other text before it", word)
 	}
-	d, err := parsePeriod(strings.TrimSpace(body[at[1]:]))
-	if word == "@every" {
+	d, err := parsePeriod(strings.Join(strings.Fields(after[n:]), " "))
+	if word == "every" {
 		return FixedRate(d), false, err
 	}
 	return FixedDelay(d), false, err
 }
+
+var (
+	bareNumber = regexp.MustCompile(`^[-+]?\d+$`)
+	withUnits  = regexp.MustCompile(`^[-+]?([\d.]+ ?(ns|us|µs|μs|ms|s|m|h) ?)+$`)
+	monthLike  = regexp.MustCompile(`^[\d.]+ ?M$`)
+)
 
 func parsePeriod(text string) (time.Duration, error) {
 	if monthLike.MatchString(text) {
 		return 0, errors.New("M may mean minutes or months; write m, or a cron expression for months")
 	}
 	text = strings.ToLower(text)
-	if oneNumber.MatchString(text) {
+	if bareNumber.MatchString(text) {
 		text += "ms"
 	}
+	text = strings.TrimPrefix(text, "pt") // ISO 8601, as Spring's settings have it
 	if !withUnits.MatchString(text) {
 		return 0, errors.New("want a period such as 1h30m, in units of h, m, s and ms (a day is 24h), or a whole number of milliseconds")
 	}

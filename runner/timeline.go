@@ -19,7 +19,7 @@ const (
 // Slots are times on the job's own clock, and the zero time means none.
 //
 // It calls the user's Schedule and Exclude, so it is used without the Runner's
-// lock, except for a fixed delay's next and due, which call neither.
+// lock, except for a fixed delay's wait, which calls neither.
 type timeline struct {
 	*spec
 	at   reading
@@ -27,14 +27,12 @@ type timeline struct {
 	zone *time.Location // for a schedule that has none
 	slot time.Time      // the slot the job was waiting for; it places a rate's grid
 	err  error          // set if the schedule did not advance
-}
 
-// A step is what a timeline decides. Its fields are set as they become known,
-// so that a panic in Exclude still leaves the job its next slot.
-type step struct {
-	next, due time.Time // the slot to wait for, and when to wake for it
-	missed    time.Time // the first of the overdue slots that will not run
-	run       time.Time // the slot to run now
+	// What begin, resume or fire decided. Each is set once it is known, so that
+	// a panic in Exclude still leaves the job its next slot.
+	planned, due time.Time // the slot to wait for, and when to wake for it
+	missed       time.Time // the first of the overdue slots that will not run
+	toRun        time.Time // the slot to run now
 }
 
 func (s *spec) clock() clockID {
@@ -44,9 +42,9 @@ func (s *spec) clock() clockID {
 	return monoClock
 }
 
-// begin plans the first slot of a job that was last fired, or is known to have
-// nothing to run, up to the wall time since. If since is zero, it starts afresh.
-func (l *timeline) begin(st *step, since time.Time) {
+// begin plans a job's first slot. It goes on from since, or if that is zero
+// starts afresh, and never goes back before fired. Both are wall times.
+func (l *timeline) begin(since, fired time.Time) {
 	c := l.clock()
 	earliest := l.now.Add(l.initialDelay)
 	from := l.at.fromWall(c, l.from)
@@ -59,33 +57,34 @@ func (l *timeline) begin(st *step, since time.Time) {
 			}
 		}
 		l.slot = from
-		slot = l.next(later(since, from.Add(-1)))
+		slot = l.next(later(later(since, fired), from.Add(-1)))
 	} else {
 		slot = earliest
 		if !since.IsZero() {
-			slot = l.now.Add(min(since.Sub(l.at.wall), 0)).Add(l.period)
+			slot = l.now.Add(min(later(since, fired).Sub(l.at.wall), 0)).Add(l.period)
 		}
 		slot = l.bound(later(slot, from))
 		l.slot = slot
 	}
-	l.wait(st, slot, earliest)
+	l.wait(slot, earliest)
 }
 
 // resume plans the first slot after a pause, which is not made up for.
-func (l *timeline) resume(st *step, hasFired bool) {
+func (l *timeline) resume(hasFired bool) {
 	slot := l.slot
 	switch {
 	case !slot.Before(l.now):
 	case l.kind == kindDelay, l.clock() == monoClock && !hasFired:
 		slot = l.bound(l.now)
+		l.slot = slot
 	default:
 		slot = l.next(l.now.Add(-1))
 	}
-	l.wait(st, slot, l.now)
+	l.wait(slot, l.now)
 }
 
 // fire decides what to run now that l.slot is due, and plans the slot after.
-func (l *timeline) fire(st *step) {
+func (l *timeline) fire() {
 	first, last := l.slot, l.slot
 	var next time.Time
 	if l.kind == kindDelay {
@@ -96,7 +95,7 @@ func (l *timeline) fire(st *step) {
 			last, next = l.latest(next, l.now)
 		}
 	}
-	l.wait(st, next, time.Time{})
+	l.wait(next, time.Time{})
 
 	for n := 0; l.excluded(last); n++ {
 		if !last.After(first) || n == maxExcluded {
@@ -106,18 +105,18 @@ func (l *timeline) fire(st *step) {
 	}
 	if last.After(first) {
 		if t := l.included(first); reached(t, last.Add(-1)) {
-			st.missed = t
+			l.missed = t
 		}
 	}
 	if l.grace == 0 || l.now.Sub(last)-l.jitter <= l.grace {
-		st.run = last
-	} else if st.missed.IsZero() {
-		st.missed = last
+		l.toRun = last
+	} else if l.missed.IsZero() {
+		l.missed = last
 	}
 }
 
 // wait plans to wake for slot, with jitter, and not before earliest.
-func (l *timeline) wait(st *step, slot, earliest time.Time) {
+func (l *timeline) wait(slot, earliest time.Time) {
 	if slot.IsZero() {
 		return
 	}
@@ -127,9 +126,9 @@ func (l *timeline) wait(st *step, slot, earliest time.Time) {
 			jitter = min(jitter, next.Sub(slot))
 		}
 	}
-	st.next, st.due = slot, later(slot, earliest)
+	l.planned, l.due = slot, later(slot, earliest)
 	if jitter > 0 {
-		st.due = st.due.Add(rand.N(jitter))
+		l.due = l.due.Add(rand.N(jitter))
 	}
 }
 

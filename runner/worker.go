@@ -1,8 +1,10 @@
 package runner
 
 import (
+	"context"
 	"errors"
 	"runtime/debug"
+	"runtime/pprof"
 	"time"
 )
 
@@ -17,62 +19,63 @@ var errGoexit = errors.New("runtime.Goexit was called")
 
 // call runs f, the user's code, without the lock. Then it calls after, with the
 // lock, whether f returned, panicked or ended the goroutine.
-func (r *Runner) call(f func() error, after func(error)) {
-	r.dispatch()
-	r.mu.Unlock()
+func (h *shard) call(f func() error, after func(error)) {
+	h.dispatch()
+	h.mu.Unlock()
 	err := errGoexit
 	defer func() {
 		if v := recover(); v != nil {
 			err = &PanicError{Value: v, Stack: debug.Stack()}
 		}
-		r.mu.Lock()
+		h.mu.Lock()
 		after(err)
 	}()
 	err = f()
 }
 
 // dispatch makes sure that a worker will come for the next thing to do.
-func (r *Runner) dispatch() {
-	if r.spare {
+func (h *shard) dispatch() {
+	if h.spare {
 		return
 	}
-	if r.ready.len() == 0 && r.chores.len() == 0 {
-		now := r.clock.read()
-		if e, wait := r.earliest(now); e == nil {
-			r.setTimer(now, wait)
+	if h.ready.len() == 0 && h.chores.len() == 0 {
+		now := h.clock.read()
+		if e, wait := h.earliest(now); e == nil {
+			h.setTimer(now, wait)
 			return
 		}
 	}
-	r.spare = true
-	r.workers++
+	h.spare = true
+	h.workers++
 	go func() {
-		r.mu.Lock()
-		r.spare = false
-		r.work()
+		h.mu.Lock()
+		h.spare = false
+		h.work()
 	}()
 }
 
 // earliest returns the entry that has been due the longest. If none is due, it
 // returns how long to sleep.
-func (r *Runner) earliest(now reading) (due *entry, wait time.Duration) {
+func (h *shard) earliest(now reading) (due *entry, wait time.Duration) {
 	wait = forever
-	if r.closed {
+	if h.closed {
 		return nil, wait
 	}
-	for c, h := range r.heaps {
-		if len(h) == 0 {
+	for c := range h.queues {
+		heap := h.queues[c].heap
+		if len(heap) == 0 {
 			continue
 		}
-		elapsed := now.on(clockID(c)).Sub(r.epoch)
-		left := h[0].due - elapsed
-		if (left <= 0) != (h[0].due <= elapsed) { // overflow, centuries away
+		elapsed := now.on(clockID(c)).Sub(h.epoch)
+		left := heap[0].due - elapsed
+		if (left <= 0) != (heap[0].due <= elapsed) { // overflow, centuries away
 			left = ^left
 		}
 		if clockID(c) == wallClock {
-			left = min(left, r.clock.poll)
+			left = min(left, h.clock.poll)
 		}
 		if left < wait {
-			due, wait = h[0].entry, left
+			due, wait = heap[0].entry, left
 		}
 	}
 	if wait > 0 {
@@ -82,56 +85,60 @@ func (r *Runner) earliest(now reading) (due *entry, wait time.Duration) {
 }
 
 // setTimer has a worker start within wait. One that comes early does no harm.
-func (r *Runner) setTimer(now reading, wait time.Duration) {
+func (h *shard) setTimer(now reading, wait time.Duration) {
 	if wait == forever {
 		return
 	}
 	at := now.mono.Add(wait)
-	if reached(r.wakeAt, at) {
+	if reached(h.wakeAt, at) {
 		return
 	}
-	r.wakeAt = at
-	if r.timer == nil {
-		r.timer = time.AfterFunc(wait, r.wake)
+	h.wakeAt = at
+	if h.timer == nil {
+		h.timer = time.AfterFunc(wait, h.wake)
 	} else {
-		r.timer.Reset(wait)
+		h.timer.Reset(wait)
 	}
 }
 
 // wake is the timer's function.
-func (r *Runner) wake() {
-	r.mu.Lock()
-	if r.closed {
-		r.mu.Unlock()
+func (h *shard) wake() {
+	h.mu.Lock()
+	if h.closed {
+		h.mu.Unlock()
 		return
 	}
-	r.wakeAt = time.Time{}
-	r.workers++
-	r.work()
+	h.wakeAt = time.Time{}
+	h.workers++
+	h.work()
 }
 
 // work is the life of a worker. It releases the lock as it ends.
-func (r *Runner) work() {
+func (h *shard) work() {
 	defer func() { // also on runtime.Goexit, when work may be left
-		r.dispatch()
-		r.workers--
-		r.finishIfIdle()
-		r.mu.Unlock()
+		h.dispatch()
+		h.workers--
+		h.finishIfIdle()
+		h.mu.Unlock()
 	}()
-	for {
+	pprof.SetGoroutineLabels(context.Background()) // not those of the job that started it
+	h.lead++
+	// A worker that was overtaken leaves, or they would pile up on the lock.
+	for me := h.lead; me == h.lead; {
 		switch {
-		case r.chores.len() > 0:
-			r.chores.pop()()
-		case r.ready.len() > 0:
-			r.execute(r.ready.pop())
+		case h.chores.len() > 0:
+			h.chores.pop()()
+		case h.ready.len() > 0:
+			h.execute(h.ready.pop())
 		default:
-			now := r.clock.read()
-			e, _ := r.earliest(now)
+			now := h.clock.read()
+			e, _ := h.earliest(now)
 			if e == nil {
 				return
 			}
-			r.dequeue(e)
-			r.plan(e, now, (*timeline).fire)
+			h.dequeue(e)
+			l := h.timeline(e, now)
+			h.plan(e, &l, l.fire)
 		}
 	}
 }

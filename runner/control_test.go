@@ -1,0 +1,267 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+func TestAddRefusesBadJobs(t *testing.T) {
+	good := FixedRate(sec)
+	for text, job := range map[string]Job{
+		"no Name":                  {Trigger: good, Run: nothing},
+		"no Run":                   {Name: "a", Trigger: good},
+		"no Trigger":               {Name: "a", Run: nothing},
+		"nil Schedule":             {Name: "a", Trigger: Cron(nil), Run: nothing},
+		"must be positive, not 0s": {Name: "a", Trigger: FixedRate(0), Run: nothing},
+		"must be positive, not -1": {Name: "a", Trigger: FixedDelay(-sec), Run: nothing},
+		"ends before it starts":    {Name: "a", Trigger: good.From(midnight).Until(midnight.Add(-1)), Run: nothing},
+		"unknown Overlap":          {Name: "a", Trigger: good, Run: nothing, Overlap: 3},
+		"negative InitialDelay":    {Name: "a", Trigger: good, Run: nothing, InitialDelay: -1},
+		"negative Timeout":         {Name: "a", Trigger: good, Run: nothing, Timeout: -1},
+		"negative Jitter":          {Name: "a", Trigger: good, Run: nothing, Jitter: -1},
+		"negative Grace":           {Name: "a", Trigger: good, Run: nothing, Grace: -1},
+	} {
+		r := New(Config{})
+		wantError(t, r.Add(job), text)
+		wantError(t, r.Replace(job), text)
+		equal(t, "jobs", r.Jobs(), nil)
+	}
+}
+
+func TestNameErrors(t *testing.T) {
+	bubble(t, Config{}, func(g *rig) {
+		job := Job{Name: "job", Trigger: FixedRate(sec), Run: nothing}
+		g.start(job)
+		equal(t, "Add", g.Add(job), ErrDuplicate)
+		for _, op := range []func(string) error{g.Remove, g.Pause, g.Resume, g.RunNow} {
+			err := op("other")
+			equal(t, "error", err, ErrNotFound)
+			wantError(t, err, `"other"`)
+		}
+		wantError(t, g.Replace(Job{Name: "job"}), "no Run")
+		g.until(sec)
+		g.wantStarts("job", 0, sec)
+	})
+}
+
+func TestControlBeforeStart(t *testing.T) {
+	bubble(t, Config{}, func(g *rig) {
+		for _, name := range []string{"removed", "replaced", "paused", "resumed", "run"} {
+			g.add(Job{Name: name, Trigger: FixedRate(10 * sec)})
+		}
+		g.must(errors.Join(
+			g.Remove("removed"), g.Replace(g.recorded(Job{Name: "replaced", Trigger: FixedRate(4 * sec)})),
+			g.Pause("paused"), g.Pause("resumed"), g.Resume("resumed"), g.RunNow("run"),
+		))
+		g.until(sec)
+		equal(t, "next before Start", g.snapshot("run").Next, time.Time{})
+		g.Start()
+		g.until(3 * sec)
+		g.must(g.Resume("paused"))
+		g.until(13 * sec)
+		g.wantStarts("removed")
+		g.wantStarts("replaced", sec, 5*sec, 9*sec, 13*sec)
+		g.wantStarts("paused", 3*sec, 13*sec)
+		g.wantStarts("resumed", sec, 11*sec)
+		g.wantStarts("run", 0, sec, 11*sec)
+	})
+}
+
+func TestControlFromInsideJob(t *testing.T) {
+	bubble(t, Config{}, func(g *rig) {
+		self := func(name string, op func(string) error) {
+			g.add(Job{Name: name, Trigger: FixedRate(sec), Run: func(ctx context.Context) error { return op(JobName(ctx)) }})
+		}
+		self("remove", g.Remove)
+		self("pause", g.Pause)
+		self("both", func(name string) error { return errors.Join(g.Pause(name), g.Resume(name)) })
+		self("replace", func(name string) error { return g.Replace(g.recorded(Job{Name: name, Trigger: FixedDelay(700 * ms)})) })
+		self("add", func(name string) error {
+			return errors.Join(g.Remove(name), g.Add(g.recorded(Job{Name: "added", Trigger: Off()})), g.RunNow("added"))
+		})
+		self("again", func(name string) error {
+			equal(t, "RunNow of a running job", g.RunNow(name), ErrBusy)
+			equal(t, "state", g.snapshot(name).State, Running)
+			return nil
+		})
+		g.Start()
+		g.until(2 * sec)
+		for _, name := range []string{"remove", "pause", "add", "added"} {
+			g.wantStarts(name, 0)
+		}
+		g.wantStarts("both", 0, sec, 2*sec)
+		g.wantStarts("replace", millis(0, 700, 1400)...)
+		g.wantErrors(0, "")
+	})
+}
+
+func TestPauseAndResume(t *testing.T) {
+	bubble(t, Config{}, func(g *rig) {
+		triggers := map[string]Trigger{
+			"cron": cron("*/10 * * * * *"), "rate": FixedRate(10 * sec), "delay": FixedDelay(10 * sec), "long": FixedDelay(40 * sec),
+		}
+		for name, trigger := range triggers {
+			g.start(Job{Name: name, Trigger: trigger})
+		}
+		g.until(12 * sec)
+		for name := range triggers {
+			g.must(errors.Join(g.Pause(name), g.Pause(name)))
+			equal(t, "next", g.snapshot(name).Next, time.Time{})
+		}
+		g.until(35 * sec)
+		for name := range triggers {
+			g.must(errors.Join(g.Resume(name), g.Resume(name)))
+		}
+		equal(t, "next", g.snapshot("cron").Next, midnight.Add(40*sec))
+		g.until(50 * sec)
+		g.wantStarts("cron", 10*sec, 40*sec, 50*sec)
+		g.wantStarts("rate", 0, 10*sec, 40*sec, 50*sec)
+		g.wantStarts("delay", 0, 10*sec, 35*sec, 45*sec)
+		g.wantStarts("long", 0, 40*sec)
+		g.wantEvents(Missed)
+	})
+}
+
+func TestBacklogIsWithdrawn(t *testing.T) {
+	for name, op := range map[string]func(*rig) error{
+		"Pause":    func(g *rig) error { return g.Pause("job") },
+		"Remove":   func(g *rig) error { return g.Remove("job") },
+		"Shutdown": func(g *rig) error { return g.Shutdown(context.Background()) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			bubble(t, Config{}, func(g *rig) {
+				g.start(Job{Trigger: FixedRate(sec), Overlap: Queue, Run: takes(5 * sec)})
+				g.until(2500 * ms)
+				g.must(op(g))
+				g.until(hour)
+				g.wantEvents(Ran, 0)
+				g.wantEvents(Skipped, sec, 2*sec)
+			})
+		})
+	}
+}
+
+func TestReplaceKeepsState(t *testing.T) {
+	bubble(t, Config{}, func(g *rig) {
+		g.Start()
+		g.must(g.Replace(g.recorded(Job{Trigger: FixedRate(hour), Run: takes(2500 * ms)})))
+		g.until(sec)
+		g.must(g.Replace(g.recorded(Job{Trigger: FixedRate(sec)})))
+		g.until(3 * sec)
+		g.must(g.Pause("job"))
+		g.must(g.Replace(g.recorded(Job{Trigger: FixedRate(ms)})))
+		g.until(2 * hour)
+		g.wantStarts("job", 0, 3*sec)
+		s := g.snapshot("job")
+		equal(t, "ran and skipped", []int64{s.Ran, s.Skipped}, []int64{2, 2})
+	})
+}
+
+func TestReplaceAtFireTime(t *testing.T) {
+	for name, job := range map[string]Job{
+		"plain":       {Trigger: cron("* * * * * *")},
+		"jitter":      {Trigger: cron("* * * * * *"), Jitter: 400 * ms},
+		"old LastRun": {Trigger: cron("* * * * * *"), LastRun: midnight},
+		"anchored":    {Trigger: FixedRate(sec).From(midnight.Add(sec))},
+	} {
+		t.Run(name, func(t *testing.T) {
+			bubble(t, Config{}, func(g *rig) {
+				g.start(job)
+				var want []time.Duration
+				for range 200 {
+					time.Sleep(sec) // wakes in a race with the job's timer
+					g.must(g.Replace(g.recorded(job)))
+					want = append(want, time.Since(midnight))
+				}
+				g.until(200500 * ms)
+				g.wantSlots("job", want...)
+			})
+		})
+	}
+}
+
+func TestRunNow(t *testing.T) {
+	bubble(t, Config{}, func(g *rig) {
+		g.add(Job{Name: "off", Trigger: Off()})
+		g.add(Job{Name: "paused", Trigger: FixedRate(sec)})
+		g.add(Job{Name: "ended", Trigger: cron("0 0 30 2 *")})
+		g.add(Job{Name: "rate", Trigger: FixedRate(10 * sec)})
+		g.add(Job{Name: "delay", Trigger: FixedDelay(5 * sec), Run: takes(0, 4*sec, 0)})
+		g.add(Job{Name: "not yet", Trigger: FixedDelay(sec), InitialDelay: 12 * sec})
+		g.must(g.Pause("paused"))
+		g.Start()
+		g.until(3 * sec)
+		for _, s := range g.Jobs() {
+			g.must(g.RunNow(s.Name))
+		}
+		g.until(12 * sec)
+		for _, name := range []string{"off", "paused", "ended"} {
+			g.wantSlots(name, 3*sec)
+		}
+		g.wantStarts("rate", 0, 3*sec, 10*sec)
+		g.wantStarts("delay", 0, 3*sec, 12*sec)
+		g.wantStarts("not yet", 3*sec, 12*sec)
+	})
+}
+
+func TestStatus(t *testing.T) {
+	bubble(t, Config{}, func(g *rig) {
+		failure := errors.New("failure")
+		g.add(Job{Name: "ran", Trigger: FixedRate(4 * sec), Run: takes(ms)})
+		g.add(Job{Name: "failed", Trigger: cron("*/3 * * * * *"), Run: func(context.Context) error { return failure }})
+		g.add(Job{Name: "skipped", Trigger: FixedRate(2 * sec), Run: takes(hour)})
+		g.add(Job{Name: "queued", Trigger: FixedRate(2 * sec), Run: takes(hour), Overlap: Queue})
+		g.add(Job{Name: "delay", Trigger: FixedDelay(sec), Run: takes(hour)})
+		g.add(Job{Name: "off", Trigger: Off()})
+		g.add(Job{Name: "paused", Trigger: FixedRate(sec)})
+		g.must(g.Pause("paused"))
+		g.Start()
+		g.until(5 * sec)
+		at := func(n time.Duration) time.Time { return midnight.Add(n * sec) }
+		equal(t, "jobs", g.Jobs(), []Status{
+			{Name: "delay", State: Running, Running: 1},
+			{Name: "failed", Next: at(6), Failed: 1, Last: Event{"failed", Failed, at(3), at(3), 0, failure}},
+			{Name: "off", State: Disabled},
+			{Name: "paused", State: Paused},
+			{Name: "queued", State: Running, Next: at(6), Running: 1, Queued: 2},
+			{Name: "ran", Next: at(8), Ran: 2, Last: Event{"ran", Ran, at(4), at(4), ms, nil}},
+			{Name: "skipped", State: Running, Next: at(6), Running: 1, Skipped: 2, Last: Event{"skipped", Skipped, at(4), time.Time{}, 0, errOverlap}},
+		})
+		g.must(g.Close())
+		equal(t, "state after Close", g.snapshot("ran").State, Ended)
+		_, found := g.Status("other")
+		equal(t, "found", found, false)
+	})
+}
+
+func TestNames(t *testing.T) {
+	equal(t, "states", []string{Idle.String(), Ended.String(), Disabled.String(), Running.String(), Paused.String(), State(9).String()},
+		[]string{"idle", "ended", "disabled", "running", "paused", "9"})
+	equal(t, "outcomes", []string{Outcome(0).String(), Ran.String(), Failed.String(), Skipped.String(), Missed.String()},
+		[]string{"none", "ran", "failed", "skipped", "missed"})
+}
+
+func TestMaxConcurrent(t *testing.T) {
+	bubble(t, Config{MaxConcurrent: 2}, func(g *rig) {
+		for i, name := range []string{"a", "b", "c", "d", "e"} {
+			g.add(Job{Name: name, Trigger: FixedRate(hour), InitialDelay: time.Duration(i) * ms, Run: takes(sec)})
+		}
+		g.Start()
+		g.until(10 * ms)
+		equal(t, "queued", g.snapshot("d").Queued, 1)
+		equal(t, "RunNow of a waiting job", g.RunNow("d"), ErrBusy)
+		g.until(1500 * ms)
+		go g.Close()
+		synctest.Wait()
+		g.wantStarts("a", 0)
+		g.wantStarts("b", ms)
+		g.wantStarts("c", sec)
+		g.wantStarts("d", sec+ms)
+		g.wantSlots("d", 3*ms)
+		g.wantStarts("e")
+		g.wantEvents(Skipped, 4*ms, 10*ms)
+	})
+}

@@ -1,0 +1,185 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"io"
+	"runtime"
+	"runtime/pprof"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+// mishaps are the ways in which the user's code can fail to return.
+var mishaps = map[string]func(){"panic: boom": func() { panic("boom") }, "Goexit": runtime.Goexit}
+
+func TestJobSurvivesMishap(t *testing.T) {
+	for text, mishap := range mishaps {
+		for _, trigger := range []Trigger{FixedRate(sec), FixedDelay(sec)} {
+			bubble(t, Config{MaxConcurrent: 1}, func(g *rig) {
+				g.add(Job{Name: "other", Trigger: trigger})
+				g.start(Job{Trigger: trigger, Run: func(context.Context) error { mishap(); return nil }})
+				g.until(2 * sec)
+				g.wantStarts("job", 0, sec, 2*sec)
+				g.wantStarts("other", 0, sec, 2*sec)
+				g.wantEvents(Failed, 0, sec, 2*sec)
+				g.wantErrors(3, text)
+			})
+		}
+	}
+}
+
+func TestJobSurvivesMishapInHandlers(t *testing.T) {
+	for text, mishap := range mishaps {
+		log := captureLog(t)
+		config := Config{OnError: func(string, error) { mishap() }, OnEvent: func(Event) { mishap() }}
+		bubble(t, config, func(g *rig) {
+			g.start(Job{Trigger: FixedDelay(sec), Run: func(context.Context) error { mishap(); return nil }})
+			g.until(2 * sec)
+			g.wantStarts("job", 0, sec, 2*sec)
+			equal(t, "handler failures logged", log.count("handler failed job=job"), 6)
+			equal(t, "with their cause", log.count(text), 6)
+		})
+	}
+}
+
+func TestJobSurvivesMishapInExclude(t *testing.T) {
+	for text, mishap := range mishaps {
+		bubble(t, Config{}, func(g *rig) {
+			g.start(Job{Trigger: FixedRate(sec), Exclude: func(t time.Time) bool {
+				if t.Second() == 1 {
+					mishap()
+				}
+				return false
+			}})
+			g.until(2 * sec)
+			g.wantStarts("job", 0, 2*sec)
+			g.wantEvents(Failed, sec)
+			g.wantErrors(1, text)
+		})
+	}
+}
+
+func explode(context.Context) error { panic(io.EOF) }
+
+func TestErrorsGoToTheNearestHandler(t *testing.T) {
+	log := captureLog(t)
+	bubble(t, Config{}, func(g *rig) {
+		var got error
+		g.start(Job{Name: "own", Trigger: FixedRate(hour), Run: explode, OnError: func(err error) { got = err }})
+		g.until(0)
+		g.wantErrors(0, "")
+		var p *PanicError
+		if !errors.As(got, &p) || !errors.Is(got, io.EOF) || !strings.Contains(string(p.Stack), "runner.explode") {
+			t.Errorf("Job.OnError got %v, want a PanicError with the value and the stack", got)
+		}
+		g.add(Job{Name: "shared", Trigger: FixedRate(hour), Run: explode})
+		g.until(0)
+		g.wantErrors(1, "runner.explode")
+	})
+	equal(t, "log", log.lines, nil)
+}
+
+func TestZeroConfigLogs(t *testing.T) {
+	log := captureLog(t)
+	synctest.Test(t, func(t *testing.T) {
+		r := New(Config{})
+		equal(t, "Add", errors.Join(
+			r.Add(Job{Name: "bad", Trigger: FixedRate(hour), Run: explode}),
+			r.Add(Job{Name: "slow", Trigger: FixedRate(sec), Run: takes(5500 * ms)}),
+		), nil)
+		r.Start()
+		time.Sleep(10500 * ms)
+		equal(t, "Shutdown", r.Shutdown(t.Context()), nil)
+	})
+	equal(t, "failures", log.count("ERROR runner: job failed job=bad error=panic: EOF"), 1)
+	equal(t, "stacks", log.count("runner.explode"), 1)
+	equal(t, "series of skips", log.count("WARN runner: run skipped job=slow"), 2)
+}
+
+func TestOnErrorCanPauseBeforeTheBacklogRuns(t *testing.T) {
+	bubble(t, Config{}, func(g *rig) {
+		g.start(Job{
+			Trigger: FixedRate(sec), Overlap: Queue, Timeout: 2500 * ms, Run: takes(hour),
+			OnError: func(err error) {
+				equal(t, "error", err, context.DeadlineExceeded)
+				equal(t, "Pause", g.Pause("job"), nil)
+			},
+		})
+		g.until(hour)
+		g.wantStarts("job", 0)
+		equal(t, "first event", g.events[0], Event{"job", Failed, midnight, midnight, 2500 * ms, context.DeadlineExceeded})
+	})
+}
+
+func TestContextAndLabel(t *testing.T) {
+	equal(t, "name outside a job", JobName(t.Context()), "")
+	equal(t, "time outside a job", ScheduledAt(t.Context()), time.Time{})
+	bubble(t, Config{}, func(g *rig) {
+		g.start(Job{Name: "nightly-report", Trigger: FixedRate(day), InitialDelay: sec, Timeout: hour, Run: func(ctx context.Context) error {
+			equal(t, "name", JobName(ctx), "nightly-report")
+			deadline, _ := ctx.Deadline()
+			equal(t, "deadline", deadline, midnight.Add(hour+sec))
+			<-ctx.Done()
+			return nil
+		}})
+		labelled := func() int {
+			var dump strings.Builder
+			g.must(pprof.Lookup("goroutine").WriteTo(&dump, 1))
+			return strings.Count(dump.String(), `"job":"nightly-report"`)
+		}
+		g.until(sec)
+		equal(t, "labelled goroutines", labelled(), 1)
+		g.until(2 * hour)
+		equal(t, "labelled goroutines afterwards", labelled(), 0)
+	})
+}
+
+func TestHungCodeDelaysNoOtherJob(t *testing.T) {
+	bubble(t, Config{}, func(g *rig) {
+		release := make(chan struct{})
+		defer close(release)
+		const n = 300
+		for i := range n {
+			name := strconv.Itoa(i)
+			g.add(Job{Name: "run" + name, Trigger: FixedRate(sec), Run: func(context.Context) error { <-release; return nil }})
+			g.add(Job{Name: "handler" + name, Trigger: FixedRate(sec), Run: explode, OnError: func(error) { <-release }})
+			g.add(Job{Name: "exclude" + name, Trigger: FixedRate(sec), Exclude: func(time.Time) bool { <-release; return true }})
+			g.add(Job{Name: name, Trigger: FixedRate(sec)})
+		}
+		g.Start()
+		g.until(2 * sec)
+		for i := range n {
+			g.wantStarts(strconv.Itoa(i), 0, sec, 2*sec)
+			g.wantStarts("run"+strconv.Itoa(i), 0)
+		}
+	})
+}
+
+// workersAlive counts the goroutines that are in a Runner's code.
+func workersAlive(t *testing.T) int {
+	var dump strings.Builder
+	equal(t, "dump", pprof.Lookup("goroutine").WriteTo(&dump, 2), nil)
+	return strings.Count(dump.String(), "(*shard).work(")
+}
+
+func TestIdleJobsHoldNoGoroutine(t *testing.T) {
+	bubble(t, Config{OnEvent: func(Event) {}}, func(g *rig) {
+		const n = 20_000
+		var runs atomic.Int64
+		trigger := cron("@hourly")
+		for i := range n {
+			g.must(g.Add(Job{Name: strconv.Itoa(i), Trigger: trigger, Run: func(context.Context) error { runs.Add(1); return nil }}))
+		}
+		g.start(Job{Trigger: FixedRate(day), Run: takes(2 * hour)})
+		g.until(hour)
+		equal(t, "workers while one job runs", workersAlive(t), 1)
+		g.until(2 * hour)
+		equal(t, "workers", workersAlive(t), 0)
+		equal(t, "runs", runs.Load(), 2*n)
+	})
+}
