@@ -109,6 +109,15 @@ func TestBackwardStepRepeatsNoSlot(t *testing.T) {
 	}
 }
 
+func TestBackwardStepWithJobCenturiesAway(t *testing.T) {
+	steppable(t, func(g *rig) {
+		g.start(Job{Trigger: cron("@daily").From(midnight.AddDate(7000, 0, 0))})
+		g.wallStep.Store(int64(-day))
+		g.until(2 * sec)
+		g.wantStarts("job")
+	})
+}
+
 func TestEarlyWake(t *testing.T) {
 	steppable(t, func(g *rig) {
 		g.add(Job{Name: "rate", Trigger: FixedRate(sec)})
@@ -162,7 +171,9 @@ func TestLastRun(t *testing.T) {
 		{"rate, overdue", Job{Trigger: FixedRate(8 * hour), LastRun: at(-9 * hour)}, list(0, 7*hour), list(-hour, 7*hour), nil},
 		{"rate, in the future", Job{Trigger: FixedRate(8 * hour), LastRun: at(day)}, list(8 * hour), list(8 * hour), nil},
 		{"delay, not due", Job{Trigger: FixedDelay(8 * hour), LastRun: at(-hour)}, list(7 * hour), list(7 * hour), nil},
-		{"delay, overdue", Job{Trigger: FixedDelay(8 * hour), LastRun: at(-day)}, list(0, 8*hour), list(-16*hour, 8*hour), nil},
+		{"delay, overdue", Job{Trigger: FixedDelay(8 * hour), LastRun: at(-day)}, list(0, 8*hour), list(0, 8*hour), nil},
+		{"delay, beyond grace", Job{Trigger: FixedDelay(8 * hour), LastRun: at(-day), Grace: hour}, list(8 * hour), list(8 * hour), list(-16 * hour)},
+		{"delay, ended meanwhile", Job{Trigger: FixedDelay(8 * hour).Until(at(-hour)), LastRun: at(-day)}, nil, nil, nil},
 	}
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {

@@ -61,7 +61,7 @@ const (
 const MaxBacklog = 100
 
 // A spec is a valid Job, packed so that an idle job is small. It never
-// changes, so it may be read without the Runner's lock.
+// changes, so it may be read without a lock.
 type spec struct {
 	name     string
 	run      func(context.Context) error

@@ -22,6 +22,10 @@ type entry struct {
 	removed  bool
 }
 
+// delayed reports whether e is a fixed delay that waits for a run to end, when
+// restartDelay will queue it.
+func (e *entry) delayed() bool { return e.kind == kindDelay && e.active > 0 }
+
 func (h *shard) timeline(e *entry, now reading) timeline {
 	return timeline{spec: e.spec, at: now, now: now.on(e.clock()), zone: h.config.Location, slot: e.slot}
 }
@@ -48,8 +52,8 @@ func (h *shard) begin(e *entry, s *spec, now reading) {
 }
 
 func (h *shard) resume(e *entry) {
-	if e.planning || e.slot.IsZero() {
-		return // it is about to be queued, or has nothing to wait for
+	if e.planning || e.delayed() || e.slot.IsZero() {
+		return // it is going to be queued, or has nothing to wait for
 	}
 	l, hasFired := h.timeline(e, h.clock.read()), e.hasFired
 	h.plan(e, &l, func() { l.resume(hasFired) })
@@ -82,7 +86,7 @@ func (h *shard) fire(e *entry, l *timeline) {
 	if !l.missed.IsZero() {
 		h.announce(e, Event{Outcome: Missed, Scheduled: l.wall(l.missed), Err: errOverdue})
 	}
-	if l.toRun.IsZero() || e.kind == kindDelay && e.active > 0 {
+	if l.toRun.IsZero() || e.delayed() {
 		return
 	}
 	scheduled := l.wall(l.toRun)
@@ -96,9 +100,7 @@ func (h *shard) enqueue(e *entry, l *timeline) {
 	switch {
 	case l.planned.IsZero():
 		h.log(slog.LevelInfo, "job has no more fire times", e.name, nil)
-	case e.paused:
-	case e.kind == kindDelay && e.active > 0: // restartDelay will queue it
-	default:
+	case !e.paused && !e.delayed():
 		h.queues[e.clock()].push(e, l.due.Sub(h.epoch))
 	}
 }

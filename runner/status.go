@@ -13,7 +13,8 @@ type Status struct {
 
 	// Next is the next fire time, without jitter. It is zero if none is
 	// planned: before Start, after a stop, if the job is paused, off or ended,
-	// and while a fixed delay waits for a run to end.
+	// while a fixed delay waits for a run to end, and if Exclude rejects the
+	// next 10,000.
 	Next time.Time
 
 	// Last is the latest event. Its Outcome is zero if there has been none.
@@ -84,7 +85,7 @@ func (h *shard) status(e *entry) Status {
 	case h.closed, e.begun && !e.planning && e.slot.IsZero():
 		s.State = Ended
 	}
-	if h.closed || e.paused || e.kind == kindDelay && e.active > 0 {
+	if h.closed || e.paused || e.delayed() {
 		return s
 	}
 	l := h.timeline(e, h.clock.read())

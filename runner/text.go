@@ -100,7 +100,7 @@ var (
 
 func parsePeriod(text string) (time.Duration, error) {
 	if monthLike.MatchString(text) {
-		return 0, errors.New("M may mean minutes or months; write m, or a cron expression for months")
+		return 0, errors.New("the unit M may mean minutes or months; write m, or a cron expression for months")
 	}
 	text = strings.ToLower(text)
 	if bareNumber.MatchString(text) {

@@ -108,6 +108,7 @@ func TestTriggerText(t *testing.T) {
 	for text, trigger := range map[string]Trigger{
 		"no Trigger":       {},
 		"must be positive": FixedRate(0),
+		"Nowhere":          Cron(cronexpr.MustParse("@daily").In(time.FixedZone("Nowhere", 7))),
 		"has no text form": Cron(scheduleFunc(nil)),
 		"not be read back": FixedRate(sec).Until(midnight.AddDate(9000, 0, 0)),
 	} {

@@ -11,14 +11,15 @@ const (
 	// close are not overdue, or a rate of a millisecond would keep losing some.
 	slack = 20 * time.Millisecond
 
-	// maxExcluded bounds a search for a fire time that Exclude accepts.
-	maxExcluded = 1000
+	// maxExcluded bounds a search for a fire time that Exclude accepts. It is
+	// about a week of minutes.
+	maxExcluded = 10_000
 )
 
 // A timeline works out one job's fire times, called slots, as of one moment.
 // Slots are times on the job's own clock, and the zero time means none.
 //
-// It calls the user's Schedule and Exclude, so it is used without the Runner's
+// It calls the user's Schedule and Exclude, so it is used without the shard's
 // lock, except for a fixed delay's wait, which calls neither.
 type timeline struct {
 	*spec
@@ -89,6 +90,13 @@ func (l *timeline) fire() {
 	var next time.Time
 	if l.kind == kindDelay {
 		next = l.next(l.now) // stands only if nothing runs
+		if l.now.Sub(first)-slack > l.jitter && l.inGrace(first) {
+			// With no grid, the latest time at which the job was due is now.
+			if first = l.bound(l.now); first.IsZero() {
+				return
+			}
+			last = first
+		}
 	} else {
 		next = l.next(first)
 		if reached(next, l.now) && l.now.Sub(first)-slack > min(l.jitter, next.Sub(first)) {
@@ -108,11 +116,15 @@ func (l *timeline) fire() {
 			l.missed = t
 		}
 	}
-	if l.grace == 0 || l.now.Sub(last)-l.jitter <= l.grace {
+	if l.inGrace(last) {
 		l.toRun = last
 	} else if l.missed.IsZero() {
 		l.missed = last
 	}
+}
+
+func (l *timeline) inGrace(slot time.Time) bool {
+	return l.grace == 0 || l.now.Sub(slot)-l.jitter <= l.grace
 }
 
 // wait plans to wake for slot, with jitter, and not before earliest.

@@ -38,7 +38,7 @@ func (h *shard) dispatch() {
 	if h.spare {
 		return
 	}
-	if h.ready.len() == 0 && h.chores.len() == 0 {
+	if h.idle() {
 		now := h.clock.read()
 		if e, wait := h.earliest(now); e == nil {
 			h.setTimer(now, wait)
@@ -68,8 +68,8 @@ func (h *shard) earliest(now reading) (due *entry, wait time.Duration) {
 		}
 		elapsed := now.on(clockID(c)).Sub(h.epoch)
 		left := heap[0].due - elapsed
-		if (left <= 0) != (heap[0].due <= elapsed) { // overflow, centuries away
-			left = ^left
+		if left < 0 && heap[0].due > elapsed {
+			left = forever // it overflowed
 		}
 		if clockID(c) == wallClock {
 			left = min(left, h.clock.poll)
@@ -125,20 +125,24 @@ func (h *shard) work() {
 	h.lead++
 	// A worker that was overtaken leaves, or they would pile up on the lock.
 	for me := h.lead; me == h.lead; {
-		switch {
-		case h.chores.len() > 0:
-			h.chores.pop()()
-		case h.ready.len() > 0:
-			h.execute(h.ready.pop())
-		default:
-			now := h.clock.read()
-			e, _ := h.earliest(now)
-			if e == nil {
-				return
-			}
+		// One of each kind of work in turn, so that none can starve the others.
+		now := h.clock.read()
+		e, _ := h.earliest(now)
+		if e != nil {
 			h.dequeue(e)
 			l := h.timeline(e, now)
 			h.plan(e, &l, l.fire)
+		} else if h.idle() {
+			return
+		}
+		if h.chores.len() > 0 {
+			h.chores.pop()()
+		}
+		if h.ready.len() > 0 {
+			h.execute(h.ready.pop())
 		}
 	}
 }
+
+// idle reports whether no run or chore is waiting for a worker.
+func (h *shard) idle() bool { return h.ready.len() == 0 && h.chores.len() == 0 }
