@@ -1,0 +1,114 @@
+package httpsched
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+)
+
+const benchBody = `{"report": "daily", "format": "pdf"}`
+
+// populate fills a directory with n schedules, intervals and crons by turns.
+// Each has run once, and none is due for an hour.
+func populate(b *testing.B, n int) string {
+	dir, now := b.TempDir(), time.Now()
+	for i := range n {
+		text := `{"seconds": 86400, "path": "/reports?n=1", "body": ` + benchBody + `}`
+		if i%2 == 1 {
+			text = fmt.Sprintf(`{"cron": "%d %d * * MON-FRI", "zone": "Asia/Tokyo", "path": "/reports?n=1", "body": %s}`,
+				i%60, (now.UTC().Hour()+20)%24, benchBody)
+		}
+		d, err := parseDefinition([]byte(text))
+		check(b, err)
+		last := outcome{response: &response{Code: 200, Header: map[string]string{"Content-Type": "text/plain"}, Body: []byte("done")}}.ended(now)
+		c := schedule{ID: numberedID(i), Through: now, Run: &last}
+		c.timing, err = d.timing(c.ID, time.UTC, now)
+		check(b, err)
+		c.Request, err = d.request()
+		check(b, err)
+		data, err := encodeFile(&c)
+		check(b, err)
+		check(b, writeNew(filepath.Join(dir, c.ID+fileSuffix), data))
+	}
+	return dir
+}
+
+func openBench(b *testing.B, dir string) *Service {
+	s, err := openDir(dir)
+	check(b, err)
+	b.Cleanup(func() { check(b, s.Close()) })
+	return s
+}
+
+// BenchmarkScale times each operation with 10 schedules and with 10,000. The two
+// take turns, so that a busy disk or processor slows both alike.
+func BenchmarkScale(b *testing.B) {
+	services := []*Service{openBench(b, populate(b, 10)), openBench(b, populate(b, 10_000))}
+	start := time.Now().UTC().Add(12 * time.Hour).Format("1504")
+	request := func(code int, method, target string) func(*Service) {
+		return func(s *Service) {
+			if w := send(s, method, target, benchBody); w.Code != code {
+				b.Error(w.Code, w.Body)
+			}
+		}
+	}
+	create, remove := request(201, "POST", postA+"/"+start+"/60/reports"), request(200, "DELETE", putA)
+	// A run is all that follows the runner's call: claim, replay and record.
+	run := func(s *Service) { s.schedules.fire(s.schedules.entries[numberedID(0)], time.Now()) }
+	nothing := func(*Service) {}
+
+	for _, where := range []string{"disk", "memory"} {
+		for _, op := range []struct {
+			name                 string
+			before, timed, after func(*Service)
+		}{{"create", nothing, create, remove}, {"delete", create, remove, nothing}, {"run", nothing, run, nothing}} {
+			b.Run(where+"/"+op.name, func(b *testing.B) {
+				var times [2][]time.Duration
+				for b.Loop() {
+					for i, s := range services {
+						op.before(s)
+						began := time.Now()
+						op.timed(s)
+						times[i] = append(times[i], time.Since(began))
+						op.after(s)
+					}
+				}
+				few, many := median(times[0]), median(times[1])
+				b.ReportMetric(0, "ns/op")
+				b.ReportMetric(few, "ns/with-10")
+				b.ReportMetric(many, "ns/with-10000")
+				b.ReportMetric(many/few, "ratio")
+			})
+		}
+		for _, s := range services {
+			s.schedules.disk = nil
+		}
+	}
+}
+
+func median(times []time.Duration) float64 {
+	slices.Sort(times)
+	return float64(times[len(times)/2])
+}
+
+func BenchmarkWith10000(b *testing.B) {
+	dir := populate(b, 10_000)
+	for _, list := range [][2]string{{"list", "application/json"}, {"page", "text/html"}} {
+		b.Run(list[0], func(b *testing.B) {
+			s := openBench(b, dir)
+			for b.Loop() {
+				b.SetBytes(int64(send(s, "GET", "/schedules/list", "", "Accept", list[1]).Body.Len()))
+			}
+		})
+	}
+	b.Run("restart", func(b *testing.B) {
+		for b.Loop() {
+			s, err := openDir(dir)
+			check(b, err)
+			equal(b, "schedules", len(s.schedules.entries), 10_000)
+			check(b, s.Close())
+		}
+	})
+}

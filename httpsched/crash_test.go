@@ -1,0 +1,162 @@
+package httpsched
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"math/rand/v2"
+	"net/http"
+	"os"
+	"os/exec"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+)
+
+const (
+	victimDirVariable  = "HTTPSCHED_TEST_VICTIM_DIR"
+	victimLifeVariable = "HTTPSCHED_TEST_VICTIM_LIFE"
+
+	absent = "-" // the state of an id with no schedule; any other is a path
+)
+
+// bodyFor returns a body of several disk blocks that only path has.
+func bodyFor(path string) string { return strings.Repeat(path, 1000) }
+
+// writeUntilKilled is the child process. It prints "try ID STATE" before each
+// change, "ack ID STATE" after its 2xx, and "ran - PATH" for each replay.
+func writeUntilKilled(dir, life string) {
+	app := http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { fmt.Println("ran -", r.URL.Path) })
+	s, err := New(Config{App: app, Authorize: allow, Dir: dir})
+	if err != nil {
+		panic(err)
+	}
+	seed, _ := strconv.ParseUint(life, 10, 64)
+	for worker := range 4 {
+		go func() {
+			random := rand.New(rand.NewPCG(seed, uint64(worker)))
+			for n := 0; ; n++ {
+				id := numberedID(10*worker + random.IntN(3))
+				state := fmt.Sprintf("/v%s.%d.%d", life, worker, n)
+				method, target, body := "POST", "/schedules/schedule/"+id+"/86400"+state, bodyFor(state)
+				if _, exists := s.schedules.get(id); exists && random.IntN(2) == 0 {
+					state, method, target, body = absent, "DELETE", "/schedules/"+id, ""
+				}
+				fmt.Println("try", id, state)
+				if w := send(s, method, target, body); w.Code/100 != 2 {
+					panic(w.Body.String())
+				}
+				fmt.Println("ack", id, state)
+			}
+		}()
+	}
+	_, _ = io.Copy(io.Discard, os.Stdin) // ends only if the test has died first
+	os.Exit(1)
+}
+
+// killAfter starts a child on dir, kills it once it has printed so many lines,
+// and returns all that it printed.
+func killAfter(t *testing.T, lines int, dir string, life int) []string {
+	self, err := os.Executable()
+	check(t, err)
+	child := exec.CommandContext(t.Context(), self)
+	child.Env = append(os.Environ(), victimDirVariable+"="+dir, victimLifeVariable+"="+strconv.Itoa(life))
+	var stderr strings.Builder
+	child.Stderr = &stderr
+	_, err = child.StdinPipe()
+	check(t, err)
+	stdout, err := child.StdoutPipe()
+	check(t, err)
+	check(t, child.Start())
+
+	var printed []string
+	for scanner := bufio.NewScanner(stdout); scanner.Scan(); {
+		if printed = append(printed, scanner.Text()); len(printed) == lines {
+			check(t, child.Process.Kill()) // SIGKILL
+		}
+	}
+	if err := child.Wait(); len(printed) < lines || stderr.Len() > 0 {
+		t.Fatalf("life %d: the child was not simply killed: %v\n%s", life, err, &stderr)
+	}
+	return printed
+}
+
+func TestAHundredKillsLoseNothing(t *testing.T) {
+	// Most of the time goes in waiting for the disk, so four series run at once.
+	var wg sync.WaitGroup
+	for series := range uint64(4) {
+		wg.Go(func() { t.Run(fmt.Sprint("series ", series), func(t *testing.T) { killRepeatedly(t, 25, series) }) })
+	}
+	wg.Wait()
+}
+
+// killRepeatedly kills one child after another on the same directory.
+func killRepeatedly(t *testing.T, kills int, seed uint64) {
+	dir := t.TempDir()
+	random := rand.New(rand.NewPCG(seed, 0))
+	known := map[string]string{} // by id
+	ran := map[string]bool{}     // by path
+	var acks, deletes, midWrite int
+
+	for life := range kills {
+		unanswered := map[string]string{}
+		for _, line := range killAfter(t, 5+random.IntN(30), dir, life) {
+			switch f := strings.Fields(line); f[0] {
+			case "try":
+				unanswered[f[1]] = f[2]
+			case "ack":
+				delete(unanswered, f[1])
+				known[f[1]] = f[2]
+				acks++
+				if f[2] == absent {
+					deletes++
+				}
+			case "ran":
+				if ran[f[2]] {
+					t.Fatalf("life %d: %s ran twice for one fire time", life, f[2])
+				}
+				ran[f[2]] = true
+			}
+		}
+
+		// The leftovers stay where they are, for the next child's New to deal with.
+		found, torn := map[string]string{}, false
+		for name, data := range files(t, dir) {
+			if strings.HasSuffix(name, tempSuffix) {
+				torn = true
+				continue
+			}
+			c, err := decodeFile(strings.TrimSuffix(name, fileSuffix), []byte(data))
+			if err != nil || string(c.Request.Body) != bodyFor(c.Request.URI) {
+				t.Fatalf("life %d: %s is not whole: %v", life, name, err)
+			}
+			found[c.ID] = c.Request.URI
+		}
+		if torn {
+			midWrite++
+		}
+		for n := range 40 {
+			id := numberedID(n)
+			got, want := cmp.Or(found[id], absent), cmp.Or(known[id], absent)
+			if got != want && got != unanswered[id] {
+				t.Fatalf("life %d: %s is %s, but was acknowledged as %s", life, id, got, want)
+			}
+			known[id] = got
+		}
+	}
+
+	listed := map[string]string{}
+	for _, v := range newRig(t, Config{Dir: dir}).list() {
+		listed[v.ID] = v.Request.URI
+	}
+	maps.DeleteFunc(known, func(_, state string) bool { return state == absent })
+	equal(t, "schedules at the end", listed, known)
+
+	t.Logf("%d kills, %d of them with a file half written; %d changes acknowledged, %d of them deletes; %d runs", kills, midWrite, acks, deletes, len(ran))
+	if midWrite < kills/10 || deletes == 0 || len(ran) == 0 {
+		t.Error("too little was going on for the kills to prove anything")
+	}
+}

@@ -1,0 +1,121 @@
+package httpsched
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"sync/atomic"
+	"time"
+)
+
+// maxStuck bounds the handlers of one schedule that have outlasted their timeout
+// and still not returned. Go cannot end them, and each holds a goroutine.
+const maxStuck = 10
+
+var errStuck = &statusError{
+	http.StatusServiceUnavailable,
+	fmt.Sprintf("not run, because %d earlier runs timed out and their handlers have not returned", maxStuck),
+}
+
+// A lane is what a schedule shares with those that replace it.
+type lane struct {
+	turn     chan struct{} // holds a token while a run is going
+	handlers atomic.Int32  // that have not returned
+	running  bool          // changed only with both the id's lock and scheduler.mu
+}
+
+func newLane() *lane { return &lane{turn: make(chan struct{}, 1)} }
+
+// fire makes the run of e for the fire time due.
+func (s *scheduler) fire(e *entry, due time.Time) {
+	e.lane.turn <- struct{}{}
+	defer func() { <-e.lane.turn }()
+
+	started, ok := s.claim(e, due)
+	if !ok {
+		return
+	}
+	origin := "schedule/" + e.ID
+	result := s.send(e, origin).ended(started)
+	result.log(origin)
+	s.record(e, &result)
+}
+
+// lockForRun is lock for a run of e. It reports whether e is still in force.
+func (s *scheduler) lockForRun(e *entry) (current bool, unlock func()) {
+	s.writers <- struct{}{}
+	found, unlockID := s.lock(e.ID)
+	return found == e, func() {
+		unlockID()
+		<-s.writers
+	}
+}
+
+// claim stores that the fire time due is dealt with, before the request is sent,
+// so that no crash can make it run twice. It reports whether to send it.
+func (s *scheduler) claim(e *entry, due time.Time) (started time.Time, ok bool) {
+	current, unlock := s.lockForRun(e)
+	defer unlock()
+	if !current || s.app.ctx.Err() != nil {
+		return time.Time{}, false
+	}
+	claimed := e.schedule
+	claimed.Through, claimed.Run = due.UTC(), &run{Started: time.Now().UTC()}
+	s.save(&claimed)
+	if s.app.ctx.Err() != nil { // closed meanwhile: leave the run to the next process
+		s.save(&e.schedule)
+		return time.Time{}, false
+	}
+
+	started = time.Now()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	e.Through, e.Run, e.lane.running = claimed.Through, &run{Started: started.UTC()}, true
+	return started, true
+}
+
+func (s *scheduler) send(e *entry, origin string) outcome {
+	// The pool is called directly: App need not mount it, and a replay that came
+	// back through ServeHTTP would be refused.
+	if q, ok := e.Request.asJob(); ok {
+		j, err := s.jobs.start(q, e.ID)
+		if err != nil {
+			return outcome{err: err}
+		}
+		w := newRecorder(context.Background(), nil)
+		writeAccepted(w, "", j)
+		return outcome{response: w.result()}
+	}
+	if e.lane.handlers.Load() >= maxStuck {
+		return outcome{err: errStuck}
+	}
+	e.lane.handlers.Add(1)
+	return s.app.replay(origin, e.Request, func() { e.lane.handlers.Add(-1) })
+}
+
+// record keeps the result of a run, unless e was replaced or deleted meanwhile.
+func (s *scheduler) record(e *entry, result *run) {
+	current, unlock := s.lockForRun(e)
+	defer unlock()
+	done := e.schedule
+	done.Run = result
+	// Fire times that passed during the run were skipped, not missed.
+	if result.Completed.After(done.Through) {
+		done.Through = result.Completed
+	}
+	if current {
+		s.save(&done)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	e.Through, e.Run, e.lane.running = done.Through, result, false
+}
+
+// save only logs a failure: a full disk must not stop every schedule, the one
+// that would clear it included.
+func (s *scheduler) save(c *schedule) {
+	if err := s.disk.save(c); err != nil {
+		slog.Error("httpsched: cannot store a run", "id", c.ID, "error", err)
+	}
+}

@@ -1,0 +1,147 @@
+package httpsched
+
+import (
+	"net/http"
+	"strings"
+	"time"
+)
+
+func (s *Service) postSchedule(c call) error {
+	id, err := c.id()
+	if err != nil {
+		return err
+	}
+	now := time.Now()
+	_, rest, _ := strings.Cut(c.arg, "/")
+	t, path, err := pathTiming(rest, s.config.Location, now)
+	if err != nil {
+		return err
+	}
+	q, err := capture(c.r, path, c.body)
+	if err != nil {
+		return err
+	}
+	return s.schedule(c, id, t, q, now)
+}
+
+func (s *Service) putSchedule(c call) error {
+	id, err := c.id()
+	if err != nil {
+		return err
+	}
+	d, err := parseDefinition(c.body)
+	if err != nil {
+		return err
+	}
+	now := time.Now()
+	t, err := d.timing(id, s.config.Location, now)
+	if err != nil {
+		return err
+	}
+	q, err := d.request()
+	if err != nil {
+		return err
+	}
+	return s.schedule(c, id, t, q, now)
+}
+
+func (s *Service) schedule(c call, id string, t timing, q request, now time.Time) error {
+	target, isJob := q.asJob()
+	if isJob && q.Method != http.MethodPost {
+		return badRequest("%s takes POST, not %s", jobPrefix, q.Method)
+	}
+	if err := checkTarget(target.path()); err != nil {
+		return err
+	}
+	var stored snapshot
+	var created bool
+	if err := s.change(func() (err error) {
+		stored, created, err = s.schedules.put(id, t, q, now)
+		return err
+	}); err != nil {
+		return err
+	}
+	code := http.StatusOK
+	if created {
+		code = http.StatusCreated
+		c.w.Header().Set("Location", c.mount()+"/schedules/"+id)
+	}
+	writeJSON(c.w, code, stored.view(s.config.Location))
+	return nil
+}
+
+func (s *Service) getSchedule(c call) error {
+	id, err := c.id()
+	if err != nil {
+		return err
+	}
+	found, ok := s.schedules.get(id)
+	if !ok {
+		return errNoSchedule(id)
+	}
+	writeJSON(c.w, http.StatusOK, found.view(s.config.Location))
+	return nil
+}
+
+func (s *Service) deleteSchedule(c call) error {
+	id, err := c.id()
+	if err != nil {
+		return err
+	}
+	var removed snapshot
+	if err := s.change(func() (err error) {
+		removed, err = s.schedules.remove(id)
+		return err
+	}); err != nil {
+		return err
+	}
+	writeJSON(c.w, http.StatusOK, removed.view(s.config.Location))
+	return nil
+}
+
+func (s *Service) listSchedules(c call) error {
+	writeList(c, "schedules", s.schedules.list(), s.config.Location)
+	return nil
+}
+
+func (s *Service) runJob(c call) error {
+	if c.arg == "" {
+		return badRequest("the path to replay is missing after /jobs/run; for the root, end with /")
+	}
+	q, err := capture(c.r, c.arg, c.body)
+	if err != nil {
+		return err
+	}
+	if err := checkTarget(q.path()); err != nil {
+		return err
+	}
+	var started job
+	if err := s.change(func() (err error) {
+		started, err = s.jobs.start(q, "")
+		return err
+	}); err != nil {
+		return err
+	}
+	writeAccepted(c.w, c.mount(), started)
+	return nil
+}
+
+func writeAccepted(w http.ResponseWriter, mount string, j job) {
+	w.Header().Set("Location", mount+"/jobs/"+j.id)
+	writeJSON(w, http.StatusAccepted, acceptedView{j.id, j.status()})
+}
+
+func (s *Service) getJob(c call) error {
+	id, _ := c.id() // the server chose the ids, so a malformed one is just unknown
+	found, ok := s.jobs.get(id)
+	if !ok {
+		return refusal(http.StatusNotFound, "there is no job %s among the latest %d", quote(c.arg), maxHistory)
+	}
+	writeJSON(c.w, http.StatusOK, found.view(s.config.Location))
+	return nil
+}
+
+func (s *Service) listJobs(c call) error {
+	writeList(c, "jobs", s.jobs.list(), s.config.Location)
+	return nil
+}

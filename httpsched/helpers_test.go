@@ -1,0 +1,254 @@
+package httpsched
+
+import (
+	"bytes"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+	_ "time/tzdata"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+const (
+	idA = "77916239-0dfe-4217-9e2a-ceaa9e5bed42"
+	idB = "b0000000-0000-4000-8000-00000000000b"
+
+	postA = "/schedules/schedule/" + idA
+	postB = "/schedules/schedule/" + idB
+	putA  = "/schedules/" + idA
+	putB  = "/schedules/" + idB
+)
+
+func TestMain(m *testing.M) {
+	slog.SetDefault(slog.New(slog.DiscardHandler))
+	if dir := os.Getenv(victimDirVariable); dir != "" {
+		writeUntilKilled(dir, os.Getenv(victimLifeVariable))
+	}
+	if err := flag.Set("rapid.seed", "1"); err != nil { // the command line overrides it
+		panic(err)
+	}
+	os.Exit(m.Run())
+}
+
+func numberedID(n int) string { return fmt.Sprintf("00000000-0000-4000-8000-%012d", n) }
+
+func allow(*http.Request) bool { return true }
+
+// A seen is a request that reached the application.
+type seen struct {
+	at     time.Time
+	line   string // such as "POST /path?query"
+	header http.Header
+	body   string
+}
+
+// A rig is a Service and an application that notes what reaches it.
+type rig struct {
+	*Service
+	t      testing.TB
+	config Config
+
+	mu   sync.Mutex
+	seen []seen
+}
+
+func newRig(t testing.TB, config Config) *rig {
+	t.Helper()
+	g := &rig{t: t}
+	app := config.App
+	config.App = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		g.mu.Lock()
+		g.seen = append(g.seen, seen{time.Now().UTC(), r.Method + " " + r.URL.RequestURI(), r.Header.Clone(), string(body)})
+		g.mu.Unlock()
+		if app != nil {
+			app.ServeHTTP(w, r)
+		} else {
+			fmt.Fprint(w, "done")
+		}
+	})
+	if config.Authorize == nil {
+		config.Authorize = allow
+	}
+	g.config = config
+	g.open()
+	t.Cleanup(func() { g.Close() })
+	return g
+}
+
+func (g *rig) open() {
+	g.t.Helper()
+	s, err := New(g.config)
+	if err != nil {
+		g.t.Fatal(err)
+	}
+	g.Service = s
+}
+
+// restart closes the Service and, after a while, opens another like it.
+func (g *rig) restart(down time.Duration) {
+	g.t.Helper()
+	if err := g.Close(); err != nil {
+		g.t.Fatal(err)
+	}
+	time.Sleep(down)
+	g.open()
+	synctest.Wait()
+}
+
+// send serves a request, whose headers are given as name, value, name, value.
+func send(h http.Handler, method, target, body string, header ...string) *httptest.ResponseRecorder {
+	r := httptest.NewRequest(method, target, strings.NewReader(body))
+	for pair := range slices.Chunk(header, 2) {
+		r.Header.Add(pair[0], pair[1])
+	}
+	w := httptest.NewRecorder()
+	h.ServeHTTP(w, r)
+	return w
+}
+
+// must is send, and fails the test unless the status is code.
+func (g *rig) must(code int, method, target, body string, header ...string) *httptest.ResponseRecorder {
+	g.t.Helper()
+	w := send(g, method, target, body, header...)
+	if w.Code != code {
+		g.t.Fatalf("%s %s: %d %s, want %d", method, target, w.Code, w.Body, code)
+	}
+	return w
+}
+
+func decode[T scheduleView | jobView | scheduleList | jobList](t testing.TB, w *httptest.ResponseRecorder) T {
+	t.Helper()
+	var v T
+	if err := json.Unmarshal(w.Body.Bytes(), &v); err != nil {
+		t.Fatalf("%v in %s", err, w.Body)
+	}
+	return v
+}
+
+type scheduleList struct{ Schedules []scheduleView }
+
+type jobList struct{ Jobs []jobView }
+
+func (g *rig) list() []scheduleView {
+	g.t.Helper()
+	return decode[scheduleList](g.t, g.must(200, "GET", "/schedules/list", "")).Schedules
+}
+
+// a returns the schedule idA.
+func (g *rig) a() scheduleView {
+	g.t.Helper()
+	return decode[scheduleView](g.t, g.must(200, "GET", putA, ""))
+}
+
+func (g *rig) jobList() []jobView {
+	g.t.Helper()
+	return decode[jobList](g.t, g.must(200, "GET", "/jobs/list", "")).Jobs
+}
+
+// take returns the requests that reached the application since the last call.
+func (g *rig) take() []seen {
+	synctest.Wait()
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	taken := g.seen
+	g.seen = nil
+	return taken
+}
+
+// expect checks what take returns, each as "15:04:05 POST /path" in UTC. The
+// clock of testing/synctest starts at midnight on Saturday 1 January 2000.
+func (g *rig) expect(want ...string) {
+	g.t.Helper()
+	var got []string
+	for _, s := range g.take() {
+		got = append(got, s.at.Format(time.TimeOnly)+" "+s.line)
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		g.t.Errorf("replays (-want +got):\n%s", diff)
+	}
+}
+
+// pass lets d go by, and everything that is then due happen.
+func pass(d time.Duration) {
+	time.Sleep(d)
+	synctest.Wait()
+}
+
+// sleeper is a handler that takes d, or until it is cancelled.
+func sleeper(d time.Duration) http.HandlerFunc {
+	return func(_ http.ResponseWriter, r *http.Request) {
+		select {
+		case <-time.After(d):
+		case <-r.Context().Done():
+		}
+	}
+}
+
+func equal[T any](t testing.TB, what string, got, want T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got, cmp.AllowUnexported(scheduleView{}, jobView{})); diff != "" {
+		t.Errorf("%s (-want +got):\n%s", what, diff)
+	}
+}
+
+func contains(t testing.TB, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("no %q in: %s", part, excerpt(text, 2000))
+		}
+	}
+}
+
+func check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func zone(t testing.TB, name string) *time.Location {
+	t.Helper()
+	loc, err := time.LoadLocation(name)
+	check(t, err)
+	return loc
+}
+
+// files returns the content of each file in dir, by name.
+func files(t testing.TB, dir string) map[string]string {
+	t.Helper()
+	entries, err := os.ReadDir(dir)
+	check(t, err)
+	content := map[string]string{}
+	for _, e := range entries {
+		if !e.IsDir() && e.Name() != "httpsched.lock" {
+			data, err := os.ReadFile(filepath.Join(dir, e.Name()))
+			check(t, err)
+			content[e.Name()] = string(data)
+		}
+	}
+	return content
+}
+
+// captureLog collects the log, to be read once the Service is at rest.
+func captureLog(t testing.TB) *bytes.Buffer {
+	log, before := new(bytes.Buffer), slog.Default()
+	slog.SetDefault(slog.New(slog.NewTextHandler(log, nil)))
+	t.Cleanup(func() { slog.SetDefault(before) })
+	return log
+}

@@ -1,0 +1,155 @@
+package httpsched
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"runtime"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+func TestAFailedRunIsRecordedAndTheScheduleGoesOn(t *testing.T) {
+	for name, c := range map[string]struct {
+		app      http.HandlerFunc
+		code     int
+		reason   string
+		duration float64
+	}{
+		"panic":           {func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "half"); panic("boom") }, 500, "panicked", 0},
+		"abort":           {func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, 500, "panicked", 0},
+		"Goexit":          {func(http.ResponseWriter, *http.Request) { runtime.Goexit() }, 500, "panicked", 0},
+		"bad status":      {func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(0) }, 500, "panicked", 0},
+		"heeds timeout":   {sleeper(time.Hour), 504, "timeout of 5s", 5},
+		"ignores timeout": {func(w http.ResponseWriter, _ *http.Request) { time.Sleep(time.Hour); fmt.Fprint(w, "late") }, 504, "timeout of 5s", 5},
+		"streams for ever": {func(w http.ResponseWriter, _ *http.Request) {
+			for _, err := w.Write(nil); err == nil; _, err = fmt.Fprint(w, "tick") {
+				w.(http.Flusher).Flush()
+				time.Sleep(300 * time.Millisecond)
+			}
+		}, 504, "timeout of 5s", 5},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				g := newRig(t, Config{App: c.app, Timeout: 5 * time.Second})
+				g.must(201, "POST", postA+"/10/x", "")
+				pass(26 * time.Second)
+				g.expect("00:00:00 POST /x", "00:00:10 POST /x", "00:00:20 POST /x")
+				got := g.a()
+				equal(t, "status", got.Status, "idle")
+				g.must(200, "DELETE", putA, "")
+
+				g.must(202, "POST", "/jobs/run/x", "")
+				pass(2 * time.Hour)
+				j := g.jobList()[0]
+				equal(t, "job's status", j.Status, "failed")
+				for _, v := range []runView{got.runView, j.runView} {
+					equal(t, "code", v.Response.Code, c.code)
+					equal(t, "duration", *v.Duration, c.duration)
+					contains(t, *v.Error, c.reason)
+				}
+			})
+		})
+	}
+}
+
+func TestHandlersThatNeverReturnDoNotPileUp(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		release := make(chan struct{})
+		g := newRig(t, Config{Timeout: time.Second, App: http.HandlerFunc(func(http.ResponseWriter, *http.Request) { <-release })})
+		g.must(201, "POST", postA+"/2/x", "")
+		pass(time.Minute)
+		equal(t, "handlers", len(g.take()), maxStuck)
+		contains(t, *g.a().Error, "have not returned")
+		close(release)
+		pass(2 * time.Second)
+		equal(t, "code once they have", g.a().Response.Code, 200)
+	})
+}
+
+func TestWhatIsKeptOfAResponse(t *testing.T) {
+	full := strings.Repeat("x", maxEntity)
+	for name, c := range map[string]struct {
+		app       http.HandlerFunc
+		code      int
+		entity    string
+		truncated bool
+	}{
+		"nothing":      {func(http.ResponseWriter, *http.Request) {}, 200, "", false},
+		"not found":    {http.NotFound, 404, "404 page not found\n", false},
+		"early hints":  {func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusEarlyHints) }, 200, "", false},
+		"late status":  {func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "a"); w.WriteHeader(http.StatusGone) }, 200, "a", false},
+		"at the limit": {func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, full) }, 200, full, false},
+		"over it":      {func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, full, full); fmt.Fprint(w, full) }, 200, full, true},
+		"mid-letter":   {func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, full[3:], "𝄞") }, 200, full[3:], true},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			g := newRig(t, Config{App: c.app})
+			g.must(201, "POST", postA+"/60/x", "")
+			synctest.Wait()
+			got := g.a()
+			got.Response.Raw = ""
+			equal(t, name, *got.Response, responseView{"", c.code, http.StatusText(c.code), c.entity, c.truncated})
+			equal(t, name+": error", got.Error, nil)
+		})
+	}
+}
+
+func TestNewRefusesABadConfig(t *testing.T) {
+	app := http.NotFoundHandler()
+	for want, config := range map[string]Config{
+		"Authorize is nil": {App: app},
+		"App is nil":       {Authorize: allow},
+		"negative":         {App: app, Authorize: allow, MaxJobs: -1},
+	} {
+		_, err := New(config)
+		contains(t, fmt.Sprint(err), want)
+	}
+}
+
+func TestStopping(t *testing.T) {
+	within := func(d time.Duration) func(*Service) error {
+		return func(s *Service) error {
+			ctx, cancel := context.WithTimeout(context.Background(), d)
+			defer cancel()
+			return s.Shutdown(ctx)
+		}
+	}
+	deaf := http.HandlerFunc(func(http.ResponseWriter, *http.Request) { time.Sleep(time.Minute) })
+	for name, c := range map[string]struct {
+		app  http.Handler
+		stop func(*Service) error
+		took time.Duration
+		err  error
+		code int
+	}{
+		"Close":                {sleeper(time.Minute), (*Service).Close, 0, nil, 503},
+		"Close, deaf handler":  {deaf, (*Service).Close, closeGrace, nil, 503},
+		"Shutdown":             {sleeper(time.Minute), within(time.Hour), time.Minute, nil, 200},
+		"Shutdown out of time": {sleeper(time.Minute), within(time.Second), time.Second, context.DeadlineExceeded, 503},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				g := newRig(t, Config{App: c.app, Dir: t.TempDir()})
+				g.must(201, "POST", postA+"/86400/x", "")
+				g.must(202, "POST", "/jobs/run/x", "")
+				g.expect("00:00:00 POST /x", "00:00:00 POST /x")
+				began := time.Now()
+				if err := c.stop(g.Service); !errors.Is(err, c.err) {
+					t.Errorf("error %v, want %v", err, c.err)
+				}
+				equal(t, "time to stop", time.Since(began), c.took)
+				equal(t, "job's code", g.jobs.list()[0].run.Response.Code, c.code)
+				for _, r := range append([][2]string{{"GET", "/schedules/list"}}, writeRoutes...) {
+					g.must(503, r[0], r[1], putPath("/x"))
+				}
+				g.restart(time.Hour)
+				equal(t, "schedule's code", g.a().Response.Code, c.code)
+				g.expect()
+			})
+		})
+	}
+}

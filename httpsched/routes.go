@@ -1,0 +1,148 @@
+package httpsched
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"io"
+	"maps"
+	"net/http"
+	"net/url"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// A call is a request that has been let in.
+type call struct {
+	w    http.ResponseWriter
+	r    *http.Request
+	body []byte
+	arg  string // what follows the route's fixed part, still escaped
+}
+
+type methods map[string]func(*Service, call) error
+
+var (
+	listsSchedules = methods{http.MethodGet: (*Service).listSchedules, http.MethodPost: (*Service).listSchedules}
+	listsJobs      = methods{http.MethodGet: (*Service).listJobs, http.MethodPost: (*Service).listJobs}
+)
+
+// routes are tried in order. An http.ServeMux would redirect a path to replay
+// that it finds unclean, and so change it.
+var routes = []struct {
+	pattern *regexp.Regexp // of the escaped path; its group is call.arg
+	methods methods
+}{
+	{regexp.MustCompile(`^/schedules(?:/list)?/?()$`), listsSchedules},
+	{regexp.MustCompile(`^/schedules/schedule(?:/|$)(.*)`), methods{http.MethodPost: (*Service).postSchedule}},
+	{regexp.MustCompile(`^/schedules/delete/([^/]*)/?$`), methods{http.MethodPost: (*Service).deleteSchedule}},
+	{regexp.MustCompile(`^/schedules/([^/]+)/?$`), methods{
+		http.MethodGet:    (*Service).getSchedule,
+		http.MethodPut:    (*Service).putSchedule,
+		http.MethodDelete: (*Service).deleteSchedule,
+	}},
+	{regexp.MustCompile(`^/jobs(?:/list)?/?()$`), listsJobs},
+	{regexp.MustCompile(`^/jobs/run(/.*|$)`), methods{http.MethodPost: (*Service).runJob}},
+	{regexp.MustCompile(`^/jobs/([^/]+)/?$`), methods{http.MethodGet: (*Service).getJob}},
+}
+
+// ServeHTTP serves the routes that the package comment lists.
+func (s *Service) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Cache-Control", "no-store")
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	if err := s.serve(w, r); err != nil {
+		if errors.Is(err, errPoolFull) {
+			w.Header().Set("Retry-After", "1")
+		}
+		shown := public(err)
+		http.Error(w, shown.reason, shown.code)
+	}
+}
+
+func (s *Service) serve(w http.ResponseWriter, r *http.Request) error {
+	// Authorize may read the body, for a form value or a signature. The tee
+	// keeps that from emptying the request to replay.
+	var body bytes.Buffer
+	source := io.TeeReader(http.MaxBytesReader(w, cmp.Or(r.Body, io.ReadCloser(http.NoBody)), s.config.MaxBody), &body)
+	asked := *r
+	asked.Body = io.NopCloser(source)
+	switch {
+	case !s.config.Authorize(&asked):
+		return refusal(http.StatusForbidden, "not authorized")
+	case isReplay(r):
+		return refusal(http.StatusForbidden, "a replayed request may not reach /schedules/ or /jobs/")
+	case s.origins.Check(r) != nil:
+		return refusal(http.StatusForbidden, "a cross-origin request from a browser is refused")
+	case s.isClosed():
+		return errClosed
+	}
+	handle, arg, err := route(w, r)
+	if err != nil {
+		return err
+	}
+
+	tooLarge := &http.MaxBytesError{}
+	if r.ContentLength > s.config.MaxBody {
+		err = tooLarge
+	} else {
+		_, err = io.Copy(io.Discard, source)
+	}
+	switch {
+	case errors.As(err, &tooLarge):
+		return refusal(http.StatusRequestEntityTooLarge, "the body is over the limit of %d bytes", cmp.Or(tooLarge.Limit, s.config.MaxBody))
+	case err != nil:
+		return badRequest("the body could not be read to its end")
+	case body.Len() == 0 && r.ContentLength > 0:
+		return refusal(http.StatusInternalServerError, "a handler in front of the service has already read the body")
+	}
+	return handle(s, call{w, r, bytes.Clone(body.Bytes()), arg})
+}
+
+func route(w http.ResponseWriter, r *http.Request) (handle func(*Service, call) error, arg string, err error) {
+	method, path := r.Method, escapedPath(r.URL)
+	if method == http.MethodHead {
+		method = http.MethodGet
+	}
+	if len(path) > 2*maxURI { // too long for any route, and not worth matching
+		return nil, "", errURITooLong
+	}
+	for _, route := range routes {
+		m := route.pattern.FindStringSubmatch(path)
+		if m == nil {
+			continue
+		}
+		if handle := route.methods[method]; handle != nil {
+			return handle, m[1], nil
+		}
+		allowed := strings.Join(slices.Sorted(maps.Keys(route.methods)), ", ")
+		w.Header().Set("Allow", allowed)
+		return nil, "", refusal(http.StatusMethodNotAllowed, "this route takes %s, not %s", allowed, quote(r.Method))
+	}
+	return nil, "", refusal(http.StatusNotFound, "there is no route %s", quote(path))
+}
+
+// escapedPath returns u's path as it was sent. URL.EscapedPath alone would turn
+// %2F into a slash when the path also has a character that needs escaping.
+func escapedPath(u *url.URL) string {
+	if plain, err := url.PathUnescape(u.RawPath); err == nil && plain == u.Path {
+		return u.RawPath
+	}
+	return u.EscapedPath()
+}
+
+// id reads the call's argument as a UUID.
+func (c call) id() (string, error) {
+	text, _, _ := cutSegment(c.arg)
+	return parseID(text)
+}
+
+// mount returns what an http.StripPrefix took from the front of the path.
+func (c call) mount() string {
+	sent, _, _ := strings.Cut(c.r.RequestURI, "?")
+	if prefix, ok := strings.CutSuffix(sent, escapedPath(c.r.URL)); ok && strings.HasPrefix(prefix, "/") {
+		return escapeURI(strings.TrimSuffix(path.Clean(prefix), "/")) // never //host or /\host
+	}
+	return ""
+}

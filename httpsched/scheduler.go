@@ -1,0 +1,223 @@
+package httpsched
+
+import (
+	"context"
+	"hash/maphash"
+	"log/slog"
+	"maps"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/cronexpr/cronexpr/runner"
+)
+
+// A schedule is all that is stored under an id.
+type schedule struct {
+	ID string `json:"id"`
+	timing
+	Request request `json:"request"`
+
+	// Through is the time up to which every fire time has been dealt with. After
+	// a restart, the latest one that has passed since is run.
+	Through time.Time `json:"through"`
+	Run     *run      `json:"run,omitempty"` // the latest
+}
+
+// A snapshot is a schedule and what it is doing.
+type snapshot struct {
+	schedule
+	running bool
+	next    time.Time
+}
+
+// An entry is a schedule in force. Replacing the schedule makes a new entry.
+type entry struct {
+	schedule // changed only with both the id's lock and scheduler.mu
+	lane     *lane
+}
+
+// A scheduler keeps the schedules in memory, on disk and in the runner alike.
+// Each change goes to disk first, so one that fails there has changed nothing.
+type scheduler struct {
+	app    *replayer
+	jobs   *pool
+	disk   *store
+	runner *runner.Runner
+
+	// locks order the changes to one id, and let others use the disk meanwhile.
+	locks [256]sync.Mutex
+	seed  maphash.Seed
+	// writers holds a token for each run that is writing. Thousands may be due
+	// at once: they must neither take a thread each nor hold up callers.
+	writers chan struct{}
+
+	mu      sync.Mutex // never held while writing
+	entries map[string]*entry
+	pending int // new ids on their way to disk, which count toward the limit
+}
+
+func newScheduler(app *replayer, jobs *pool, disk *store) *scheduler {
+	return &scheduler{
+		app: app, jobs: jobs, disk: disk,
+		runner:  runner.New(runner.Config{Location: app.config.Location}),
+		seed:    maphash.MakeSeed(),
+		writers: make(chan struct{}, 16),
+		entries: map[string]*entry{},
+	}
+}
+
+// start puts the stored schedules in force. It is called before anything else.
+func (s *scheduler) start(stored []schedule) error {
+	for _, c := range stored {
+		if c.Run != nil && c.Run.Response == nil {
+			c.Run.fail(errInterrupted)
+		}
+		if err := s.install(&entry{c, newLane()}); err != nil {
+			return err
+		}
+	}
+	s.runner.Start()
+	return nil
+}
+
+// stop starts no more runs, and waits until those going have been recorded.
+func (s *scheduler) stop() {
+	_ = s.runner.Shutdown(context.Background()) // fails only if the context ends
+}
+
+func (s *scheduler) install(e *entry) error {
+	s.entries[e.ID] = e
+	return s.runner.Add(runner.Job{
+		Name:    e.ID,
+		Trigger: e.trigger(),
+		LastRun: e.Through,
+		Run: func(ctx context.Context) error {
+			s.fire(e, runner.ScheduledAt(ctx))
+			return nil
+		},
+	})
+}
+
+// lock holds off other changes to id, and returns its entry, if it has one.
+func (s *scheduler) lock(id string) (e *entry, unlock func()) {
+	l := &s.locks[maphash.String(s.seed, id)%uint64(len(s.locks))]
+	l.Lock()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.entries[id], l.Unlock
+}
+
+// put creates or replaces a schedule, which counts its fire times from now.
+func (s *scheduler) put(id string, t timing, q request, now time.Time) (_ snapshot, created bool, err error) {
+	e := &entry{schedule: schedule{ID: id, timing: t, Request: q, Through: now.UTC()}}
+	if t.Anchor.Equal(now) {
+		e.Through = e.Through.Add(-1) // the first run is at once
+	}
+	old, unlock := s.lock(id)
+	defer unlock()
+	var before *schedule
+	if old != nil {
+		before, e.lane = &old.schedule, old.lane
+		// A cron that is put again, as at each deployment, must neither lose a
+		// fire time that is due nor repeat one that has just been claimed.
+		same := t.Seconds == 0 && t.Expression.String() == old.Expression.String()
+		if same && (!old.lane.running || old.Through.After(now)) {
+			e.Through = old.Through
+		}
+	} else {
+		if err := s.reserve(); err != nil {
+			return snapshot{}, false, err
+		}
+		e.lane = newLane()
+	}
+	err = s.write(id, &e.schedule, before)
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if old == nil {
+		s.pending--
+	}
+	// Runner.Replace would skip the first run if the old request is still
+	// going. The lane makes it wait instead.
+	if err == nil && old != nil {
+		err = s.runner.Remove(id)
+	}
+	if err == nil {
+		err = s.install(e)
+	}
+	return s.snapshot(e), old == nil, err
+}
+
+func (s *scheduler) reserve() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if limit := s.app.config.MaxSchedules; len(s.entries)+s.pending >= limit {
+		return refusal(http.StatusConflict, "the limit of %d schedules is reached; delete one first", limit)
+	}
+	s.pending++
+	return nil
+}
+
+// remove deletes a schedule. A run of it that is going is left to finish.
+func (s *scheduler) remove(id string) (snapshot, error) {
+	e, unlock := s.lock(id)
+	defer unlock()
+	if e == nil {
+		return snapshot{}, errNoSchedule(id)
+	}
+	if err := s.write(id, nil, &e.schedule); err != nil {
+		return snapshot{}, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.entries, id)
+	err := s.runner.Remove(id)
+	return s.snapshot(e), err
+}
+
+func errNoSchedule(id string) error {
+	return refusal(http.StatusNotFound, "there is no schedule %s", id)
+}
+
+// write stores a change. The cause of a failure names the server's files, so it
+// goes to the log and not to the caller.
+func (s *scheduler) write(id string, after, before *schedule) error {
+	if err := s.disk.change(id, after, before); err != nil {
+		slog.Error("httpsched: cannot store a schedule", "id", id, "error", err)
+		return errStore
+	}
+	return nil
+}
+
+func (s *scheduler) get(id string) (snapshot, bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if e := s.entries[id]; e != nil {
+		return s.snapshot(e), true
+	}
+	return snapshot{}, false
+}
+
+// list returns the schedules in order of id. It takes the lock for each in turn,
+// so that a long list holds up no run.
+func (s *scheduler) list() []snapshot {
+	s.mu.Lock()
+	ids := slices.AppendSeq(make([]string, 0, len(s.entries)), maps.Keys(s.entries))
+	s.mu.Unlock()
+	slices.Sort(ids)
+	list := make([]snapshot, 0, len(ids))
+	for _, id := range ids {
+		if c, ok := s.get(id); ok {
+			list = append(list, c)
+		}
+	}
+	return list
+}
+
+// snapshot expects s.mu to be held.
+func (s *scheduler) snapshot(e *entry) snapshot {
+	status, _ := s.runner.Status(e.ID)
+	return snapshot{e.schedule, e.lane.running, status.Next}
+}

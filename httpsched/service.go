@@ -1,0 +1,165 @@
+// Package httpsched lets callers schedule HTTP requests over HTTP. A [Service]
+// replays each request into the application's own handler, in process: it never
+// opens a connection.
+//
+//	POST     /schedules/schedule/{id}/{interval}/{path...}
+//	POST     /schedules/schedule/{id}/{start}/{interval}/{path...}
+//	PUT      /schedules/{id}          the same from JSON, or with a cron expression
+//	GET      /schedules/{id}
+//	GET|POST /schedules/list          JSON, or a table for a browser
+//	POST     /schedules/delete/{id}
+//	DELETE   /schedules/{id}
+//	POST     /jobs/run/{path...}      run once, in the background
+//	GET      /jobs/{id}
+//	GET|POST /jobs/list
+//
+// Failures are logged to the default [log/slog] logger. The routes, the limits
+// and the stored format are described in docs/http.md.
+package httpsched
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"sync"
+	"time"
+)
+
+// A Config holds a Service's settings. App and Authorize are required. Its
+// functions are called concurrently.
+type Config struct {
+	// App receives the replayed requests. It may be the handler that mounts the
+	// Service. It must be ready when New is called, as a run may be due at once.
+	App http.Handler
+
+	// Authorize reports whether to serve a request, on every route. Whoever may
+	// schedule can reach any path of App, with the credentials from Prepare.
+	Authorize func(*http.Request) bool
+
+	// Prepare, if set, is called on each replay before App is, to add
+	// credentials: those of the caller are never kept. An error fails the run.
+	Prepare func(*http.Request) error
+
+	// Dir, if set, is the directory that keeps schedules across restarts. It is
+	// created if need be, and serves one Service at a time.
+	Dir string
+
+	// Location is the zone of start times and cron expressions that name none,
+	// and of listed times. The default is UTC.
+	Location *time.Location
+
+	// Timeout limits each replay. The default is 10 minutes.
+	Timeout time.Duration
+
+	// MaxBody limits a request's body, in bytes. The default is 65,536.
+	MaxBody int64
+
+	// MaxSchedules limits the number of schedules. The default is 20,000.
+	MaxSchedules int
+
+	// MaxJobs limits the jobs running at one time. The default is 64.
+	MaxJobs int
+}
+
+func (c *Config) complete() error {
+	switch {
+	case c.App == nil:
+		return errors.New("Config.App is nil")
+	case c.Authorize == nil:
+		return errors.New("Config.Authorize is nil; it is required, as whoever may schedule can reach any path of App")
+	case c.Timeout < 0, c.MaxBody < 0, c.MaxSchedules < 0, c.MaxJobs < 0:
+		return errors.New("Config.Timeout, MaxBody, MaxSchedules and MaxJobs must not be negative")
+	}
+	c.Location = storableZone(cmp.Or(c.Location, time.UTC))
+	c.Timeout = cmp.Or(c.Timeout, 10*time.Minute)
+	c.MaxBody = cmp.Or(c.MaxBody, 64<<10)
+	c.MaxSchedules = cmp.Or(c.MaxSchedules, 20_000)
+	c.MaxJobs = cmp.Or(c.MaxJobs, 64)
+	return nil
+}
+
+// A Service is the [http.Handler] for the paths /schedules/ and /jobs/, and
+// runs what is scheduled through them.
+type Service struct {
+	config    Config
+	origins   *http.CrossOriginProtection
+	schedules *scheduler
+	jobs      *pool
+	cancel    func() // ends the context of every replay
+	stop      func() error
+
+	mu     sync.RWMutex // held for reading while a request changes anything
+	closed bool
+}
+
+// New returns a Service that is already running, with the schedules found in
+// Config.Dir. It fails, and leaves the directory as it was, if a schedule's file
+// is damaged or of a newer format, or if another Service is using it.
+func New(config Config) (*Service, error) {
+	if err := config.complete(); err != nil {
+		return nil, fmt.Errorf("httpsched: %w", err)
+	}
+	disk, stored, err := openStore(config.Dir)
+	if err != nil {
+		return nil, fmt.Errorf("httpsched: %w", err)
+	}
+	ctx, cancel := context.WithCancelCause(context.Background())
+	s := &Service{
+		config:  config,
+		origins: http.NewCrossOriginProtection(),
+		cancel:  func() { cancel(errCancelled) },
+	}
+	app := &replayer{ctx: ctx, config: &s.config}
+	s.jobs = newPool(app)
+	s.schedules = newScheduler(app, s.jobs, disk)
+	s.stop = sync.OnceValue(func() error {
+		s.mu.Lock()
+		s.closed = true
+		s.mu.Unlock()
+		s.schedules.stop() // first, as a schedule may yet start a job
+		s.jobs.wait()
+		s.cancel()
+		return disk.close()
+	})
+	if err := s.schedules.start(stored); err != nil {
+		return nil, errors.Join(fmt.Errorf("httpsched: %w", err), s.Close())
+	}
+	return s, nil
+}
+
+// Close stops the Service for good and frees its directory. It cancels the
+// replays that are going, and waits up to two seconds for their handlers. Later
+// requests get a 503.
+func (s *Service) Close() error {
+	s.cancel()
+	return s.stop()
+}
+
+// Shutdown is like Close, but first lets the replays that are going finish. If
+// ctx ends before they have, it cancels them and returns the context's error.
+func (s *Service) Shutdown(ctx context.Context) error {
+	inTime := context.AfterFunc(ctx, s.cancel)
+	err := s.stop()
+	if !inTime() {
+		return cmp.Or(err, ctx.Err())
+	}
+	return err
+}
+
+func (s *Service) isClosed() bool {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.closed
+}
+
+// change calls f unless the Service has closed, and holds off closing meanwhile.
+func (s *Service) change(f func() error) error {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	if s.closed {
+		return errClosed
+	}
+	return f()
+}

@@ -1,0 +1,184 @@
+package httpsched
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+const (
+	fileSuffix = ".json"
+	tempSuffix = ".json.tmp"
+)
+
+var errLocked = errors.New("another Service is using it")
+
+// A store is a directory with one file for each schedule. A file is only ever
+// replaced whole, by a rename, so a crash leaves the old one or the new one.
+// Changes to one id must not overlap. A nil store keeps nothing.
+type store struct {
+	dir    string
+	unlock func() error
+	sync   func(dir string) error // syncDir; the seam at which tests fail it
+}
+
+// openStore locks dir and returns the schedules in it. The store is nil if dir
+// is empty.
+func openStore(dir string) (*store, []schedule, error) {
+	if dir == "" {
+		return nil, nil, nil
+	}
+	dir, err := filepath.Abs(dir) // the process may change directory later
+	if err != nil {
+		return nil, nil, err
+	}
+	if err := makeDir(dir); err != nil {
+		return nil, nil, err
+	}
+	unlock, err := lockDir(dir)
+	if err != nil {
+		return nil, nil, fmt.Errorf("cannot lock %s: %w", dir, err)
+	}
+	s := &store{dir, unlock, syncDir}
+	stored, err := s.load()
+	if err != nil {
+		return nil, nil, errors.Join(err, unlock())
+	}
+	return s, stored, nil
+}
+
+// makeDir is os.MkdirAll, but syncs the name of each directory that it makes.
+func makeDir(dir string) error {
+	parent := filepath.Dir(dir)
+	if _, err := os.Stat(dir); !errors.Is(err, fs.ErrNotExist) || parent == dir {
+		return err
+	}
+	if err := makeDir(parent); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	return syncDir(parent)
+}
+
+// load reads every schedule and then, if all is well, clears away the writes
+// that a crash cut short. It leaves alone any file that is not named as its own.
+func (s *store) load() ([]schedule, error) {
+	files, err := os.ReadDir(s.dir)
+	if err != nil {
+		return nil, err
+	}
+	stored := make([]schedule, 0, len(files))
+	var leftovers []string
+	for _, file := range files {
+		path := filepath.Join(s.dir, file.Name())
+		if _, ok := idOf(file.Name(), tempSuffix); ok {
+			leftovers = append(leftovers, path)
+		} else if id, ok := idOf(file.Name(), fileSuffix); ok {
+			c, err := readFile(path, id)
+			if err != nil {
+				return nil, err
+			}
+			stored = append(stored, c)
+		}
+	}
+	for _, path := range leftovers {
+		if err := os.Remove(path); err != nil {
+			return nil, err
+		}
+	}
+	return stored, nil
+}
+
+// idOf returns the UUID that comes before suffix in name, as it is spelled there.
+func idOf(name, suffix string) (string, bool) {
+	stem, ok := strings.CutSuffix(name, suffix)
+	if !ok {
+		return "", false
+	}
+	id, err := parseID(stem)
+	return stem, err == nil && strings.EqualFold(id, stem)
+}
+
+func readFile(path, id string) (schedule, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return schedule{}, err
+	}
+	c, err := decodeFile(id, data)
+	if err != nil {
+		return schedule{}, fmt.Errorf("%s: %w", path, err)
+	}
+	return c, nil
+}
+
+// change durably makes after the schedule id, in place of before. Either may be
+// nil, for none. If it fails, the directory is as it was.
+func (s *store) change(id string, after, before *schedule) error {
+	if s == nil {
+		return nil
+	}
+	if err := s.set(id, after); err != nil {
+		return err
+	}
+	if err := s.sync(s.dir); err != nil {
+		// The change is visible and would come back at a restart.
+		return errors.Join(err, s.set(id, before), s.sync(s.dir))
+	}
+	return nil
+}
+
+// save is change for the record of a run, which is not worth undoing.
+func (s *store) save(c *schedule) error {
+	if s == nil {
+		return nil
+	}
+	if err := s.set(c.ID, c); err != nil {
+		return err
+	}
+	return s.sync(s.dir)
+}
+
+func (s *store) set(id string, c *schedule) error {
+	path, temp := filepath.Join(s.dir, id+fileSuffix), filepath.Join(s.dir, id+tempSuffix)
+	if c == nil {
+		if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		return nil
+	}
+	data, err := encodeFile(c)
+	if err != nil {
+		return err
+	}
+	if err = writeNew(temp, data); err == nil {
+		err = os.Rename(temp, path)
+	}
+	if err != nil {
+		_ = os.Remove(temp) // else the next try, or the next start, does it
+	}
+	return err
+}
+
+// writeNew insists on a new file, which can be no link and no one else's.
+func writeNew(path string, data []byte) error {
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	if _, err = f.Write(data); err == nil {
+		err = f.Sync()
+	}
+	return errors.Join(err, f.Close())
+}
+
+func (s *store) close() error {
+	if s == nil {
+		return nil
+	}
+	return s.unlock()
+}

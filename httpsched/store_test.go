@@ -1,0 +1,198 @@
+package httpsched
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"net/http"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+func openDir(dir string) (*Service, error) {
+	return New(Config{App: http.NotFoundHandler(), Authorize: allow, Dir: dir})
+}
+
+// The files in testdata/v1 stand for those on users' disks. Never change them.
+func TestVersion1Opens(t *testing.T) {
+	dir := t.TempDir()
+	check(t, os.CopyFS(dir, os.DirFS("testdata/v1")))
+	synctest.Test(t, func(t *testing.T) {
+		time.Sleep(time.Until(time.Date(2026, 3, 2, 10, 30, 0, 0, time.UTC)))
+		g := newRig(t, Config{Dir: dir})
+		g.expect("10:30:00 POST /missed")
+
+		var got []string
+		for _, v := range g.list() {
+			line := fmt.Sprintf("start=%s seconds=%d cron=%s zone=%s next=%s %q", orZero(v.Start), orZero(v.Seconds), orZero(v.Cron), orZero(v.Zone),
+				v.Next.Format(time.RFC3339Nano), v.Request.Raw)
+			if r := v.Response; r != nil {
+				line += fmt.Sprintf("\n  %s to %s, %vs %q cut=%t error=%s", v.Started.Format(time.TimeOnly), orZero(v.Completed).Format(time.TimeOnly),
+					orZero(v.Duration), excerpt(r.Raw, 64), r.Truncated, orZero(v.Error))
+			}
+			got = append(got, line)
+		}
+		equal(t, "schedules", got, []string{
+			`start= seconds=3600 cron= zone= next=2026-03-02T11:00:00.25Z "POST /import?a=%26 HTTP/1.1\r\nContent-Type: text/csv\r\n\r\na,é\n"
+  10:00:00 to 10:00:01, 1.5s "HTTP/1.1 201 Created\r\nContent-Type: text/plain\r\n\r\nxxxxxxxxxxxxxx…" cut=true error=`,
+			`start=1830 seconds=86400 cron= zone=Asia/Kolkata next=2026-03-02T13:00:00Z "POST /jobs/run/nightly HTTP/1.1\r\n\r\n"`,
+			`start= seconds=0 cron=0 15 10 ? * 6L zone=Europe/Paris next=2026-03-27T09:15:00Z "DELETE /cache HTTP/1.1\r\nAccept: text/plain\r\n\r\n"`,
+			`start= seconds=0 cron=0 12 * * * zone=UTC next=2026-03-02T12:00:00Z "POST /local HTTP/1.1\r\n\r\n"`,
+			`start= seconds=7200 cron= zone= next=2026-03-02T12:00:00.25Z "POST /panic HTTP/1.1\r\n\r\n"
+  10:00:00 to 10:00:00, 0s "HTTP/1.1 500 Internal Server Error\r\n\r\nthe handler panicked; see …" cut=false error=the handler panicked; see the server's log`,
+			`start= seconds=7200 cron= zone= next=2026-03-02T12:00:00.25Z "POST /slow HTTP/1.1\r\n\r\n"
+  10:00:00 to 00:00:00, 0s "HTTP/1.1 503 Service Unavailable\r\n\r\nthe process ended before the…" cut=false error=` + errInterrupted.reason,
+			`start= seconds=420 cron= zone= next=2026-03-02T10:35:00.25Z "POST /missed HTTP/1.1\r\n\r\n"
+  10:30:00 to 10:30:00, 0s "HTTP/1.1 200 OK\r\n\r\ndone" cut=false error=`,
+		})
+	})
+}
+
+// orZero returns what p points to, or else the zero value.
+func orZero[T any](p *T) (v T) {
+	if p != nil {
+		v = *p
+	}
+	return v
+}
+
+// A change to what is written needs a new formatVersion, and a fixture for it.
+func TestVersion1IsWhatIsWritten(t *testing.T) {
+	for name, want := range files(t, "testdata/v1") {
+		c, err := decodeFile(strings.TrimSuffix(name, fileSuffix), []byte(want))
+		check(t, err)
+		got, err := encodeFile(&c)
+		check(t, err)
+		equal(t, name, string(got), want)
+	}
+}
+
+func TestNewNamesABadFileAndTouchesNothing(t *testing.T) {
+	id := numberedID(1)
+	good := files(t, "testdata/v1")[id+fileSuffix]
+	sealed := func(content string) string {
+		content = `{"id":"` + id + `",` + content + `}`
+		return fmt.Sprintf(`{"version":1,"crc32":%d,"schedule":%s}`, crc32.ChecksumIEEE([]byte(content)), content)
+	}
+	for _, c := range []struct{ name, content, want string }{
+		{id, "", "damaged"},
+		{id, good[:len(good)/2], "damaged"},
+		{id, good + good, "damaged"},
+		{id, strings.Repeat("\x00", len(good)), "damaged"},
+		{id, "{}", "no format version"},
+		{id, strings.Replace(good, `"seconds":3600`, `"seconds":3601`, 1), "checksum"},
+		{id, strings.Replace(good, `"version":1`, `"version":2`, 1), "version 2 is newer"},
+		{id, `{"crc32":"of another type","version":7}`, "version 7 is newer"},
+		{idB, good, "must be named after it"},
+		{strings.ToUpper(idB), good, "must be named after it"},
+		{id, sealed(`"request":{"method":"GET","uri":"/"}`), "needs either"},
+		{id, sealed(`"expression":"@daily","request":{"method":"GET","uri":"/%"}`), "bad escape"},
+		{id, sealed(`"expression":"CRON_TZ=Mars/Olympus @daily"`), "Mars/Olympus"},
+	} {
+		dir := t.TempDir()
+		check(t, os.CopyFS(dir, os.DirFS("testdata/v1")))
+		path := filepath.Join(dir, c.name+fileSuffix)
+		check(t, os.WriteFile(path, []byte(c.content), 0o600))
+		check(t, os.WriteFile(filepath.Join(dir, numberedID(0)+tempSuffix), nil, 0o600))
+		before := files(t, dir)
+		for range 2 { // the first failure must not leave the directory locked
+			_, err := openDir(dir)
+			contains(t, fmt.Sprint(err), path, c.want)
+		}
+		equal(t, "files", files(t, dir), before)
+	}
+}
+
+func TestNoFlippedBitChangesASchedule(t *testing.T) {
+	id := numberedID(3)
+	good := []byte(files(t, "testdata/v1")[id+fileSuffix])
+	for bit := range 8 * len(good) {
+		data := bytes.Clone(good)
+		data[bit/8] ^= 1 << (bit % 8)
+		if c, err := decodeFile(id, data); err == nil {
+			again, _ := encodeFile(&c)
+			equal(t, "the schedule read from "+string(data), string(again), string(good))
+		}
+	}
+}
+
+func TestLeftoversGoAndForeignFilesStay(t *testing.T) {
+	dir := t.TempDir()
+	foreign := map[string]string{".DS_Store": "x", "notes.json": "{", "a.json.tmp": "", idA + ".json.bak": "x", "._" + idA + ".json": "x"}
+	for name, content := range foreign {
+		check(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600))
+	}
+	check(t, os.Mkdir(filepath.Join(dir, "lost+found"), 0o700))
+	check(t, os.WriteFile(filepath.Join(dir, numberedID(1)+tempSuffix), []byte(files(t, "testdata/v1")[numberedID(1)+fileSuffix]), 0o600))
+	equal(t, "schedules", len(newRig(t, Config{Dir: dir}).list()), 0)
+	equal(t, "files", files(t, dir), foreign)
+}
+
+func TestADirectoryServesOneService(t *testing.T) {
+	g := newRig(t, Config{Dir: t.TempDir()})
+	_, err := openDir(g.config.Dir + string(filepath.Separator) + ".")
+	contains(t, fmt.Sprint(err), g.config.Dir, "another Service is using it")
+	check(t, g.Close())
+	g.open()
+}
+
+func TestFilesArePrivate(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("files inherit the directory's access list")
+	}
+	dir := filepath.Join(t.TempDir(), "a", "b")
+	newRig(t, Config{Dir: dir}).must(201, "POST", postA+"/60/x", "")
+	for path, want := range map[string]os.FileMode{dir: 0o700, filepath.Dir(dir): 0o700, filepath.Join(dir, idA+fileSuffix): 0o600} {
+		info, err := os.Stat(path)
+		check(t, err)
+		equal(t, path, info.Mode().Perm(), want)
+	}
+}
+
+func TestAFailedWriteChangesNothing(t *testing.T) {
+	for name, sabotage := range map[string]func(*testing.T, *store) (mend func()){
+		"directory gone": func(t *testing.T, s *store) func() {
+			if runtime.GOOS == "windows" {
+				t.Skip("the lock pins the directory")
+			}
+			check(t, os.Rename(s.dir, s.dir+".away"))
+			return func() { check(t, os.Rename(s.dir+".away", s.dir)) }
+		},
+		"sync fails": func(_ *testing.T, s *store) func() {
+			s.sync = func(string) error { return errors.New("disk fault in " + s.dir) }
+			return func() { s.sync = syncDir }
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				log := captureLog(t)
+				g := newRig(t, Config{Dir: filepath.Join(t.TempDir(), "store"), MaxSchedules: 2})
+				g.must(201, "POST", postA+"/60/kept", "")
+				synctest.Wait()
+				listed, stored := g.list(), files(t, g.config.Dir)
+
+				mend := sabotage(t, g.schedules.disk)
+				g.must(500, "POST", postB+"/60/created", "")
+				g.must(500, "POST", postA+"/5/replaced", "")
+				lacks(t, g.must(500, "DELETE", putA, "").Body.String(), g.config.Dir)
+				contains(t, log.String(), "cannot store a schedule", idB)
+				equal(t, "schedules", g.list(), listed)
+				mend()
+				equal(t, "files", files(t, g.config.Dir), stored)
+
+				mend = sabotage(t, g.schedules.disk)
+				pass(time.Minute)
+				g.expect("00:00:00 POST /kept", "00:01:00 POST /kept")
+				contains(t, log.String(), "cannot store a run")
+				mend()
+				g.must(201, "POST", postB+"/60/created", "") // the failure took no place under the limit
+			})
+		})
+	}
+}
