@@ -7,7 +7,7 @@ import (
 )
 
 // runnerRows measures the runners with 100,000 jobs, and ours with ten times as
-// many. It takes a little over a minute.
+// many. It takes about a minute and a half.
 func runnerRows() []row {
 	const jobs, rounds = 100_000, 3
 	samples := map[string]runnerSamples{ourRunner.name: {}}

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"strings"
 	"testing"
 	"time"
 )
@@ -203,4 +204,14 @@ func TestCatchUpAfterLongGapIsCheap(t *testing.T) {
 			t.Errorf("%d calls of Next, want two for each bit of the gap", calls)
 		}
 	})
+}
+
+// A bubble's times have no monotonic part, so this is checked outside one.
+func TestSystemClock(t *testing.T) {
+	c := systemClock()
+	now := c.read()
+	monotonic := func(t time.Time) bool { return strings.Contains(t.String(), " m=") }
+	equal(t, "wall time has a monotonic part", monotonic(now.on(wallClock)), false)
+	equal(t, "monotonic time has one", monotonic(now.on(monoClock)), true)
+	equal(t, "poll", c.poll, sec)
 }

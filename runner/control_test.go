@@ -265,3 +265,48 @@ func TestMaxConcurrent(t *testing.T) {
 		g.wantEvents(Skipped, 4*ms, 10*ms)
 	})
 }
+
+// A fire is planned without the lock. A slow Exclude holds that window open.
+func TestControlWhileFireIsPlanned(t *testing.T) {
+	tests := []struct {
+		name string
+		op   func(*rig) error
+		want []time.Duration
+	}{
+		{"Remove", func(g *rig) error { return g.Remove("job") }, nil},
+		{"Pause", func(g *rig) error { return g.Pause("job") }, nil},
+		{"Pause and Resume", func(g *rig) error { return errors.Join(g.Pause("job"), g.Resume("job")) }, millis(200, 1000, 2000)},
+		{"Replace", func(g *rig) error { return g.Replace(g.recorded(Job{Trigger: FixedRate(sec)})) }, millis(100, 1100)},
+		{"Close", func(g *rig) error { return g.Close() }, nil},
+	}
+	for _, tt := range tests {
+		t.Run(tt.name, func(t *testing.T) {
+			bubble(t, Config{}, func(g *rig) {
+				g.start(Job{Trigger: FixedRate(sec), Exclude: func(time.Time) bool {
+					time.Sleep(time.Until(midnight.Add(200 * ms)))
+					return false
+				}})
+				g.until(100 * ms)
+				g.must(tt.op(g))
+				g.until(2 * sec)
+				g.wantStarts("job", tt.want...)
+				g.wantEvents(Skipped)
+			})
+		})
+	}
+}
+
+func TestReplaceDuringStart(t *testing.T) {
+	bubble(t, Config{MaxConcurrent: 1}, func(g *rig) { // one shard, so Start plans in order
+		g.add(Job{Name: "slow to plan", Trigger: Cron(scheduleFunc(func(time.Time) time.Time {
+			time.Sleep(sec)
+			return time.Time{}
+		}))})
+		g.add(Job{Trigger: Off()})
+		go g.Start()
+		g.until(ms)
+		g.must(g.Replace(g.recorded(Job{Trigger: FixedRate(hour)})))
+		g.until(2 * sec)
+		g.wantStarts("job", ms)
+	})
+}
