@@ -168,7 +168,7 @@ func (c *checker) bothDays() {
 func (c *checker) weekdayNumbers() {
 	// Quartz refuses six fields without a ?, so those can only be Spring's.
 	w := c.written[weekdayField]
-	if c.rules.first != secondField || c.out.dialect == Spring && !strings.ContainsAny(c.text[c.from:], "?？") || w.end == 0 {
+	if c.wrote(weekdayField, isWild) || c.rules.first != secondField || c.out.dialect == Spring && !strings.ContainsAny(c.text[c.from:], "?？") || w.end == 0 {
 		return
 	}
 	quartz, spring := c.weekdaysIn(Quartz, int(w.start), int(w.end)), c.weekdaysIn(Spring, int(w.start), int(w.end))

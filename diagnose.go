@@ -84,7 +84,8 @@ func (r *reader) bareEventBridge(toks []token) *SyntaxError {
 	if day.kind != tokQuestion && weekday.kind != tokQuestion && weekday.kind != tokWeekday && year.value < minYear {
 		return nil
 	}
-	if _, err := (Parser{Dialect: EventBridge, HashKey: r.hashKey}).Parse(r.text[r.from:]); err != nil {
+	var other reader
+	if other.read(Parser{Dialect: EventBridge, HashKey: r.hashKey}, r.text[r.from:]); other.faults != nil {
 		return nil
 	}
 	cause := *r.faults[0]
@@ -159,6 +160,6 @@ func (r *reader) weekdaysIn(d Dialect, start, end int) string {
 	if other.readField(weekdayField, lex(nil, other.text, start, &other.layout)) != nil {
 		return ""
 	}
-	other.out.fields.finish()
+	other.compile()
 	return other.out.fields.weekdayText()
 }

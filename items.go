@@ -24,30 +24,38 @@ func (s span) bits(size int) uint64 {
 	return (set<<(s.first&63) | set>>((size-s.first)&63)) & (1<<(size&63) - 1)
 }
 
-func (r *reader) readField(f field, toks []token) *SyntaxError {
+// readLone reads the fields that make up most expressions, a lone *, ? or valid
+// number, and reports whether it did. readField reads all others.
+func (r *reader) readLone(f field, t *token) bool {
 	w := &r.written[f]
-	w.start = toks[0].start
-	out := &r.out.fields
-	if f == secondField {
-		out.seconds = 0
-	}
-	switch first := toks[0]; first.kind {
+	switch t.kind {
+	case tokNumber:
+		n := int(t.value) - f.min()
+		if f >= weekdayField || n < 0 || n >= f.size() {
+			return false
+		}
+		r.sets[f] = 1 << (n & 63)
 	case tokQuestion:
-		if f != dayField && f != weekdayField || toks[1].kind != tokEnd {
-			return r.unexpected(f, first)
+		if f != dayField && f != weekdayField {
+			return false
 		}
-		w.end, w.traits = first.end, isWild|leadingStar|starItem
-		r.add(f, span{0, f.size(), 1})
-		return nil
+		fallthrough
 	case tokStar:
-		if w.traits = leadingStar; toks[1].kind == tokEnd {
-			w.traits |= isWild
-		}
+		r.sets[f], w.traits = 1<<(f.size()&63)-1, isWild|leadingStar|starItem
+	default:
+		return false
+	}
+	w.start, w.end = t.start, t.end
+	return true
+}
+
+func (r *reader) readField(f field, toks []token) *SyntaxError {
+	if toks[0].kind == tokStar {
+		r.written[f].traits = leadingStar
 	}
 
-	rest, spaced, everyYear := toks, false, false
+	rest, spaced := toks, false
 	for {
-		everyYear = everyYear || f == yearField && rest[0].kind == tokStar && rest[1].kind != tokSlash
 		var err *SyntaxError
 		if rest, err = r.readItem(f, rest); err != nil {
 			return err
@@ -61,10 +69,7 @@ func (r *reader) readField(f field, toks []token) *SyntaxError {
 	if rest[0].kind != tokEnd {
 		return r.unexpected(f, rest[0])
 	}
-	w.end = rest[0].end
-	if everyYear {
-		out.years = yearSet{}
-	}
+	r.written[f].start, r.written[f].end = toks[0].start, rest[0].end
 	if spaced {
 		return r.strayComma(f, toks)
 	}
@@ -72,28 +77,29 @@ func (r *reader) readField(f field, toks []token) *SyntaxError {
 }
 
 func (r *reader) add(f field, s span) {
-	out := &r.out.fields
-	if f == yearField {
-		for i := 0; i < s.count; i += s.step {
-			out.years.add(minYear + s.first + i)
-		}
+	if f != yearField {
+		r.sets[f] |= s.bits(f.size())
 		return
 	}
-	switch set := s.bits(f.size()); f {
-	case secondField:
-		out.seconds |= set
-	case minuteField:
-		out.minutes |= set
-		out.minuteStep = r.wrote(f, hasStep)
-	case hourField:
-		out.hours |= uint32(set)
-	case dayField:
-		out.days.fromStart |= uint32(set) << 1
-	case monthField:
-		out.months |= uint16(set) << 1
-	case weekdayField:
-		out.weekdays |= weekdaySet(set) * everyWeek
+	for i := 0; i < s.count; i += s.step {
+		r.out.fields.years.add(minYear + s.first + i)
 	}
+}
+
+// compile moves the plain values into r.out, beside the items with L, W and #.
+func (r *reader) compile() {
+	f := &r.out.fields
+	f.seconds = max(r.sets[secondField], 1) // second 0, where there is no such field
+	f.minutes, f.minuteStep = r.sets[minuteField], r.wrote(minuteField, hasStep)
+	f.hours = uint32(r.sets[hourField])
+	f.days.fromStart = uint32(r.sets[dayField]) << 1
+	f.months = uint16(r.sets[monthField]) << 1
+	f.weekdays |= weekdaySet(r.sets[weekdayField]) * everyWeek
+	if r.wrote(yearField, bareStar) {
+		f.years = yearSet{}
+	}
+	f.eitherDay = r.meansEitherDay(r.rules.bothDays)
+	f.finish()
 }
 
 func (r *reader) readItem(f field, toks []token) ([]token, *SyntaxError) {
@@ -105,7 +111,9 @@ func (r *reader) readItem(f field, toks []token) ([]token, *SyntaxError) {
 			s.first = int(time.Monday)
 		}
 		if head == tokStar {
-			toks = toks[1:]
+			if toks = toks[1:]; toks[0].kind != tokSlash {
+				r.written[f].traits |= bareStar
+			}
 		}
 		if s.step, toks, err = r.readStep(f, toks); head == tokStar && s.step == 1 {
 			r.written[f].traits |= starItem

@@ -35,6 +35,7 @@ const (
 	// These classify characters and never become tokens.
 	charSpace
 	charLetter
+	charWide // the first byte of a non-ASCII character
 )
 
 // A token is the part of the text from start up to end.
@@ -45,8 +46,10 @@ type token struct {
 }
 
 var charKinds = func() (kinds [256]tokenKind) {
-	for c := range byte(utf8.RuneSelf) {
-		switch {
+	for i := range kinds {
+		switch c := byte(i); {
+		case c >= utf8.RuneSelf:
+			kinds[c] = charWide
 		case isDigit(c):
 			kinds[c] = tokNumber
 		case isLetter(c):
@@ -81,55 +84,71 @@ type layout struct {
 	starts [fieldCount + 1]uint16 // the index of each field's first token, for as many as fit
 }
 
-// lex appends the tokens of text[from:] to toks. It cannot fail: the parser
-// knows which field a strange token is in, and so words the better message.
-func lex(toks []token, text string, from int, l *layout) []token {
-	inField := false
-	for i := from; i < len(text); {
-		start, c := i, text[i]
-		kind, value := charKinds[c], 0
-		if i++; c >= utf8.RuneSelf {
-			kind, i = lexRune(text, start)
+// lex returns the tokens of text[from:], in buffer if it is large enough. It
+// cannot fail: the parser knows which field a strange token is in, and so words
+// the better message.
+func lex(buffer []token, text string, from int, l *layout) []token {
+	toks := buffer
+	if most := len(text) - from + 1; most > len(toks) {
+		toks = make([]token, most)
+	}
+	n := 0
+	for i := skipSpace(text, from); i < len(text); {
+		if uint(l.count) < uint(len(l.starts)) {
+			l.starts[l.count] = uint16(n)
+		}
+		l.count++
+
+		for uint(i) < uint(len(text)) && text[i] != ' ' {
+			kind, value, end := charKinds[text[i]], 0, i+1
+			switch kind {
+			case tokNumber:
+				for value = int(text[i] - '0'); end < len(text) && isDigit(text[end]); end++ {
+					value = min(10*value+int(text[end]-'0'), math.MaxUint16)
+				}
+			case charLetter, charWide, tokComma:
+				kind, value, end = lexLong(text, i)
+			}
+			if kind == charSpace {
+				break
+			}
+			toks[n] = token{kind, uint16(value), uint16(i), uint16(end)}
+			n, i = n+1, end
 		}
 
-		if kind == charSpace {
-			if !inField {
-				continue
-			}
-			if last := &toks[len(toks)-1]; last.kind == tokComma {
-				last.value, last.end = 1, uint16(i)
-				continue
-			}
-			toks, inField = append(toks, token{tokEnd, 0, uint16(start), uint16(start)}), false
-			continue
+		toks[n] = token{tokEnd, 0, uint16(i), uint16(i)}
+		n++
+		if i+1 < len(text) && text[i] == ' ' && isGraphic(text[i+1]) {
+			i++
+		} else if i < len(text) {
+			i = skipSpace(text, i)
 		}
-		if !inField {
-			if l.count < len(l.starts) {
-				l.starts[l.count] = uint16(len(toks))
-			}
-			l.count++
-			inField = true
-		}
+	}
+	return toks[:n]
+}
 
-		switch kind {
-		case tokNumber:
-			for value = int(c - '0'); i < len(text) && isDigit(text[i]); i++ {
-				value = min(10*value+int(text[i]-'0'), math.MaxUint16)
-			}
-		case charLetter:
-			for i < len(text) && isLetter(text[i]) {
-				i++
-			}
-			var length int
-			kind, value, length = lexWord(text[start:i])
-			i = start + length
+func skipSpace(text string, i int) int {
+	if i < len(text) && isGraphic(text[i]) {
+		return i
+	}
+	return len(text) - len(strings.TrimLeftFunc(text[i:], unicode.IsSpace))
+}
+
+// lexLong reads a word, a comma with any space after it, or a non-ASCII
+// character.
+func lexLong(text string, start int) (kind tokenKind, value, end int) {
+	switch kind, end = charKinds[text[start]], start+1; kind {
+	case charLetter:
+		return lexWord(text, start)
+	case charWide:
+		kind, end = lexRune(text, start)
+	}
+	if kind == tokComma {
+		if after := skipSpace(text, end); after > end {
+			return kind, 1, after
 		}
-		toks = append(toks, token{kind, uint16(value), uint16(start), uint16(i)})
 	}
-	if inField {
-		toks = append(toks, token{tokEnd, 0, uint16(len(text)), uint16(len(text))})
-	}
-	return toks
+	return kind, 0, end
 }
 
 // lexRune classifies the non-ASCII character at text[i] and returns its end.
@@ -144,30 +163,34 @@ func lexRune(text string, i int) (tokenKind, int) {
 	return tokUnknown, i + size
 }
 
-// lexWord returns the first token in a run of letters, and its length. That is
-// the whole run, except in LW and in a weekday followed by L.
-func lexWord(word string) (kind tokenKind, value, length int) {
+// lexWord returns the first token in the run of letters at text[start], and its
+// end. That is the whole run, except in LW and in a weekday followed by L.
+func lexWord(text string, start int) (kind tokenKind, value, end int) {
+	for end = start + 1; end < len(text) && isLetter(text[end]); {
+		end++
+	}
+	word := text[start:end]
 	if len(word) < 3 {
 		switch first := word[0] | 0x20; {
 		case first == 'l' && (len(word) == 1 || word[1]|0x20 == 'w'):
-			return tokL, 0, 1
+			return tokL, 0, start + 1
 		case first == 'w' && len(word) == 1:
-			return tokW, 0, 1
+			return tokW, 0, end
 		case first == 'h' && len(word) == 1:
-			return tokH, 0, 1
+			return tokH, 0, end
 		}
-		return tokUnknown, 0, len(word)
+		return tokUnknown, 0, end
 	}
 
-	n := &names[nameSlot(word)]
+	n, length := &names[nameSlot(word)], 0
 	for length < len(word) && length < len(n.spelling) && word[length]|0x20 == n.spelling[length] {
 		length++
 	}
 	beforeL := n.kind == tokWeekday && length == len(word)-1 && word[length]|0x20 == 'l'
 	if length >= 3 && (length == len(word) || beforeL) {
-		return n.kind, n.value, length
+		return n.kind, n.value, start + length
 	}
-	return tokUnknown, 0, len(word)
+	return tokUnknown, 0, end
 }
 
 type name struct {

@@ -34,17 +34,12 @@ func (d direction) first(set uint64) int {
 	return bits.Len64(set) - 1
 }
 
-// past returns the members of set that lie strictly beyond n.
-func (d direction) past(set uint64, n int) uint64 {
-	if d == forward {
-		return set & (^uint64(1) << (n & 63))
-	}
-	return set & (1<<(n&63) - 1)
-}
-
 // from returns the members of set that lie at or beyond n.
 func (d direction) from(set uint64, n int) uint64 {
-	return d.past(set, n) | set&(1<<(n&63))
+	if d == forward {
+		return set & (^uint64(0) << (n & 63))
+	}
+	return set & (2<<(n&63) - 1)
 }
 
 func has(set uint64, n int) bool { return set&(1<<(n&63)) != 0 }
@@ -84,16 +79,16 @@ func (f *fields) seekWall(wall int64, dir direction) int64 {
 
 // seekClock returns the nearest matching second of the day at or beyond clock.
 func (f *fields) seekClock(clock uint32, dir direction) (int, bool) {
-	hour, minute, second := int(clock/3600), int(clock/60%60), int(clock%60)
+	hour, minute, second := int(clock/3600)&63, int(clock/60%60)&63, int(clock%60)&63
 	if has(uint64(f.hours), hour) {
 		if rest := dir.from(f.seconds, second); rest != 0 && has(f.minutes, minute) {
 			return 3600*hour + 60*minute + dir.first(rest), true
 		}
-		if rest := dir.past(f.minutes, minute); rest != 0 {
+		if rest := dir.from(f.minutes&^(1<<minute), minute); rest != 0 {
 			return 3600*hour + 60*dir.first(rest) + dir.first(f.seconds), true
 		}
 	}
-	if rest := dir.past(uint64(f.hours), hour); rest != 0 {
+	if rest := dir.from(uint64(f.hours)&^(1<<hour), hour); rest != 0 {
 		return 3600*dir.first(rest) + 60*dir.first(f.minutes) + dir.first(f.seconds), true
 	}
 	return 0, false

@@ -113,6 +113,7 @@ type reader struct {
 	layout   layout
 
 	written [fieldCount]spelling
+	sets    [fieldCount]uint64 // the plain values, counted from each field's lowest
 	out     Expression
 	faults  []*SyntaxError // at most one for each field
 }
@@ -130,6 +131,7 @@ const (
 	isWild      trait = 1 << iota // nothing but * or ?
 	leadingStar                   // starts with * or ?
 	starItem                      // has an item *, ? or */1
+	bareStar                      // has an item * in a list
 	hasStep                       // has an item with /n
 	hasNumber                     // has a value written in digits
 	hasOrdinal                    // has a weekday number with L or #
@@ -150,12 +152,8 @@ func (r *reader) read(p Parser, text string) {
 		return // a macro
 	}
 
-	var buffer [40]token
-	toks := buffer[:0]
-	if most := len(r.text) - r.from + 1; most > 2*len(buffer) {
-		toks = make([]token, 0, most)
-	}
-	toks = lex(toks, r.text, r.from, &r.layout)
+	var buffer [48]token
+	toks := lex(buffer[:], r.text, r.from, &r.layout)
 	if r.readFields(toks); r.faults != nil {
 		if cause := r.commonCause(toks); cause != nil {
 			r.faults = []*SyntaxError{cause}
@@ -173,9 +171,12 @@ func (r *reader) readFields(toks []token) {
 		return
 	}
 
-	r.out.fields.seconds = 1
-	for i := range r.layout.count {
-		if err := r.readField(r.rules.first+field(i), toks[r.layout.starts[i]:]); err != nil {
+	for i, start := range r.layout.starts[:r.layout.count] {
+		f := r.rules.first + field(i)
+		if toks[start+1].kind == tokEnd && r.readLone(f, &toks[start]) {
+			continue
+		}
+		if err := r.readField(f, toks[start:]); err != nil {
 			r.fail(err)
 		}
 	}
@@ -183,8 +184,8 @@ func (r *reader) readFields(toks []token) {
 		r.refuseAmbiguousWeekday(toks)
 	}
 	if r.faults == nil {
-		r.combineDayFields()
-		r.out.fields.finish()
+		r.refuseBothDays()
+		r.compile()
 	}
 }
 
@@ -200,13 +201,12 @@ func detect(toks []token, l *layout) Dialect {
 	}
 }
 
-func (r *reader) combineDayFields() {
+func (r *reader) refuseBothDays() {
 	if r.rules.bothDays == refuseBothDays && !r.wrote(dayField, isWild) && !r.wrote(weekdayField, isWild) {
 		r.fail(r.fieldFault(weekdayField,
 			r.rules.name+" does not allow both a day of month and a weekday",
 			"write ? in one of them; to require both, use Spring's six fields, and to accept either, Unix's five"))
 	}
-	r.out.fields.eitherDay = r.meansEitherDay(r.rules.bothDays)
 }
 
 func (r *reader) meansEitherDay(rule dayRule) bool {

@@ -53,15 +53,15 @@ func (f *fields) seekInstant(loc *time.Location, at int64, dir direction) int64 
 
 	// wall is the first match from searched on. One calendar search usually
 	// serves every period that the loop visits.
-	searched, wall := dir.never(), dir.never()
-	for {
+	var searched, wall int64
+	for first := true; ; first = false {
 		p := periodAt(loc, at)
 		offset, lowest := int64(p.offset), p.lowestWall(f.clockChange)
 		from := at + offset
 		if dir == forward && (at == p.start || from < lowest) {
 			from = lowest
 		}
-		if !dir.reaches(searched, from) || !dir.reaches(from, wall) {
+		if first || !dir.reaches(searched, from) || !dir.reaches(from, wall) {
 			searched, wall = from, f.seekWall(from, dir)
 		}
 		if lowest <= wall && wall < p.end+offset {

@@ -1,0 +1,72 @@
+package main
+
+import (
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/cronexpr/cronexpr"
+)
+
+const daily = "0 30 9 * * ?"
+
+// loadRows times what a cache or a shortcut could make worse.
+func loadRows() []row {
+	starts := randomStarts(2027, newYork())
+	inParallel := func(starts []time.Time) func(schedule) func() {
+		return func(s schedule) func() {
+			return func() {
+				var group sync.WaitGroup
+				for range 8 {
+					group.Go(func() {
+						for _, t := range starts[:len(starts)/8] {
+							keep(s.Next(t))
+						}
+					})
+				}
+				group.Wait()
+			}
+		}
+	}
+	manyZones := inManyZones(starts, 400)
+	rows := []row{
+		raceParse("Parse with a CRON_TZ prefix seen before", "CRON_TZ=America/New_York "+daily),
+		raceNext("Next from 8 goroutines", daily, starts, inParallel(starts)),
+		raceNext("Next from 8 goroutines across 400 zones", daily, manyZones, inParallel(manyZones)),
+	}
+
+	// Copying a Location is the cheapest way to a new one, so the search is
+	// most of what is timed.
+	for _, search := range []int{0, 2} {
+		rows = append(rows, raceNext("Next with a new Location on every call, "+searches[search].name, searches[search].text, starts, func(s schedule) func() {
+			return func() {
+				for _, t := range starts {
+					loc := *t.Location()
+					keep(s.Next(t.In(&loc)))
+				}
+			}
+		}))
+	}
+
+	list := func(bytes int) string { return strings.Repeat("10-20/5,", bytes/8-2) + "1 * * * *" }
+	short := parseWork(list(256))
+	return append(rows, race("Parse 4,096 bytes", parseCount, parseWork(list(4096)), []entrant{{"ours, 16 of 256 bytes", func() {
+		for range 16 {
+			short()
+		}
+	}}}))
+}
+
+// inManyZones deals starts out among n zones.
+func inManyZones(starts []time.Time, n int) []time.Time {
+	archive := goZones()
+	defer archive.Close()
+	dealt := make([]time.Time, len(starts))
+	for z, file := range archive.File[:n] {
+		loc := cronexpr.MustParse("CRON_TZ=" + file.Name + " @daily").Location()
+		for i := z; i < len(starts); i += n {
+			dealt[i] = starts[i].In(loc)
+		}
+	}
+	return dealt
+}

@@ -1,0 +1,68 @@
+// Bench times cronexpr beside other Go cron libraries in one process, and prints
+// the ratios as Markdown tables.
+//
+//	go run .              every table, in about three minutes
+//	go run . next parse   only these
+package main
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"runtime"
+	"slices"
+)
+
+type table struct {
+	key, title string
+	rows       func() []row
+	summarize  bool
+}
+
+var tables = []table{
+	{"next", "Next", nextRows, true},
+	{"rules", "Next where zones are described by rule", ruleRows, true},
+	{"walk", "Prev, Matches and iteration", walkRows, true},
+	{"parse", "Parse", parseRows, true},
+	{"load", "Unusual loads", loadRows, false},
+	{"runner", "The runner", runnerRows, false},
+}
+
+func main() {
+	keys := os.Args[1:]
+	for _, key := range keys {
+		if !slices.ContainsFunc(tables, func(t table) bool { return t.key == key }) {
+			fmt.Fprintln(os.Stderr, "usage: go run . [next] [rules] [walk] [parse] [load] [runner]")
+			os.Exit(2)
+		}
+	}
+	fmt.Printf("%s %s/%s, %d CPUs\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
+	for _, t := range tables {
+		if len(keys) == 0 || slices.Contains(keys, t.key) {
+			t.print()
+		}
+	}
+}
+
+func (t table) print() {
+	rows := t.rows()
+	fmt.Printf("\n### %s\n\n| What | Ours | Compared with | Theirs | Ratio |\n|---|--:|---|--:|--:|\n", t.title)
+	logs, lowest := 0.0, math.Inf(1)
+	for _, r := range rows {
+		fmt.Printf("| %s | %s %s | %s | %s %s | %s |\n", r.name, figure(r.ours), r.unit, r.peer, figure(r.theirs), r.unit, figure(r.ratio()))
+		logs, lowest = logs+math.Log(r.ratio()), min(lowest, r.ratio())
+	}
+	if t.summarize {
+		fmt.Printf("\nGeometric mean %s, lowest %s.\n", figure(math.Exp(logs/float64(len(rows)))), figure(lowest))
+	}
+}
+
+func figure(x float64) string {
+	switch {
+	case x < 2:
+		return fmt.Sprintf("%.2f", x)
+	case x < 100:
+		return fmt.Sprintf("%.1f", x)
+	}
+	return fmt.Sprintf("%.0f", x)
+}

@@ -1,0 +1,65 @@
+package cronexpr_test
+
+import (
+	"math/rand/v2"
+	"testing"
+	"time"
+
+	"github.com/cronexpr/cronexpr"
+)
+
+// These are for profiling. The module in bench/ compares with other libraries.
+
+var benchmarkTexts = []string{"* * * * * ?", "*/5 * * * *", "0 */15 9-17 ? * MON-FRI", "0 0 6 1 * ?", "0 0 9 ? * FRI#3", "0 0 12 29 2 ?"}
+
+func BenchmarkNext(b *testing.B) {
+	for _, zone := range []string{"UTC", "Europe/Paris"} {
+		var starts [1 << 14]time.Time
+		for i, loc := 0, zoneNamed(b, zone); i < len(starts); i++ {
+			starts[i] = time.Unix(1.8e9+rand.Int64N(1e8), 0).In(loc)
+		}
+		for _, text := range benchmarkTexts {
+			b.Run(zone+" "+text, func(b *testing.B) {
+				next := cronexpr.MustParse(text).Next
+				for i := 0; b.Loop(); i++ {
+					next(starts[i%len(starts)])
+				}
+			})
+		}
+	}
+}
+
+func BenchmarkParse(b *testing.B) {
+	for _, text := range benchmarkTexts {
+		b.Run(text, func(b *testing.B) {
+			for b.Loop() {
+				cronexpr.MustParse(text)
+			}
+		})
+	}
+}
+
+// BenchmarkExplain runs the calls behind explain, check and convert over every
+// valid row of the largest table.
+func BenchmarkExplain(b *testing.B) {
+	var samples []sample
+	var parsed []cronexpr.Expression
+	for _, row := range readTable(b, "testdata/fire-times.tsv") {
+		if s := (sample{dialectNamed(b, row[0]), row[1]}); row[4] != "error" {
+			samples, parsed = append(samples, s), append(parsed, s.parse(b))
+		}
+	}
+	now := time.Date(2027, 1, 2, 0, 0, 0, 0, zoneNamed(b, "Europe/Paris"))
+	for name, call := range map[string]func(i int){
+		"String":   func(i int) { _ = parsed[i].String() },
+		"Describe": func(i int) { _ = parsed[i].Describe() },
+		"Format":   func(i int) { _, _ = parsed[i].Format(cronexpr.Quartz) },
+		"Check":    func(i int) { _, _ = cronexpr.Parser{Dialect: samples[i].Dialect}.Check(samples[i].Text, now) },
+	} {
+		b.Run(name, func(b *testing.B) {
+			for i := 0; b.Loop(); i++ {
+				call(i % len(parsed))
+			}
+		})
+	}
+}

@@ -1,0 +1,111 @@
+package main
+
+import (
+	"fmt"
+	"runtime"
+	"runtime/debug"
+	"strings"
+)
+
+type command struct {
+	name     string
+	summary  string
+	operand  string
+	flags    string // their names, in the order that help shows them
+	count    int    // the default for -n
+	run      func(*console, *options) error
+	examples []string
+}
+
+var commands = []command{
+	{
+		name: "next", summary: "List the coming fire times", operand: "'EXPRESSION'",
+		flags: "zone from n until dialect hash-key json", count: 5, run: (*console).next,
+		examples: []string{
+			"'0 15 10 ? * 6L' --zone America/New_York -n 3",
+			"'*/15 9-17 * * MON-FRI' --from 2027-01-04 --until '2027-01-04 12:00' --json",
+		},
+	},
+	{
+		name: "prev", summary: "List past fire times, latest first", operand: "'EXPRESSION'",
+		flags: "zone from n until dialect hash-key json", count: 5, run: (*console).prev,
+		examples: []string{"'0 0 L * *' -n 1", "'30 2 * * *' --zone Europe/Berlin --from 2027-03-30"},
+	},
+	{
+		name: "explain", summary: "Say in English what an expression and each of its fields mean", operand: "'EXPRESSION'",
+		flags: "zone from n dialect hash-key json", count: 5, run: (*console).explain,
+		examples: []string{"'0 0/15 9-17 * * MON-FRI'", "'H H(1-5) * * *' --hash-key backup"},
+	},
+	{
+		name: "check", summary: "Find errors, and what is valid but probably not meant", operand: "('EXPRESSION' | -f CRONTAB)",
+		flags: "f strict zone from dialect hash-key json", run: (*console).check,
+		examples: []string{"'* 9 31 * *'", "-f /etc/crontab --strict"},
+	},
+	{
+		name: "convert", summary: "Write an expression for another cron system", operand: "'EXPRESSION' --to DIALECT",
+		flags: "to zone dialect hash-key json", run: (*console).convert,
+		examples: []string{"'0 0 9 ? * 2-6' --to kubernetes", "'30 4 1 * *' --to eventbridge"},
+	},
+	{
+		name: "calendar", summary: "Draw months with the fire days marked", operand: "'EXPRESSION'",
+		flags: "zone from n dialect hash-key json", count: 3, run: (*console).calendar,
+		examples: []string{"'0 0 9 ? * MON#1,FRIL'", "'30 2 * * SUN' --zone America/New_York --from 2027-03-01 -n 1"},
+	},
+	{name: "version", summary: "Print the version", flags: "json", run: (*console).version},
+}
+
+func overview() string {
+	var b strings.Builder
+	b.WriteString("Usage: cronexpr COMMAND 'EXPRESSION' [flags]\n\nCommands:\n")
+	for _, cmd := range commands {
+		fmt.Fprintf(&b, "  %-9s %s\n", cmd.name, cmd.summary)
+	}
+	b.WriteString(`  help      Show a command's flags and examples, as in: cronexpr help next
+
+Example:
+  cronexpr next '0 15 10 ? * 6L' --zone America/New_York -n 3
+
+Quote the expression. Flags go before or after it.
+The exit code is 1 for a bad expression and 2 for a bad command line.
+`)
+	return b.String()
+}
+
+func (c *console) help(args []string) error {
+	if len(args) == 0 || args[0] == "help" {
+		c.printf("%s", overview())
+		return nil
+	}
+	cmd, err := findCommand(args[0])
+	if err != nil {
+		return err
+	}
+	c.printf("%s.\n\nUsage: %s [flags]\n\nFlags:\n", cmd.summary, strings.TrimSpace("cronexpr "+cmd.name+" "+cmd.operand))
+	flags := cmd.flagSet(new(options))
+	for name := range strings.FieldsSeq(cmd.flags) {
+		argument, usage, _ := strings.Cut(flags.Lookup(name).Usage, ": ")
+		c.printf("  %-18s %s\n", "--"[:min(len(name), 2)]+name+" "+argument, usage)
+	}
+	if cmd.examples != nil {
+		c.printf("\nExamples:\n")
+	}
+	for _, example := range cmd.examples {
+		c.printf("  cronexpr %s %s\n", cmd.name, example)
+	}
+	return nil
+}
+
+func (c *console) version(o *options) error {
+	if len(o.operands) > 0 {
+		return usagef("version takes no expression")
+	}
+	version := "(devel)"
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		version = info.Main.Version
+	}
+	if o.json {
+		return c.printJSON(map[string]string{"version": version, "go": runtime.Version()})
+	}
+	c.printf("cronexpr %s %s\n", version, runtime.Version())
+	return nil
+}

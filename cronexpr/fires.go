@@ -1,0 +1,137 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"iter"
+	"time"
+
+	"github.com/cronexpr/cronexpr"
+)
+
+func (c *console) next(o *options) error { return c.list(o, cronexpr.Expression.After, 1) }
+func (c *console) prev(o *options) error { return c.list(o, cronexpr.Expression.Before, -1) }
+
+// list streams the fires that walk yields, which go in the direction of sign.
+func (c *console) list(o *options, walk func(cronexpr.Expression, time.Time) iter.Seq[time.Time], sign int) error {
+	s, err := c.subject(o)
+	if err != nil {
+		return err
+	}
+	fires := walk(s.Expression, s.from)
+	if o.until != nil {
+		until := o.until.in(s.Location())
+		if s.from.Compare(until) == sign {
+			return usagef("--until is on the wrong side of the start, %s", s.from.Format(time.RFC3339))
+		}
+		fires = while(fires, func(_ int, t time.Time) bool { return t.Compare(until) != sign })
+	}
+	if o.until == nil || o.countGiven {
+		fires = first(fires, o.count)
+	}
+
+	if o.json {
+		return c.printFiresJSON(s.header, fires)
+	}
+	c.printHeader(s.header)
+	return c.printFires(s, fires)
+}
+
+func while(times iter.Seq[time.Time], holds func(index int, t time.Time) bool) iter.Seq[time.Time] {
+	return func(yield func(time.Time) bool) {
+		index := 0
+		for t := range times {
+			if !holds(index, t) || !yield(t) {
+				return
+			}
+			index++
+		}
+	}
+}
+
+func first(times iter.Seq[time.Time], n int) iter.Seq[time.Time] {
+	return while(times, func(index int, _ time.Time) bool { return index < n })
+}
+
+func (c *console) printFires(s subject, fires iter.Seq[time.Time]) error {
+	notes, found := annotator{expr: s.Expression}, false
+	for t := range fires {
+		line := append(c.stdout.AvailableBuffer(), "          "...)
+		copy(line, t.Weekday().String())
+		line = appendTime(line, t)
+		if note := notes.about(t); note != "" {
+			line = append(append(line, "  "...), note...)
+		}
+		if _, err := c.stdout.Write(append(line, '\n')); err != nil {
+			return err
+		}
+		found = true
+	}
+	if !found {
+		c.printf("No fire times.\n")
+	}
+	return nil
+}
+
+// appendTime writes 2027-01-29 10:15:00 -05:00. It edits the RFC 3339 form, which
+// package time writes several times faster than any other.
+func appendTime(b []byte, t time.Time) []byte {
+	if offsetOf(t)%time.Minute != 0 {
+		return t.AppendFormat(b, time.DateTime+" -07:00:00")
+	}
+	text := t.AppendFormat(make([]byte, 0, len(time.RFC3339)), time.RFC3339)
+	text[len(time.DateOnly)] = ' '
+	b = append(append(b, text[:len(time.DateTime)]...), ' ')
+	if offset := text[len(time.DateTime):]; offset[0] != 'Z' {
+		return append(b, offset...)
+	}
+	return append(b, "+00:00"...)
+}
+
+// printFiresJSON adds a member "times" to an object, without holding the times.
+func (c *console) printFiresJSON(object any, fires iter.Seq[time.Time]) error {
+	head, err := json.MarshalIndent(object, "", "  ")
+	if err != nil {
+		return err
+	}
+	c.printf("%s,\n  \"times\": [", bytes.TrimSuffix(head, []byte("\n}")))
+	separator := "\n    \""
+	for t := range fires {
+		item := appendRFC3339(append(c.stdout.AvailableBuffer(), separator...), t)
+		if _, err := c.stdout.Write(append(item, '"')); err != nil {
+			return err
+		}
+		separator = ",\n    \""
+	}
+	c.printf("\n  ]\n}\n")
+	return nil
+}
+
+// An annotator says what a clock change did to a fire.
+type annotator struct {
+	expr cronexpr.Expression
+	// The zone's offsets two days on each side of the start of a day.
+	day           time.Time
+	before, after time.Duration
+}
+
+func (a *annotator) about(fire time.Time) string {
+	if today := fire.Truncate(day); !today.Equal(a.day) {
+		a.day, a.before, a.after = today, offsetOf(today.Add(-2*day)), offsetOf(today.Add(2*day))
+	}
+	if a.before == a.after {
+		return ""
+	}
+
+	wall, overlap := wallOf(fire), a.before-a.after
+	switch inUTC := a.expr.In(time.UTC); {
+	case !inUTC.Matches(wall):
+		skipped := inUTC.Next(wall.Add(overlap - time.Second))
+		return "(moved: the clock skips " + skipped.Format(time.TimeOnly) + ")"
+	case overlap > 0 && wallOf(fire.Add(overlap)).Equal(wall):
+		return "(repeated time: first pass)"
+	case overlap > 0 && wallOf(fire.Add(-overlap)).Equal(wall):
+		return "(repeated time: second pass)"
+	}
+	return ""
+}

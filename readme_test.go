@@ -1,0 +1,63 @@
+package cronexpr_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"os"
+	"os/signal"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/cronexpr/cronexpr"
+	"github.com/cronexpr/cronexpr/runner"
+)
+
+func Example() {
+	e, err := cronexpr.Parse("CRON_TZ=Europe/Paris 0 0 9 LW * ?")
+	if err != nil {
+		log.Fatal(err) // names the field and the byte, and says how to mend it
+	}
+	fmt.Println(e.Describe()) // At 09:00 on the last weekday of every month (Europe/Paris time)
+	fmt.Println(e.Next(time.Now()))
+}
+
+func sendReport(context.Context) error { return nil }
+
+func Example_runner() {
+	r := runner.New(runner.Config{})
+	err := r.Add(runner.Job{
+		Name:    "report",
+		Trigger: runner.Cron(cronexpr.MustParse("30 2 * * MON-FRI")),
+		Run:     sendReport, // func(context.Context) error
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	if err := r.Run(ctx); err != nil {
+		log.Print(err)
+	}
+}
+
+func TestReadmeSnippetsAreCompiled(t *testing.T) {
+	read := func(path string) string {
+		data, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return strings.ReplaceAll(string(data), "\t", "")
+	}
+	snippets := regexp.MustCompile("(?s)```go\n(.*?)```").FindAllStringSubmatch(read("README.md"), -1)
+	if snippets == nil {
+		t.Fatal("the README has no Go")
+	}
+	for _, snippet := range snippets {
+		if !strings.Contains(read("readme_test.go"), snippet[1]) {
+			t.Errorf("this file lacks the README's\n%s", snippet[1])
+		}
+	}
+}
