@@ -1,7 +1,9 @@
 package httpsched
 
 import (
+	"bytes"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -12,7 +14,7 @@ const benchBody = `{"report": "daily", "format": "pdf"}`
 
 // populate fills a directory with n schedules, intervals and crons by turns.
 // Each has run once, and none is due for an hour.
-func populate(b *testing.B, n int) string {
+func populate(b *testing.B, n, responseSize int) string {
 	dir, now := b.TempDir(), time.Now()
 	for i := range n {
 		text := `{"seconds": 86400, "path": "/reports?n=1", "body": ` + benchBody + `}`
@@ -22,7 +24,7 @@ func populate(b *testing.B, n int) string {
 		}
 		d, err := parseDefinition([]byte(text))
 		check(b, err)
-		last := outcome{response: &response{Code: 200, Header: map[string]string{"Content-Type": "text/plain"}, Body: []byte("done")}}.ended(now)
+		last := outcome{response: &response{Code: 200, Header: map[string]string{"Content-Type": "text/plain"}, Body: bytes.Repeat([]byte("x"), responseSize)}}.ended(now)
 		c := schedule{ID: numberedID(i), Through: now, Run: &last}
 		c.timing, err = d.timing(c.ID, time.UTC, now)
 		check(b, err)
@@ -30,7 +32,7 @@ func populate(b *testing.B, n int) string {
 		check(b, err)
 		data, err := encodeFile(&c)
 		check(b, err)
-		check(b, writeNew(filepath.Join(dir, c.ID+fileSuffix), data))
+		check(b, os.WriteFile(filepath.Join(dir, c.ID+fileSuffix), data, 0o600))
 	}
 	return dir
 }
@@ -45,7 +47,7 @@ func openBench(b *testing.B, dir string) *Service {
 // BenchmarkScale times each operation with 10 schedules and with 10,000. The two
 // take turns, so that a busy disk or processor slows both alike.
 func BenchmarkScale(b *testing.B) {
-	services := []*Service{openBench(b, populate(b, 10)), openBench(b, populate(b, 10_000))}
+	services := []*Service{openBench(b, populate(b, 10, 64)), openBench(b, populate(b, 10_000, 64))}
 	start := time.Now().UTC().Add(12 * time.Hour).Format("1504")
 	request := func(code int, method, target string) func(*Service) {
 		return func(s *Service) {
@@ -94,7 +96,12 @@ func median(times []time.Duration) float64 {
 }
 
 func BenchmarkWith10000(b *testing.B) {
-	dir := populate(b, 10_000)
+	for _, size := range []int{64, maxEntity} {
+		b.Run(fmt.Sprint("response=", size), func(b *testing.B) { benchmarkReading(b, populate(b, 10_000, size)) })
+	}
+}
+
+func benchmarkReading(b *testing.B, dir string) {
 	for _, list := range [][2]string{{"list", "application/json"}, {"page", "text/html"}} {
 		b.Run(list[0], func(b *testing.B) {
 			s := openBench(b, dir)

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
-	"sync/atomic"
 	"time"
 )
 
@@ -20,9 +19,8 @@ var errStuck = &statusError{
 
 // A lane is what a schedule shares with those that replace it.
 type lane struct {
-	turn     chan struct{} // holds a token while a run is going
-	handlers atomic.Int32  // that have not returned
-	running  bool          // changed only with both the id's lock and scheduler.mu
+	turn    chan struct{} // holds a token while a run is going
+	running bool          // changed only with both the id's lock and scheduler.mu
 }
 
 func newLane() *lane { return &lane{turn: make(chan struct{}, 1)} }
@@ -87,11 +85,11 @@ func (s *scheduler) send(e *entry, origin string) outcome {
 		writeAccepted(w, "", j)
 		return outcome{response: w.result()}
 	}
-	if e.lane.handlers.Load() >= maxStuck {
+	if e.handlers.Load() >= maxStuck {
 		return outcome{err: errStuck}
 	}
-	e.lane.handlers.Add(1)
-	return s.app.replay(origin, e.Request, func() { e.lane.handlers.Add(-1) })
+	e.handlers.Add(1)
+	return s.app.replay(origin, e.Request, func() { e.handlers.Add(-1) })
 }
 
 // record keeps the result of a run, unless e was replaced or deleted meanwhile.

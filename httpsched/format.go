@@ -1,11 +1,13 @@
 package httpsched
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"hash/crc32"
+	"regexp"
+	"strconv"
 )
 
 // formatVersion is the version of the files that this release writes. Every
@@ -13,45 +15,45 @@ import (
 // schedule, timing, request, run and response are part of the format.
 const formatVersion = 1
 
-// An envelope is a schedule's file. The checksum covers the bytes of Schedule,
-// and catches the damage that would leave valid JSON.
-type envelope struct {
-	Version  int             `json:"version"`
-	CRC32    uint32          `json:"crc32"`
-	Schedule json.RawMessage `json:"schedule"`
-}
+// A file is one JSON object with a fixed beginning, so that the schedule in it
+// need be parsed only once. The checksum catches damage that leaves valid JSON.
+const fileLayout = `{"version":%d,"crc32":%d,"schedule":%s}` + "\n"
+
+// fileStart matches the version in a file of any format, and the rest in this one.
+var fileStart = regexp.MustCompile(`^\{"version":([1-9]\d{0,8})(?:,"crc32":(\d+),"schedule":)?`)
 
 func encodeFile(c *schedule) ([]byte, error) {
 	content, err := json.Marshal(c)
 	if err != nil {
 		return nil, err
 	}
-	return fmt.Appendf(nil, `{"version":%d,"crc32":%d,"schedule":%s}`+"\n", formatVersion, crc32.ChecksumIEEE(content), content), nil
+	return fmt.Appendf(nil, fileLayout, formatVersion, crc32.ChecksumIEEE(content), content), nil
 }
 
 // decodeFile reads the file of the schedule id.
 func decodeFile(id string, data []byte) (schedule, error) {
-	var file envelope
-	err := json.Unmarshal(data, &file) // sets Version even if other members have changed type
-	if file.Version > formatVersion {
-		return schedule{}, fmt.Errorf("format version %d is newer than this release, which reads version %d", file.Version, formatVersion)
+	m := fileStart.FindSubmatch(data)
+	if m == nil {
+		return schedule{}, damaged("it does not begin with a format version")
 	}
-	if err == nil && file.Version < 1 {
-		err = errors.New("no format version")
+	if version, _ := strconv.Atoi(string(m[1])); version > formatVersion {
+		return schedule{}, fmt.Errorf("format version %d is newer than this release, which reads version %d", version, formatVersion)
 	}
-	if err == nil && file.CRC32 != crc32.ChecksumIEEE(file.Schedule) {
-		err = errors.New("the checksum does not match")
-	}
-	if err != nil {
-		return schedule{}, fmt.Errorf("damaged: %w; restore the file, or move it away to go on without that schedule", err)
+	content := bytes.TrimSuffix(bytes.TrimSpace(data[len(m[0]):]), []byte("}"))
+	if string(m[2]) != strconv.FormatUint(uint64(crc32.ChecksumIEEE(content)), 10) {
+		return schedule{}, damaged("the checksum does not match")
 	}
 
 	var c schedule
-	if err := json.Unmarshal(file.Schedule, &c); err != nil {
+	if err := json.Unmarshal(content, &c); err != nil {
 		return schedule{}, err // intact, but in a zone that this machine lacks, say
 	}
 	if c.ID != id {
 		return schedule{}, fmt.Errorf("it holds the schedule %s, and must be named after it", quote(c.ID))
 	}
 	return c, cmp.Or(c.validate(), c.Request.validate())
+}
+
+func damaged(why string) error {
+	return fmt.Errorf("damaged: %s; restore the file, or move it away to go on without that schedule", why)
 }

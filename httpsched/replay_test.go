@@ -64,9 +64,13 @@ func TestHandlersThatNeverReturnDoNotPileUp(t *testing.T) {
 		pass(time.Minute)
 		equal(t, "handlers", len(g.take()), maxStuck)
 		contains(t, *g.a().Error, "have not returned")
-		close(release)
+		release <- struct{}{}
 		pass(2 * time.Second)
-		equal(t, "code once they have", g.a().Response.Code, 200)
+		g.expect("00:01:02 POST /x")
+		pass(time.Second)
+		g.must(200, "POST", postA+"/60/mended", "")
+		g.expect("00:01:03 POST /mended")
+		close(release)
 	})
 }
 

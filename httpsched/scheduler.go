@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/cronexpr/cronexpr/runner"
@@ -36,6 +37,7 @@ type snapshot struct {
 type entry struct {
 	schedule // changed only with both the id's lock and scheduler.mu
 	lane     *lane
+	handlers atomic.Int32 // that have not returned
 }
 
 // A scheduler keeps the schedules in memory, on disk and in the runner alike.
@@ -74,7 +76,7 @@ func (s *scheduler) start(stored []schedule) error {
 		if c.Run != nil && c.Run.Response == nil {
 			c.Run.fail(errInterrupted)
 		}
-		if err := s.install(&entry{c, newLane()}); err != nil {
+		if err := s.install(&entry{schedule: c, lane: newLane()}); err != nil {
 			return err
 		}
 	}

@@ -1,17 +1,23 @@
 package httpsched
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 )
 
 const (
 	fileSuffix = ".json"
 	tempSuffix = ".json.tmp"
+
+	// readers is how many files are read at once. After a reboot each is a wait
+	// for the disk, so it pays to have more than there are processors.
+	readers = 16
 )
 
 var errLocked = errors.New("another Service is using it")
@@ -72,19 +78,26 @@ func (s *store) load() ([]schedule, error) {
 	if err != nil {
 		return nil, err
 	}
-	stored := make([]schedule, 0, len(files))
-	var leftovers []string
+	var ids, leftovers []string
 	for _, file := range files {
-		path := filepath.Join(s.dir, file.Name())
-		if _, ok := idOf(file.Name(), tempSuffix); ok {
-			leftovers = append(leftovers, path)
-		} else if id, ok := idOf(file.Name(), fileSuffix); ok {
-			c, err := readFile(path, id)
-			if err != nil {
-				return nil, err
-			}
-			stored = append(stored, c)
+		if id, ok := idOf(file.Name(), fileSuffix); ok {
+			ids = append(ids, id)
+		} else if _, ok := idOf(file.Name(), tempSuffix); ok {
+			leftovers = append(leftovers, filepath.Join(s.dir, file.Name()))
 		}
+	}
+	stored, errs := make([]schedule, len(ids)), make([]error, len(ids))
+	var wg sync.WaitGroup
+	for first := range readers {
+		wg.Go(func() {
+			for i := first; i < len(ids); i += readers {
+				stored[i], errs[i] = s.read(ids[i])
+			}
+		})
+	}
+	wg.Wait()
+	if err := cmp.Or(errs...); err != nil {
+		return nil, err
 	}
 	for _, path := range leftovers {
 		if err := os.Remove(path); err != nil {
@@ -104,7 +117,8 @@ func idOf(name, suffix string) (string, bool) {
 	return stem, err == nil && strings.EqualFold(id, stem)
 }
 
-func readFile(path, id string) (schedule, error) {
+func (s *store) read(id string) (schedule, error) {
+	path := filepath.Join(s.dir, id+fileSuffix)
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return schedule{}, err
