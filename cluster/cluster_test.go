@@ -1,7 +1,10 @@
 package cluster
 
 import (
+	"bytes"
 	"errors"
+	"os"
+	"os/exec"
 	"testing"
 	"time"
 
@@ -36,8 +39,8 @@ func TestReplicasMustAgreeOnInstants(t *testing.T) {
 		"epoch anchor":   {runner.FixedRate(time.Hour).From(time.Unix(0, 0)), ""},
 		"off":            {runner.Off(), ""},
 		"no zone":        {runner.Cron(daily), "no zone, so each replica"},
-		"Local":          {runner.Cron(daily.In(time.Local)), "time.Local"},
-		"Local by name":  {parse(t, "CRON_TZ=Local @daily"), "time.Local"},
+		"Local":          {runner.Cron(daily.In(time.Local)), "bound to time.Local"},
+		"Local by name":  {parse(t, "CRON_TZ=Local @daily"), "bound to time.Local"},
 		"made-up zone":   {runner.Cron(daily.In(time.FixedZone("Europe/Paris", 3600))), "another zone on another replica"},
 		"unset":          {runner.Cron(cronexpr.Expression{}), "not set"},
 		"other schedule": {runner.Cron(river.PeriodicInterval(time.Hour)), "same instants"},
@@ -55,6 +58,15 @@ func TestReplicasMustAgreeOnInstants(t *testing.T) {
 			job.Trigger = test.trigger
 			wantError(t, offline(t, Config{}).Add(job), test.want)
 		})
+	}
+}
+
+// Where TZ is set, time.Local bears the name of a real zone.
+func TestLocalIsRefusedUnderAnotherName(t *testing.T) {
+	cmd := exec.Command(os.Args[0], "-test.run=^TestReplicasMustAgreeOnInstants$", "-test.v")
+	cmd.Env = append(os.Environ(), "TZ=Europe/Paris")
+	if out, err := cmd.CombinedOutput(); err != nil || !bytes.Contains(out, []byte("PASS: TestReplicasMustAgreeOnInstants/Local ")) {
+		t.Errorf("%v\n%s", err, out)
 	}
 }
 

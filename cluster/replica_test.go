@@ -46,10 +46,6 @@ func serveReplica(name, skewText string) error {
 	if err != nil {
 		return err
 	}
-	// Only a process with TZ set has a Local that bears a real zone's name.
-	if _, err := ticksOf(runner.Cron(cronexpr.MustParse("@daily").In(time.Local))); err == nil {
-		return fmt.Errorf("time.Local was accepted under the name %v", time.Local)
-	}
 	ctx := context.Background()
 	pool, err := pgxpool.New(ctx, os.Getenv("DATABASE_URL"))
 	if err != nil {
