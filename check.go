@@ -86,6 +86,8 @@ func (c *checker) reportItem(code string, f field, item []token, reason, hint st
 
 func (c *checker) fires(now time.Time) bool {
 	switch {
+	case !c.out.CanFire() && c.out.fields.cycle != noDay:
+		c.report("never", yearField, "never fires: there is no such date in these years", "if the job should run, change the year")
 	case !c.out.CanFire():
 		c.report("never", dayField, "never fires: there is no such date", "if the job should run, change the day or the month; L is the last day of any month")
 	case c.out.Next(now).IsZero():
@@ -102,7 +104,9 @@ func (c *checker) wildcards() {
 	f := &c.out.fields
 	restricted := f.hours != allHours || f.cycle != everyDay
 	for _, unit := range []field{minuteField, secondField} {
-		if restricted && c.wrote(unit, isWild) {
+		// Under seconds such as */10, every minute is surely meant.
+		inCadence := unit == minuteField && c.wrote(secondField, hasStep) && len(members(f.seconds)) > 1
+		if restricted && c.wrote(unit, isWild) && !inCadence {
 			c.report("wildcard", unit, fmt.Sprintf("* fires every %s of the chosen time, not once", unit),
 				fmt.Sprintf("write 0 to fire once, or 0-59 if every %s is meant", unit))
 		}
@@ -136,7 +140,7 @@ func (c *checker) unevenSteps() {
 func (c *checker) shortMonths() {
 	for _, item := range c.items(dayField) {
 		day := int(item[0].value)
-		if item[0].kind != tokNumber || c.out.fields.hasAllDays() {
+		if item[0].kind != tokNumber || c.out.fields.hasAllDays() || c.out.fields.days.fromEnd != 0 {
 			continue
 		}
 		var lacking []string
@@ -221,15 +225,15 @@ func (c *checker) clockChanges(now time.Time) {
 		if wall >= max(before, after) {
 			continue
 		}
-		code, verb, outcome := "skipped-time", "skips", "the job fires once, at "+clock(after)
+		code, verb, outcome, others := "skipped-time", "skips", "once, at "+clock(after), "lose the run"
 		if after < before {
-			code, verb, outcome = "repeated-time", "repeats", "the job fires on both passes"
+			code, verb, outcome, others = "repeated-time", "repeats", "on both passes", "lose or double runs"
 			if f.clockChange == firstPass {
-				outcome = "the job fires on the first pass only"
+				outcome = "on the first pass only"
 			}
 		}
 		c.report(code, hourField,
-			fmt.Sprintf("on %s the clock in %s %s %s, and %s", time.Unix(wall, 0).UTC().Format(longDate), loc, verb, clock(wall), outcome),
-			"if that matters, choose another hour, or UTC")
+			fmt.Sprintf("on %s the clock in %s %s %s; cronexpr fires %s", time.Unix(wall, 0).UTC().Format(longDate), loc, verb, clock(wall), outcome),
+			"other schedulers may "+others+"; to be safe everywhere, choose another hour, or UTC")
 	}
 }

@@ -5,9 +5,9 @@ package cronexpr
 // then positive, and a leap day is the last of its year.
 
 const (
-	secondsPerDay = 86400
-	shortestMonth = 28
-	unixEpochDay  = 719468 // 1 January 1970
+	secondsPerDay    = 86400
+	daysInEveryMonth = 28
+	unixEpochDay     = 719468 // 1 January 1970
 )
 
 // dateOf splits a day number with the multiply-and-shift method of Neri and

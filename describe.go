@@ -1,6 +1,9 @@
 package cronexpr
 
-import "strings"
+import (
+	"strings"
+	"time"
+)
 
 // Describe returns e in English, such as "At 10:15 on the last Friday of every
 // month". The wording is for people, and may improve between releases.
@@ -16,12 +19,23 @@ func (e Expression) Describe() string {
 	}
 	text := capitalize(clock) + date
 	if e.loc != nil {
-		text += " (" + e.loc.String() + " time)"
+		text += " (" + zoneWords(e.loc) + ")"
 	}
 	if !e.CanFire() {
 		text += ", which never happens"
 	}
 	return text
+}
+
+func zoneWords(loc *time.Location) string {
+	switch name := loc.String(); name {
+	case "":
+		return "UTC" + time.Time{}.In(loc).Format("-07:00")
+	case "UTC":
+		return name
+	default:
+		return name + " time"
+	}
 }
 
 // A FieldDescription says what one field of an expression selects.

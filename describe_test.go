@@ -1,8 +1,11 @@
 package cronexpr_test
 
 import (
+	"fmt"
+	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
@@ -41,6 +44,34 @@ func TestDescriptionsTellSchedulesApart(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+// "Every N minutes" with nothing after it must be true of every gap.
+func TestPlainEveryIsEven(t *testing.T) {
+	plain := regexp.MustCompile(`^Every (\d+) (second|minute)s( starting at \S+)?$`)
+	found := 0
+	for step := 2; step < 60; step++ {
+		for last := range 60 {
+			for _, format := range []string{"*/%d 0-%d * * * *", "0 1/%d 0-%d * * *"} {
+				e, err := cronexpr.Parse(fmt.Sprintf(format, step, last))
+				match := plain.FindStringSubmatch(e.Describe())
+				if err != nil || match == nil {
+					continue
+				}
+				found++
+				gap, _ := time.ParseDuration(match[1] + match[2][:1])
+				fires := take(e.After(time.Unix(0, 0).UTC()), 2000)
+				for i := range fires[1:] {
+					if fires[i+1].Sub(fires[i]) != gap {
+						t.Fatalf("%q is not %q", e, e.Describe())
+					}
+				}
+			}
+		}
+	}
+	if found < 10 {
+		t.Errorf("checked only %d descriptions", found)
 	}
 }
 

@@ -23,7 +23,7 @@ func (f *fields) clockWords() (words string, listed bool) {
 	if unit, step := c.cadence(); step > 0 && count > 3 {
 		every := everyWords(unit, step)
 		interval := step * [...]int{secondField: 1, minuteField: 60, hourField: 3600}[unit]
-		if count*interval == secondsPerDay && (unit != hourField || step == 1) {
+		if c.runsAllDay(unit, step) {
 			return c.allDayWords(every, unit, step), false
 		}
 		windows := c.windows(interval)
@@ -80,6 +80,17 @@ func (c dayClock) timeText(t int) string {
 		return fmt.Sprintf("%02d:%02d", t/3600, t/60%60)
 	}
 	return fmt.Sprintf("%02d:%02d:%02d", t/3600, t/60%60, t%60)
+}
+
+// runsAllDay reports whether a cadence is even, and no larger field breaks it.
+func (c dayClock) runsAllDay(unit field, step int) bool {
+	switch unit {
+	case secondField:
+		return step*len(c.seconds) == 60 && len(c.minutes) == 60 && len(c.hours) == 24
+	case minuteField:
+		return step*len(c.minutes) == 60 && len(c.hours) == 24
+	}
+	return len(c.hours) == 24
 }
 
 // allDayWords places a cadence that runs all day.
@@ -147,6 +158,9 @@ func (c dayClock) fieldByField() string {
 		return "at " + numberedWords(secondField, c.seconds) + " of " + within
 	case unit == minuteField && step*len(c.minutes) == 60 && c.minutes[0] == 0:
 		return every + " during " + hours
+	}
+	if strings.HasPrefix(within, "every") {
+		return within
 	}
 	return "at " + within
 }

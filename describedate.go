@@ -28,7 +28,7 @@ func (f *fields) dateWords(afterList bool) string {
 		}
 		words += inMonths
 	case f.hasAllWeekdays():
-		words = " on " + joinWords(f.dayWords(), "and") + ofMonths + f.ifMonthHasIt()
+		words = " on " + f.daysWords("and") + ofMonths + f.ifMonthHasIt()
 	case f.hasAllDays() && weekly == 0:
 		words = " on " + joinWords(f.ordinalWeekdayWords("and"), "and") + ofMonths + f.ifMonthHasIt()
 	case f.hasAllDays():
@@ -41,35 +41,47 @@ func (f *fields) dateWords(afterList bool) string {
 		}
 		words += inMonths
 	case f.eitherDay:
-		words = " on " + joinWords(f.dayWords(), "or") + " of the month, or on " + f.weekdayWords("any ", "", "or")
+		words = " on " + f.daysWords("or") + " of the month or on " + f.weekdayWords("any ", "", "or")
 		if inMonths != "" {
-			words += "," + inMonths
+			words += ", but only" + inMonths
 		}
 	default:
-		words = " on " + joinWords(f.dayWords(), "and") + ofMonths +
+		words = " on " + f.daysWords("and") + ofMonths +
 			", and only if it falls on " + f.weekdayWords("a ", "", "or")
 	}
 
 	if f.years.isEvery() {
 		return words
 	}
-	if years := f.yearWords(); strings.Contains(words, ",") || f.months != allMonths || strings.HasPrefix(years, "every") {
+	if years := f.yearWords(); strings.Contains(words, ",") || inMonths != "" && strings.HasSuffix(words, inMonths) || strings.HasPrefix(years, "every") {
 		return words + ", " + years
 	}
 	return words + " " + f.yearWords()
 }
 
-// ifMonthHasIt qualifies "every month" for the likes of the 31st.
+// ifMonthHasIt qualifies "every month" or "each month" for the likes of the 31st.
 func (f *fields) ifMonthHasIt() string {
-	if f.months != allMonths {
+	if f.months != allMonths && !isOneRange(f.monthWords()) {
 		return ""
 	}
 	for firstWeekday := range 7 {
-		if f.dayMask(28, firstWeekday) == 0 {
+		if f.dayMask(f.shortestMonth(), firstWeekday) == 0 {
 			return " that has such a day"
 		}
 	}
 	return ""
+}
+
+// daysWords repeats "on" among items with L or W: "the 1st and the last weekday"
+// would read as the first weekday.
+func (f *fields) daysWords(conjunction string) string {
+	words := f.dayWords()
+	if f.days.fromEnd != 0 || !f.workdays.isEmpty() {
+		for i := range words[1:] {
+			words[i+1] = "on " + words[i+1]
+		}
+	}
+	return joinWords(words, conjunction)
 }
 
 // dayWords lists the items of the day of month.
@@ -177,7 +189,12 @@ func (f *fields) monthWords() string {
 	if first, count := cyclicRun(uint64(f.months>>1), 12); count >= 3 && f.years.isEvery() {
 		return monthName(first+1) + " through " + monthName((first+count-1)%12+1)
 	}
-	return joinWords(runWords(members(uint64(f.months)), monthName), "and")
+	months := members(uint64(f.months))
+	if len(runsOf(months)) == 1 {
+		return runWords(months, monthName)[0]
+	}
+	// "The 1st of January through March and July" would read as a span of dates.
+	return joinWords(wordsFor(months, monthName), "and")
 }
 
 func (f *fields) yearWords() string {

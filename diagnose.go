@@ -49,12 +49,17 @@ func (r *reader) oddField(number int, toks []token) *SyntaxError {
 	isCommand := number > 5 && (head.kind == tokSlash && toks[1].kind == tokUnknown ||
 		head.kind == tokUnknown && (number < r.layout.count && number == 6 || number > r.rules.most || strings.ContainsAny(text, "./")))
 	switch {
-	case hasPrefixFold(text, "CRON_TZ"), hasPrefixFold(text, "TZ="):
-		return r.fault(noField, int(head.start), len(r.text), "a zone goes once, before the fields", "write it as in CRON_TZ=Europe/Paris 0 9 * * *")
+	case hasPrefixFold(text, "cron ("):
+		return r.tokenFault(noField, head, "a space stands between cron and (", "remove it")
+	case hasPrefixFold(text, "CRON_TZ"), hasPrefixFold(text, "TZ"):
+		return r.fault(noField, int(head.start), len(r.text), "a zone goes once, before the fields, with no space around the =", "write it as in CRON_TZ=Europe/Paris 0 9 * * *")
 	case isComment(text), isCommand:
 		return r.trailingText(int(head.start), "the fields")
-	case number > 1 && (head.kind == tokComma || (head.kind == tokDash || head.kind == tokSlash) && toks[1].kind == tokEnd):
-		return r.tokenFault(noField, head, "a space before this splits the field in two", "remove the spaces around it")
+	case number > 1 && (head.kind == tokComma || head.kind == tokDash || head.kind == tokSlash && toks[1].kind == tokEnd):
+		return r.tokenFault(noField, head, "a field cannot start with this", "remove the spaces around it, or write a value before it")
+	}
+	if end := slices.IndexFunc(toks, func(t token) bool { return t.kind == tokEnd }); toks[end-1].kind == tokDash && end+1 < len(toks) {
+		return r.tokenFault(noField, toks[end-1], "a range has no end, or a space after this splits it in two", "write both ends with no spaces, as in 1-5")
 	}
 	if err := r.strayComma(noField, toks); err != nil && r.faults[0].Field == "" {
 		return err
@@ -144,8 +149,11 @@ func (r *reader) refuseAmbiguousWeekday(toks []token) {
 	if quartz == "" {
 		reading = "Quartz, where Sunday is 1, has no weekday 0"
 	}
-	err := r.fault(weekdayField, start, end, "ambiguous: "+reading+", and Spring reads it as "+spring,
-		"write the weekdays by name, or name the dialect (Parser.Dialect, --dialect)")
+	hint := "write the weekdays by name"
+	if quartz != "" || r.layout.count < 7 { // Spring has no year
+		hint += ", or name the dialect (Parser.Dialect, --dialect)"
+	}
+	err := r.fault(weekdayField, start, end, "ambiguous: "+reading+", and Spring reads it as "+spring, hint)
 	if weekdayFailed >= 0 {
 		r.faults[weekdayFailed] = err
 	} else {

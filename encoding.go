@@ -7,7 +7,7 @@ import (
 
 // MarshalText returns the text of [Expression.String], which every later release
 // reads to the same fire times. It fails if e is bound to a zone that cannot be
-// loaded again by name, such as time.Local or most made by time.FixedZone.
+// loaded again by name, such as one called Local or most made by time.FixedZone.
 func (e Expression) MarshalText() ([]byte, error) {
 	text, err := e.text()
 	if err != nil {

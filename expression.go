@@ -77,22 +77,31 @@ func (e *Expression) zoneFor(t time.Time) *time.Location {
 	return t.Location()
 }
 
-func (e *Expression) nearest(t time.Time, dir direction) time.Time {
-	from := min(max(t.Unix(), -eternity), eternity)
+// beyond returns the first whole second strictly beyond t.
+func beyond(t time.Time, dir direction) int64 {
+	second := min(max(t.Unix(), -eternity), eternity)
 	// Unix rounds down, which for a fractional t is already a step backward.
 	if dir == forward || t.Nanosecond() == 0 {
-		from += int64(dir)
+		second += int64(dir)
 	}
+	return second
+}
+
+func (e *Expression) nearest(t time.Time, dir direction) time.Time {
 	loc := e.zoneFor(t)
-	fire := e.fields.seekInstant(loc, from, dir)
+	fire := e.fields.seekInstant(loc, beyond(t, dir), dir)
 	if fire == dir.never() {
 		return time.Time{}
 	}
 	return time.Unix(fire, 0).In(loc)
 }
 
+// walk does not go through nearest, whose zero time may also be a fire.
 func (e *Expression) walk(t time.Time, dir direction, yield func(time.Time) bool) {
-	for t = e.nearest(t, dir); !t.IsZero() && yield(t); {
-		t = e.nearest(t, dir)
+	loc := e.zoneFor(t)
+	for at := beyond(t, dir); ; at += int64(dir) {
+		if at = e.fields.seekInstant(loc, at, dir); at == dir.never() || !yield(time.Unix(at, 0).In(loc)) {
+			return
+		}
 	}
 }

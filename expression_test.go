@@ -101,6 +101,12 @@ func TestIn(t *testing.T) {
 	}
 }
 
+func TestIteratorPassesTheZeroTime(t *testing.T) {
+	if got := take(cronexpr.MustParse("@hourly").After(time.Time{}.Add(-1)), 2); len(got) != 2 || !got[0].IsZero() {
+		t.Errorf("got %v", got)
+	}
+}
+
 func TestIteratorCanBeReused(t *testing.T) {
 	seq := cronexpr.MustParse("@daily").After(instant(t, "2027-01-02T01:00:00Z"))
 	if first, again := take(seq, 3), take(seq, 3); !first[0].Equal(again[0]) {

@@ -163,6 +163,15 @@ const (
 func (f *fields) hasAllDays() bool     { return f.days.fromStart == allDays }
 func (f *fields) hasAllWeekdays() bool { return f.weekdays == allWeekdays }
 
+// shortestMonth returns the fewest days that a selected month can have.
+func (f *fields) shortestMonth() int {
+	shortest := 31
+	for _, month := range members(uint64(f.months)) {
+		shortest = min(shortest, int(monthLengths[month]))
+	}
+	return shortest
+}
+
 // finish drops what is redundant in the day fields and sets the derived fields.
 func (f *fields) finish() {
 	if !f.weekdays.isWeekly() {

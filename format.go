@@ -82,10 +82,7 @@ func (f *fields) unsayable(d Dialect) (lacks []string) {
 	}
 
 	// The real systems go wrong where W or L-n counts past the end of a month.
-	shortest := 31
-	for _, month := range members(uint64(f.months)) {
-		shortest = min(shortest, int(monthLengths[month]))
-	}
+	shortest := f.shortestMonth()
 	w := bits.Len32(f.workdays.fromStart) - 1
 	l, lw := 31-bits.TrailingZeros32(f.days.fromEnd), 31-bits.TrailingZeros32(f.workdays.fromEnd)
 
@@ -104,7 +101,7 @@ func (f *fields) unsayable(d Dialect) (lacks []string) {
 		lack(dayList && !f.workdays.isEmpty(), "W in a list of days")
 		lack(dayList && f.days.fromEnd != 0 && d == EventBridge, "L in a list of days")
 		lack(w > shortest, fmt.Sprintf("%dW (it fires in some months that have no such day)", w))
-		lack(lw >= shortestMonth, fmt.Sprintf("L-%dW (its search goes astray in February)", lw))
+		lack(lw >= daysInEveryMonth, fmt.Sprintf("L-%dW (its search goes astray in February)", lw))
 	}
 	return lacks
 }

@@ -91,7 +91,7 @@ func (r *reader) unwrap(start int) *SyntaxError {
 			"name the EventBridge dialect, or none")
 	}
 	if !strings.HasSuffix(r.text, ")") {
-		if closed := strings.LastIndexByte(r.text, ')'); closed >= r.from {
+		if closed := strings.LastIndexByte(r.text, ')'); strings.Count(r.text[start:], "(") <= strings.Count(r.text[start:], ")") {
 			_, rest := trim(r.text, closed+1)
 			return r.trailingText(rest, "cron(...)")
 		}

@@ -42,12 +42,12 @@ func (r *reader) readHashed(f field, toks []token) (span, []token, *SyntaxError)
 		toks = toks[1:]
 	}
 	s.count = min(s.count, f.size()) // weekdays 0-7 name Sunday twice
-	if f == dayField && s.first+s.count > shortestMonth {
-		if s.first >= shortestMonth || s.first+s.count > f.size() {
+	if f == dayField && s.first+s.count > daysInEveryMonth {
+		if s.first >= daysInEveryMonth || s.first+s.count > f.size() {
 			return span{}, nil, r.fault(f, int(h.start), int(toks[0].start), "H chooses among days 1 to 28, which every month has",
 				"write a range within 1-28, lower day first, or L for the last day")
 		}
-		s.count = shortestMonth - s.first
+		s.count = daysInEveryMonth - s.first
 	}
 
 	stepped := toks[0].kind == tokSlash

@@ -2,6 +2,7 @@ package cronexpr
 
 import (
 	"fmt"
+	"math"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -55,7 +56,7 @@ func (r *reader) outOfRange(f field, t token) *SyntaxError {
 	case f == weekdayField && n < minYear:
 		hint = r.accepted(f)
 	case f == yearField:
-		hint = "write all four digits, or * for every year"
+		hint = "write a year such as 2030, or * for every year"
 	}
 	low, high := r.numberRange(f)
 	return r.tokenFault(f, t, fmt.Sprintf("not in the range %d to %d", low, high), hint)
@@ -76,10 +77,12 @@ func (r *reader) badStep(f field, slash, t token) *SyntaxError {
 // fixedRateHint offers the interval that a step was probably meant as.
 func fixedRateHint(f field, step int) string {
 	var interval string
-	switch f {
-	case secondField, minuteField, hourField:
+	switch {
+	case step == math.MaxUint16: // the lexer has lost the real number
+		return "for a long interval use a fixed rate (runner.FixedRate)"
+	case f <= hourField:
 		interval = fmt.Sprintf("%d%c", step, f.String()[0])
-	case dayField, weekdayField:
+	case f == dayField, f == weekdayField:
 		interval = fmt.Sprintf("%dh", 24*step)
 	default:
 		return "list the " + f.String() + "s, or use a fixed rate (runner.FixedRate) for an even interval"
@@ -141,13 +144,13 @@ func unknownText(text string) string {
 	return "unexpected character"
 }
 
-// strayComma refuses a list that has a space after only some of its commas,
-// since one of them has probably swallowed the next field. A list of names
-// cannot have done that unnoticed.
+// strayComma refuses a list in which a comma has probably swallowed the next
+// field: one with a space after only some commas, unless it is all names, or one
+// that ends in ", *" and so turns six fields into five.
 func (r *reader) strayComma(f field, toks []token) *SyntaxError {
 	var spaced token
-	tight, allNames := false, true
-	for i := 0; toks[i].kind != tokEnd; i++ {
+	tight, allNames, i := false, true, 0
+	for ; toks[i].kind != tokEnd; i++ {
 		t := toks[i]
 		if i == 0 || toks[i-1].kind == tokComma {
 			allNames = allNames && (t.kind == tokMonth || t.kind == tokWeekday)
@@ -158,9 +161,13 @@ func (r *reader) strayComma(f field, toks []token) *SyntaxError {
 			tight = true
 		}
 	}
-	if spaced.kind != tokComma || !tight || allNames {
-		return nil
+	const hint = "remove the comma if a new field follows, or else the space"
+	switch {
+	case spaced.kind != tokComma:
+	case tight && !allNames:
+		return r.tokenFault(f, spaced, "a stray comma, or a list spaced only in part", hint)
+	case r.detected && r.layout.count == 5 && toks[i-1].kind == tokStar && toks[i-2] == spaced:
+		return r.tokenFault(f, spaced, "a stray comma, which makes one field of two", hint)
 	}
-	return r.tokenFault(f, spaced, "a stray comma, or a list spaced only in part",
-		"remove the comma if a new field follows, or else the space")
+	return nil
 }

@@ -95,8 +95,8 @@ func checkReloadable(loc *time.Location) error {
 	switch {
 	case err != nil:
 		return fmt.Errorf("zone %q cannot be loaded by name; %s", shorten(name), unknownZoneHint(time.LoadLocation))
-	case named.String() == "Local":
-		return errors.New(`zone "Local" is another zone on another machine; bind one from time.LoadLocation`)
+	case strings.EqualFold(name, "Local"), strings.EqualFold(name, "localtime"):
+		return fmt.Errorf("zone %q is another zone on another machine; bind one by its IANA name", name)
 	case named != loc && !slices.EqualFunc(namedYears(loc), namedYears(named), sameOffset):
 		return fmt.Errorf("zone %q has other offsets than the zone of that name; bind one from time.LoadLocation", name)
 	}

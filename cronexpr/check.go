@@ -64,7 +64,8 @@ func count(n int, noun string) string {
 
 // problemsIn checks one expression.
 func (c *console) problemsIn(o *options, p cronexpr.Parser, text string) ([]problem, error) {
-	findings, err := p.Check(text, c.start(o, cmp.Or(p.Location, c.now.Location())))
+	e, _ := p.Parse(text) // for its zone; Check reports any error
+	findings, err := p.Check(text, c.start(o, cmp.Or(e.Location(), c.now.Location())))
 	problems := syntaxProblems(text, err)
 	for _, f := range findings {
 		problems = append(problems, newProblem(severityWarning, text, f))
@@ -113,7 +114,7 @@ func (c *console) checkFile(o *options, v *verdict) error {
 		} else {
 			v.Checked++
 			problems, _ = c.problemsIn(o, parser, line.schedule())
-			problems = slices.Concat(problems, line.surplusField())
+			problems = slices.Concat(problems, line.beyondDebian(parser), line.surplusField())
 		}
 		for _, p := range problems {
 			p.File, p.Line, p.text = name, line.number, line.text

@@ -16,11 +16,11 @@ type moment struct {
 func parseMoment(text string) (*moment, error) {
 	text = strings.ToUpper(strings.Join(strings.Fields(text), " "))
 	text = strings.ReplaceAll(strings.Replace(text, " ", "T", 1), " ", "")
-	for _, layout := range []string{"2006-1-2", "2006-1-2T15:04", "2006-1-2T15:04:05"} {
+	for _, layout := range []string{"2006-1", "2006-1-2", "2006-1-2T15:04", "2006-1-2T15:04:05"} {
 		if t, err := time.Parse(layout, text); err == nil {
 			return &moment{t, true}, nil
 		}
-		if t, err := time.Parse(layout+"Z07:00", text); err == nil {
+		if t, err := time.Parse(layout+"Z07:00", text); err == nil && strings.Contains(text, "T") {
 			return &moment{t, false}, nil
 		}
 	}

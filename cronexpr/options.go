@@ -100,7 +100,9 @@ func (cmd command) parseFlags(args []string) (*options, error) {
 
 // loadZone reads a zone's name just as a prefix would.
 func loadZone(name string) (*time.Location, error) {
-	name = strings.Join(strings.Fields(name), "_") // America/New York
+	if name = strings.Join(strings.Fields(name), "_"); name == "" { // America/New York
+		return nil, errors.New("write an IANA name such as Europe/Paris")
+	}
 	e, err := cronexpr.Parse("CRON_TZ=" + name + " @daily")
 	if syntax := (*cronexpr.SyntaxError)(nil); errors.As(err, &syntax) {
 		return nil, errors.New(syntax.Reason + "; " + syntax.Hint)
