@@ -19,18 +19,20 @@ func putPath(path string) string {
 	return `{"seconds": 60, "path": ` + string(text) + `}`
 }
 
+var forbiddenPaths = []string{
+	"/schedules", "/schedules/", "/schedules/list?x", "/SCHEDULES/list", "/ſchedules/list",
+	"/%73chedules/list", "/%2573chedules/list", "/%25%37%33chedules/list", "/schedules%2Flist", "/%2Fschedules/list",
+	"//schedules//list", "/./schedules/list", "/x/../schedules/list", "/%2e%2e/schedules/list",
+	"/a%2Fb/../schedules/list", "/x/..;/schedules/list", "/schedules/../x",
+	`/\schedules\list`, "/%5Cschedules%5clist", `/x\..\schedules`, "/schedules;v=1/list", "/schedules./list",
+	"/schedules%20/list", "/schedules%00/list", "/schedules%3Fx",
+	"/jobs/run", "/Jobs/Run/x", "/jobs//run/x", "/jobs/./run/x", "/jobs%2Frun/x", `/jobs\run\x`, "//jobs/run/x",
+	"/jobs/run/jobs/run/x", "/jobs/run//jobs/%72un/x",
+}
+
 func TestTheServiceIsNoTargetHoweverSpelled(t *testing.T) {
 	g := newRig(t, Config{})
-	for _, path := range []string{
-		"/schedules", "/schedules/", "/schedules/list?x", "/SCHEDULES/list", "/ſchedules/list",
-		"/%73chedules/list", "/%2573chedules/list", "/%25%37%33chedules/list", "/schedules%2Flist", "/%2Fschedules/list",
-		"//schedules//list", "/./schedules/list", "/x/../schedules/list", "/%2e%2e/schedules/list",
-		"/a%2Fb/../schedules/list", "/x/..;/schedules/list", "/schedules/../x",
-		`/\schedules\list`, "/%5Cschedules%5clist", `/x\..\schedules`, "/schedules;v=1/list", "/schedules./list",
-		"/schedules%20/list", "/schedules%00/list", "/schedules%3Fx",
-		"/jobs/run", "/Jobs/Run/x", "/jobs//run/x", "/jobs/./run/x", "/jobs%2Frun/x", `/jobs\run\x`, "//jobs/run/x",
-		"/jobs/run/jobs/run/x", "/jobs/run//jobs/%72un/x",
-	} {
+	for _, path := range forbiddenPaths {
 		for _, p := range []string{path, "/jobs/run" + path} {
 			g.must(400, "POST", postA+"/60"+p, "")
 			g.must(400, "PUT", putA, putPath(p))
@@ -68,6 +70,32 @@ func TestEveryRespellingIsRefused(t *testing.T) {
 		if checkTarget("/"+path) == nil {
 			t.Fatalf("/%s is accepted", path)
 		}
+	})
+}
+
+// The mark must hold alone, so these jobs start without the check of their path.
+func TestNoSpellingGetsThroughTheMuxThatMountsTheService(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		mux := http.NewServeMux()
+		g := newRig(t, Config{App: mux})
+		mux.Handle("/schedules/", g)
+		mux.Handle("/jobs/", g)
+		mux.HandleFunc("/work", func(http.ResponseWriter, *http.Request) {})
+		for _, path := range forbiddenPaths {
+			q, err := newRequest("POST", path, nil, nil)
+			check(t, err)
+			_, err = g.jobs.start(q, "")
+			check(t, err)
+			synctest.Wait()
+			if r := g.jobList()[0].Response; r.Code != 403 && r.Code != 404 && r.Code/100 != 3 {
+				t.Errorf("%s: %s", path, r.Raw)
+			}
+		}
+		equal(t, "jobs", len(g.jobList()), len(forbiddenPaths))
+
+		send(mux, "POST", postA+"/60/jobs/run/work", "")
+		synctest.Wait()
+		equal(t, "a schedule and its job", []int{g.a().Response.Code, g.jobList()[0].Response.Code}, []int{202, 200})
 	})
 }
 

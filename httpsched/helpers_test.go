@@ -110,6 +110,13 @@ func (g *rig) restart(down time.Duration) {
 	synctest.Wait()
 }
 
+// setSync replaces the sync of the directory, under the lock that idA's runs take.
+func (g *rig) setSync(f func(dir string) error) {
+	_, unlock := g.schedules.lock(idA)
+	defer unlock()
+	g.schedules.disk.sync = f
+}
+
 // send serves a request, whose headers are given as name, value, name, value.
 func send(h http.Handler, method, target, body string, header ...string) *httptest.ResponseRecorder {
 	r := httptest.NewRequest(method, target, strings.NewReader(body))

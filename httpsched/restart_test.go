@@ -84,7 +84,7 @@ func TestARunThatCloseForestalledIsLeftForTheRestart(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		g := newRig(t, Config{Dir: t.TempDir()})
 		g.must(201, "POST", postA+"/0001/3600/x", "")
-		g.schedules.disk.sync = func(string) error { g.cancel(); return nil } // while the run is being claimed
+		g.setSync(func(string) error { g.cancel(); return nil }) // while the run is being claimed
 		pass(time.Minute)
 		g.restart(time.Minute)
 		g.expect("00:02:00 POST /x")
@@ -132,5 +132,21 @@ func TestWithoutDirNothingComesBack(t *testing.T) {
 		g.must(201, "POST", postA+"/60/x", "")
 		g.restart(0)
 		equal(t, "schedules", len(g.list()), 0)
+	})
+}
+
+func TestAClockSetBackRepeatsNothingUntilThePutIsRepeated(t *testing.T) {
+	const body = `{"cron": "@hourly", "path": "/x"}`
+	dir := t.TempDir()
+	synctest.Test(t, func(t *testing.T) {
+		newRig(t, Config{Dir: dir}).must(201, "PUT", putA, body)
+		pass(5 * time.Hour)
+	})
+	synctest.Test(t, func(t *testing.T) { // its clock starts at midnight again
+		g := newRig(t, Config{Dir: dir})
+		equal(t, "next", g.a().Next.Hour(), 6)
+		g.must(200, "PUT", putA, body)
+		pass(time.Hour)
+		g.expect("01:00:00 POST /x")
 	})
 }

@@ -122,10 +122,7 @@ func (s *scheduler) put(id string, t timing, q request, now time.Time) (_ snapsh
 	var before *schedule
 	if old != nil {
 		before, e.lane = &old.schedule, old.lane
-		// A cron that is put again, as at each deployment, must neither lose a
-		// fire time that is due nor repeat one that has just been claimed.
-		same := t.Seconds == 0 && t.Expression.String() == old.Expression.String()
-		if same && (!old.lane.running || old.Through.After(now)) {
+		if old.continuesAs(t, now) {
 			e.Through = old.Through
 		}
 	} else {
@@ -150,6 +147,19 @@ func (s *scheduler) put(id string, t timing, q request, now time.Time) (_ snapsh
 		err = s.install(e)
 	}
 	return s.snapshot(e), old == nil, err
+}
+
+// continuesAs reports whether t, put at now, should go on from where e has got
+// to. A cron that is put again, as at each deployment, must neither lose a fire
+// time that is due nor repeat one that was claimed since now.
+func (e *entry) continuesAs(t timing, now time.Time) bool {
+	switch {
+	case t.Seconds != 0 || t.Expression.String() != e.Expression.String():
+		return false
+	case e.Through.After(time.Now()):
+		return false // left by a clock that was wrong
+	}
+	return !e.lane.running || e.Through.After(now) // what fell due during a run was skipped
 }
 
 func (s *scheduler) reserve() error {

@@ -130,8 +130,8 @@ func New(config Config) (*Service, error) {
 }
 
 // Close stops the Service for good and frees its directory. It cancels the
-// replays that are going, and waits up to two seconds for their handlers. Later
-// requests get a 503.
+// replays that are going, waits up to two seconds for their handlers, and stores
+// their outcomes. Later requests get a 503.
 func (s *Service) Close() error {
 	s.cancel()
 	return s.stop()

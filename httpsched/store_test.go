@@ -156,17 +156,17 @@ func TestFilesArePrivate(t *testing.T) {
 }
 
 func TestAFailedWriteChangesNothing(t *testing.T) {
-	for name, sabotage := range map[string]func(*testing.T, *store) (mend func()){
-		"directory gone": func(t *testing.T, s *store) func() {
+	for name, sabotage := range map[string]func(*testing.T, *rig) (mend func()){
+		"directory gone": func(t *testing.T, g *rig) func() {
 			if runtime.GOOS == "windows" {
 				t.Skip("the lock pins the directory")
 			}
-			check(t, os.Rename(s.dir, s.dir+".away"))
-			return func() { check(t, os.Rename(s.dir+".away", s.dir)) }
+			check(t, os.Rename(g.config.Dir, g.config.Dir+".away"))
+			return func() { check(t, os.Rename(g.config.Dir+".away", g.config.Dir)) }
 		},
-		"sync fails": func(_ *testing.T, s *store) func() {
-			s.sync = func(string) error { return errors.New("disk fault in " + s.dir) }
-			return func() { s.sync = syncDir }
+		"sync fails": func(_ *testing.T, g *rig) func() {
+			g.setSync(func(dir string) error { return errors.New("disk fault in " + dir) })
+			return func() { g.setSync(syncDir) }
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -177,7 +177,7 @@ func TestAFailedWriteChangesNothing(t *testing.T) {
 				synctest.Wait()
 				listed, stored := g.list(), files(t, g.config.Dir)
 
-				mend := sabotage(t, g.schedules.disk)
+				mend := sabotage(t, g)
 				g.must(500, "POST", postB+"/60/created", "")
 				g.must(500, "POST", postA+"/5/replaced", "")
 				lacks(t, g.must(500, "DELETE", putA, "").Body.String(), g.config.Dir)
@@ -186,7 +186,7 @@ func TestAFailedWriteChangesNothing(t *testing.T) {
 				mend()
 				equal(t, "files", files(t, g.config.Dir), stored)
 
-				mend = sabotage(t, g.schedules.disk)
+				mend = sabotage(t, g)
 				pass(time.Minute)
 				g.expect("00:00:00 POST /kept", "00:01:00 POST /kept")
 				contains(t, log.String(), "cannot store a run")
