@@ -7,7 +7,7 @@ require (
 	github.com/riverqueue/river v0.51.2
 	github.com/riverqueue/river/riverdriver/riverpgxv5 v0.51.2
 	github.com/riverqueue/river/rivertype v0.51.2
-	github.com/cronexpr/cronexpr v0.0.0
+	github.com/cronexpr/cronexpr v0.0.0-20270102165642-2a65215700ef
 )
 
 require (
@@ -24,4 +24,6 @@ require (
 	golang.org/x/text v0.43.0 // indirect
 )
 
+// Importers ignore this line and get the commit required above, so move that
+// forward whenever this module needs something newer.
 replace github.com/cronexpr/cronexpr => ../
