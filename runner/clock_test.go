@@ -77,6 +77,7 @@ func TestGrace(t *testing.T) {
 		t.Run(tt.name, func(t *testing.T) {
 			steppable(t, func(g *rig) {
 				g.start(Job{Trigger: cron("@hourly"), Grace: time.Minute})
+				g.until(0) // so that it is the poll, a second on, that finds the step
 				g.wallStep.Store(int64(tt.step))
 				g.until(sec)
 				g.wantSlots("job", tt.slots...)
@@ -214,4 +215,37 @@ func TestSystemClock(t *testing.T) {
 	equal(t, "wall time has a monotonic part", monotonic(now.on(wallClock)), false)
 	equal(t, "monotonic time has one", monotonic(now.on(monoClock)), true)
 	equal(t, "poll", c.poll, sec)
+}
+
+func TestGraceForgivesALateTimer(t *testing.T) {
+	bubble(t, Config{}, func(g *rig) {
+		g.start(Job{Trigger: FixedRate(sec), Grace: time.Microsecond})
+		g.until(0)
+		g.monoStep.Add(int64(slack))
+		g.until(sec)
+		g.monoStep.Add(int64(slack + 1))
+		g.until(2 * sec)
+		equal(t, "Ran", g.snapshot("job").Ran, 2)
+		equal(t, "Missed", g.snapshot("job").Missed, 1)
+	})
+}
+
+func TestBoundsHoldAcrossAStep(t *testing.T) {
+	for _, trigger := range []Trigger{FixedRate(hour), FixedDelay(hour)} {
+		bubble(t, Config{}, func(g *rig) {
+			g.start(Job{Trigger: trigger.Until(midnight.Add(5 * hour))})
+			g.until(sec)
+			g.wallStep.Store(int64(day)) // also a suspend, where the monotonic clock stops
+			g.until(3 * hour)
+			g.wantStarts("job", 0)
+			equal(t, "state", g.snapshot("job").State, Ended)
+		})
+	}
+	bubble(t, Config{}, func(g *rig) {
+		g.start(Job{Trigger: FixedDelay(day).From(midnight.Add(hour))})
+		g.wallStep.Store(int64(-hour))
+		g.until(3 * hour)
+		g.wantStarts("job", 2*hour)
+		g.wantSlots("job", hour)
+	})
 }

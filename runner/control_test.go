@@ -3,9 +3,11 @@ package runner
 import (
 	"context"
 	"errors"
+	"runtime"
 	"testing"
 	"testing/synctest"
 	"time"
+	"weak"
 )
 
 func TestAddRefusesBadJobs(t *testing.T) {
@@ -296,17 +298,56 @@ func TestControlWhileFireIsPlanned(t *testing.T) {
 	}
 }
 
-func TestReplaceDuringStart(t *testing.T) {
-	bubble(t, Config{MaxConcurrent: 1}, func(g *rig) { // one shard, so Start plans in order
-		g.add(Job{Name: "slow to plan", Trigger: Cron(scheduleFunc(func(time.Time) time.Time {
-			time.Sleep(sec)
-			return time.Time{}
-		}))})
-		g.add(Job{Trigger: Off()})
-		go g.Start()
-		g.until(ms)
-		g.must(g.Replace(g.recorded(Job{Trigger: FixedRate(hour)})))
-		g.until(2 * sec)
-		g.wantStarts("job", ms)
+// slowly returns s with each call of Next taking d.
+func slowly(s Trigger, d time.Duration) Trigger {
+	return Cron(scheduleFunc(func(t time.Time) time.Time {
+		time.Sleep(d)
+		return s.Schedule().Next(t)
+	}))
+}
+
+func TestSlowScheduleAtStartDelaysNoOtherJob(t *testing.T) {
+	bubble(t, Config{MaxConcurrent: 1}, func(g *rig) { // one shard for all
+		g.add(Job{Name: "slow", Trigger: slowly(cron("@daily"), sec)})
+		g.add(Job{Name: "replaced", Trigger: slowly(cron("@daily"), sec)})
+		g.add(Job{Trigger: FixedRate(hour)})
+		time.AfterFunc(ms, func() {
+			equal(t, "Replace", g.Replace(g.recorded(Job{Name: "replaced", Trigger: FixedRate(hour)})), nil)
+		})
+		g.Start()
+		equal(t, "next once started", g.snapshot("slow").Next, midnight.Add(day))
+		g.until(5 * sec)
+		g.wantStarts("job", 0)
+		g.wantStarts("replaced", ms)
 	})
+}
+
+func TestReplaceOvertakenKeepsTheDueSlot(t *testing.T) {
+	bubble(t, Config{}, func(g *rig) {
+		hourly := cron("@hourly")
+		g.start(Job{Trigger: hourly})
+		g.until(hour - sec)
+		go func() { equal(t, "Replace", g.Replace(g.recorded(Job{Trigger: slowly(hourly, 3*sec)})), nil) }()
+		g.until(hour + sec)
+		g.must(g.Replace(g.recorded(Job{Trigger: hourly})))
+		g.until(hour + 5*sec)
+		g.wantSlots("job", hour)
+	})
+}
+
+func TestRemoveLetsGoOfTheJob(t *testing.T) {
+	for _, started := range []bool{false, true} {
+		bubble(t, Config{}, func(g *rig) {
+			if started {
+				g.Start()
+			}
+			data := new([1024]byte)
+			held := weak.Make(data)
+			g.add(Job{Trigger: cron("@daily"), Run: func(context.Context) error { data[0]++; return nil }})
+			g.must(g.Remove("job"))
+			g.until(sec)
+			runtime.GC()
+			equal(t, "collected", held.Value() == nil, true)
+		})
+	}
 }

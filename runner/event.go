@@ -59,6 +59,11 @@ func (p *PanicError) Unwrap() error {
 	return err
 }
 
+// maxReporting is how many of a job's announced events the handlers may hold at
+// once. Each holds a goroutine, and a hung OnEvent makes a skip of every later
+// fire time, so further events are only counted.
+const maxReporting = 1000
+
 // announce counts an event that no call of the job's function produced, and
 // leaves it to a worker to report.
 func (h *shard) announce(e *entry, ev Event) {
@@ -66,21 +71,29 @@ func (h *shard) announce(e *entry, ev Event) {
 	ev.Job = s.name
 	repeat := e.tally.lastOutcome() == ev.Outcome
 	e.tally.add(&ev)
-	switch {
-	case ev.Outcome == Failed || h.config.OnEvent != nil:
-		h.chores.push(func() { h.report(s, &ev) })
-	case !repeat:
-		h.log(slog.LevelWarn, "run "+ev.Outcome.String(), s.name, ev.Err)
+	if repeat && ev.Outcome != Failed && h.config.OnEvent == nil {
+		return // only the first of a series is logged
 	}
+	h.chores.push(func() {
+		if t := e.tally.trouble; t.reporting < maxReporting {
+			t.reporting++
+			defer func() { t.reporting-- }()
+			h.report(s, &ev)
+		}
+	})
 }
 
-// report hands ev to the user's handlers.
+// report hands ev to the user's handlers, or for want of one to the log.
 func (h *shard) report(s *spec, ev *Event) {
 	if h.config.OnEvent != nil {
 		defer h.handle(s, func() { h.config.OnEvent(*ev) })
 	}
 	switch {
+	case ev.Outcome == Ran:
 	case ev.Outcome != Failed:
+		if h.config.OnEvent == nil {
+			h.log(slog.LevelWarn, "run "+ev.Outcome.String(), s.name, ev.Err)
+		}
 	case s.onError != nil:
 		h.handle(s, func() { s.onError(ev.Err) })
 	case h.config.OnError != nil:
@@ -101,16 +114,14 @@ func (h *shard) handle(s *spec, handler func()) {
 	})
 }
 
-// log leaves it to a worker to log a message: a logger is the user's code too.
+// log logs a message without the lock: a logger is the user's code too.
 func (h *shard) log(level slog.Level, msg, job string, err error) {
-	h.chores.push(func() {
-		h.call(func() error {
-			attrs := []slog.Attr{slog.String("job", job)}
-			if err != nil {
-				attrs = append(attrs, slog.Any("error", err))
-			}
-			slog.LogAttrs(context.Background(), level, "runner: "+msg, attrs...)
-			return nil
-		}, func(error) {}) // a broken logger leaves nowhere to report to
-	})
+	h.call(func() error {
+		attrs := []slog.Attr{slog.String("job", job)}
+		if err != nil {
+			attrs = append(attrs, slog.Any("error", err))
+		}
+		slog.LogAttrs(context.Background(), level, "runner: "+msg, attrs...)
+		return nil
+	}, func(error) {}) // a broken logger leaves nowhere to report to
 }

@@ -33,7 +33,8 @@ type Job struct {
 	Jitter time.Duration
 
 	// Grace, if set, drops a fire time that is overdue by more than this plus
-	// Jitter. Without it an overdue job runs once, however late.
+	// Jitter. Without it an overdue job runs once, however late. Timers are not
+	// exact, so less than 20 ms counts as 20 ms.
 	Grace time.Duration
 
 	// LastRun, if set, is when an earlier process last ran the job, best taken
@@ -44,6 +45,7 @@ type Job struct {
 	// Exclude, if set, reports whether to leave out a fire time, such as one on
 	// a holiday. The time is in the schedule's zone, else in [Config.Location].
 	// Exclude may be called concurrently, and more than once for a time.
+	// [Runner.Status] and [Runner.Jobs] call it, so it must not call them.
 	Exclude func(t time.Time) bool
 }
 

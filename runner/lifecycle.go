@@ -3,16 +3,12 @@ package runner
 import (
 	"context"
 	"fmt"
+	"sync"
 )
 
-// Start starts firing jobs, and returns. It does nothing if the Runner has
-// already started or stopped.
-func (r *Runner) Start() {
-	now := r.clock.read()
-	for i := range r.shards {
-		r.shards[i].start(now)
-	}
-}
+// Start starts firing jobs, and returns once their first fire times are known.
+// It does nothing if the Runner has already started or stopped.
+func (r *Runner) Start() { r.startShards().Wait() }
 
 // Shutdown stops the Runner for good: it starts no more runs, and waits for
 // those that are going. If ctx ends first, Shutdown cancels them and returns
@@ -56,7 +52,7 @@ func (r *Runner) Close() error {
 // to be cancelled.
 func (r *Runner) Run(ctx context.Context) error {
 	if ctx.Err() == nil {
-		r.Start()
+		r.startShards() // not Start, which a hung Schedule would keep from seeing ctx end
 	}
 	select {
 	case <-ctx.Done():
@@ -75,6 +71,14 @@ func (r *Runner) Run(ctx context.Context) error {
 		return fmt.Errorf("runner: jobs are still running %v after being cancelled: %w", r.config.StopTimeout, err)
 	}
 	return fmt.Errorf("runner: cancelled jobs that did not finish in %v: %w", r.config.StopTimeout, err)
+}
+
+func (r *Runner) startShards() (planned *sync.WaitGroup) {
+	now, planned := r.clock.read(), new(sync.WaitGroup)
+	for i := range r.shards {
+		r.shards[i].start(now, planned)
+	}
+	return planned
 }
 
 func (r *Runner) closeShards() {

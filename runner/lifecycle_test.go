@@ -152,3 +152,13 @@ func TestRun(t *testing.T) {
 		})
 	}
 }
+
+func TestRunReturnsDespiteAHungSchedule(t *testing.T) {
+	bubble(t, Config{}, func(g *rig) {
+		g.add(Job{Trigger: slowly(cron("@daily"), hour)})
+		ctx, cancel := context.WithTimeout(g.t.Context(), sec)
+		defer cancel()
+		wantError(t, g.Run(ctx), "still running")
+		g.wantNow(21 * sec)
+	})
+}

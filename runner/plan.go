@@ -34,20 +34,22 @@ func (h *shard) timeline(e *entry, now reading) timeline {
 func (h *shard) begin(e *entry, s *spec, now reading) {
 	// A Replace must neither lose a slot that is due nor, given an old LastRun
 	// or a clock that stepped back, repeat one.
+	if s.clock() != wallClock || e.clock() != wallClock {
+		e.slot = time.Time{} // else it stays, for a Replace that overtakes this one
+	}
 	since, fired := s.lastRun, time.Time{}
-	if since.IsZero() && s.initialDelay == 0 && !e.paused &&
-		s.clock() == wallClock && e.clock() == wallClock && reached(e.slot, now.on(wallClock)) {
+	if since.IsZero() && s.initialDelay == 0 && !e.paused && reached(e.slot, now.on(wallClock)) {
 		since = e.slot.Add(-1)
 	}
 	if e.hasFired {
 		fired = h.epoch.Round(0).Add(e.firedTo)
 	}
-	h.dequeue(e)
-	e.spec, e.slot, e.begun, e.planning = s, time.Time{}, true, false
+	h.unlink(e)
+	e.spec, e.begun, e.planning = s, true, false
 	if s.kind != kindOff {
 		l := h.timeline(e, now)
+		defer h.dispatch()
 		h.plan(e, &l, func() { l.begin(since, fired) })
-		h.dispatch()
 	}
 }
 
@@ -56,8 +58,8 @@ func (h *shard) resume(e *entry) {
 		return // it is going to be queued, or has nothing to wait for
 	}
 	l, hasFired := h.timeline(e, h.clock.read()), e.hasFired
+	defer h.dispatch()
 	h.plan(e, &l, func() { l.resume(hasFired) })
-	h.dispatch()
 }
 
 // plan calls decide, a method of l, and acts on it. The entry is in no queue.
@@ -99,24 +101,33 @@ func (h *shard) enqueue(e *entry, l *timeline) {
 	e.slot = l.planned
 	switch {
 	case l.planned.IsZero():
-		h.log(slog.LevelInfo, "job has no more fire times", e.name, nil)
+		name := e.name
+		h.chores.push(func() { h.log(slog.LevelInfo, "job has no more fire times", name, nil) })
 	case !e.paused && !e.delayed():
 		h.queues[e.clock()].push(e, l.due.Sub(h.epoch))
 	}
 }
 
+// dequeue stops e from waiting for a slot.
 func (h *shard) dequeue(e *entry) {
-	if e.queued {
+	if e.queued && e.begun {
 		h.queues[e.clock()].remove(e)
 	}
 }
 
-// restartDelay plans the next slot of a fixed delay whose run ended at end.
-func (h *shard) restartDelay(e *entry, end reading) {
+// unlink stops e from waiting for a slot or for Start.
+func (h *shard) unlink(e *entry) {
+	if h.dequeue(e); e.queued {
+		h.unplanned.remove(e)
+	}
+}
+
+// restartDelay plans the next slot of a fixed delay whose run has just ended.
+func (h *shard) restartDelay(e *entry) {
 	if e.slot.IsZero() || e.planning || e.removed || h.closed {
 		return
 	}
-	l := h.timeline(e, end)
+	l := h.timeline(e, h.clock.read())
 	// An extra run must not bring forward a first slot that is further off.
 	l.wait(l.bound(later(e.slot, l.now.Add(e.period))), l.now)
 	h.enqueue(e, &l)

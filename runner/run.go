@@ -68,7 +68,7 @@ func (h *shard) promote() {
 		e := x.entry
 		if h.closed || e.removed || e.paused && !x.manual {
 			h.skip(x, errWithdrawn)
-			h.retire(e, h.clock.read())
+			h.retire(e)
 			continue
 		}
 		h.running++
@@ -78,14 +78,14 @@ func (h *shard) promote() {
 }
 
 // retire ends an active run of e, and lets in whatever waited for that.
-func (h *shard) retire(e *entry, end reading) {
+func (h *shard) retire(e *entry) {
 	e.active--
 	switch {
 	case e.backlog() > 0 && (e.active == 0 || e.overlap == Allow):
 		e.active++
 		h.waiting.push(e.tally.backlog.pop())
 	case e.active == 0 && e.kind == kindDelay:
-		h.restartDelay(e, end)
+		h.restartDelay(e)
 	}
 }
 
@@ -109,7 +109,7 @@ func (h *shard) execute(x run) {
 			pprof.SetGoroutineLabels(context.Background())
 			h.running--
 			e.running--
-			h.retire(e, end)
+			h.retire(e)
 			h.promote()
 		}()
 		ev := Event{Job: s.name, Outcome: Ran, Scheduled: x.scheduled, Start: start.wall, Duration: end.mono.Sub(start.mono), Err: err}

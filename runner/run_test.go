@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"log/slog"
 	"runtime"
 	"runtime/pprof"
 	"strconv"
@@ -182,4 +183,57 @@ func TestIdleJobsHoldNoGoroutine(t *testing.T) {
 		equal(t, "workers", workersAlive(t), 0)
 		equal(t, "runs", runs.Load(), 2*n)
 	})
+}
+
+func TestGoexitInScheduleDuringAddIsReported(t *testing.T) {
+	bubble(t, Config{}, func(g *rig) {
+		g.Start()
+		g.until(0)
+		exits := scheduleFunc(func(t time.Time) time.Time { runtime.Goexit(); return t })
+		go g.add(Job{Trigger: Cron(exits)})
+		g.until(sec)
+		g.wantErrors(1, "Goexit")
+	})
+}
+
+func TestDelayCountsFromTheEndOfHandlers(t *testing.T) {
+	bubble(t, Config{}, func(g *rig) {
+		g.start(Job{Trigger: FixedDelay(sec), Run: explode, OnError: func(error) { time.Sleep(3 * sec) }})
+		g.until(9 * sec)
+		g.wantStarts("job", 0, 4*sec, 8*sec)
+	})
+}
+
+// A stuckLog is a log on a pipe that nobody reads until release is closed.
+type stuckLog struct {
+	slog.Handler
+	release chan struct{}
+}
+
+func (l stuckLog) Handle(context.Context, slog.Record) error { <-l.release; return nil }
+
+func TestHungReportingPilesNothingUp(t *testing.T) {
+	for name, workers := range map[string]int{"logger": 2, "OnEvent": 1 + maxReporting} {
+		t.Run(name, func(t *testing.T) {
+			log := captureLog(t)
+			synctest.Test(t, func(t *testing.T) {
+				release := make(chan struct{})
+				var config Config
+				if name == "OnEvent" {
+					config = Config{OnEvent: func(Event) { <-release }, OnError: func(string, error) {}}
+				}
+				slog.SetDefault(slog.New(stuckLog{log, release}))
+				r := New(config)
+				defer r.Close()
+				defer close(release)
+				equal(t, "Add", r.Add(Job{Name: "job", Trigger: FixedRate(sec), Run: explode}), nil)
+				r.Start()
+				time.Sleep(2 * maxReporting * sec)
+				synctest.Wait()
+				equal(t, "workers", workersAlive(t), workers)
+				s, _ := r.Status("job")
+				equal(t, "Skipped", s.Skipped, 2*maxReporting)
+			})
+		})
+	}
 }

@@ -120,7 +120,7 @@ func (r *Runner) put(job *Job, replace bool) error {
 		e = &entry{spec: s}
 		h.jobs[s.name] = e
 		if !h.started {
-			h.unplanned = append(h.unplanned, e)
+			h.unplanned.push(e, 0)
 		}
 	case !replace:
 		return jobError(s.name, ErrDuplicate)
@@ -139,7 +139,7 @@ func (r *Runner) Remove(name string) error {
 	return r.with(name, func(h *shard, e *entry) error {
 		delete(h.jobs, name)
 		e.removed = true
-		h.dequeue(e)
+		h.unlink(e)
 		return nil
 	})
 }

@@ -19,11 +19,11 @@ type shard struct {
 	started   bool
 	closed    bool
 	jobs      map[string]*entry
-	unplanned []*entry     // added before Start
+	unplanned dueQueue     // added before Start, all due at 0
 	queues    [2]dueQueue  // by clockID
 	waiting   fifo[run]    // held back by MaxConcurrent
 	ready     fifo[run]    // waiting only for a worker
-	chores    fifo[func()] // reports that belong to no run
+	chores    fifo[func()] // reports that belong to no run, and first plans
 	running   int          // runs that are ready or going
 
 	workers int
@@ -33,18 +33,28 @@ type shard struct {
 	wakeAt  time.Time // when timer goes off, on the monotonic clock; zero if unset
 }
 
-// start takes the lock and plans the jobs added so far.
-func (h *shard) start(now reading) {
+// start takes the lock and has workers plan the jobs added so far, so that a
+// slow Schedule holds up no other job.
+func (h *shard) start(now reading, planned *sync.WaitGroup) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	entries := h.unplanned
-	h.started, h.unplanned = true, nil
-	for _, e := range entries {
-		// begin lets go of the lock, so a Replace may have got here first.
-		if !e.begun && !e.removed && !h.closed {
+	if h.started || h.closed {
+		return
+	}
+	h.started = true
+	var planNext func()
+	planNext = func() {
+		defer planned.Done()
+		if len(h.unplanned.heap) > 0 && !h.closed {
+			planned.Add(1)
+			h.chores.push(planNext)
+			e := h.unplanned.heap[0].entry
 			h.begin(e, e.spec, now)
 		}
 	}
+	planned.Add(1)
+	h.chores.push(planNext)
+	h.dispatch()
 }
 
 // close takes the lock and ends all scheduling.

@@ -16,6 +16,8 @@ type trouble struct {
 	outcome Outcome
 	err     error
 	backlog fifo[run] // runs that wait, under Queue, for an earlier one
+
+	reporting int // announced events that a handler or the logger still holds
 }
 
 func (t *tally) troubled() *trouble {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/cronexpr/cronexpr"
 )
@@ -35,16 +36,19 @@ func ParseTriggerWith(p cronexpr.Parser, text string) (Trigger, error) {
 		return Trigger{}, fmt.Errorf("runner: trigger is longer than %d bytes", maxText)
 	}
 	body, bounds := cutBounds(text)
-	t, isCron, err := parseBody(strings.TrimSpace(body))
+	t, isCron, err := parseBody(trim(body))
 	if isCron {
-		e, err := p.Parse(body)
-		if err != nil {
-			return Trigger{}, err
+		switch e, syntax := p.Parse(body); {
+		case syntax == nil:
+			t = Cron(e)
+		case wordless.MatchString(trim(body)):
+			err = errors.New(`write a period as "@every 5m", or as "@delay 5m" to count from the end of a run`)
+		default:
+			return Trigger{}, syntax
 		}
-		t = Cron(e)
 	}
 	if err == nil {
-		t, err = parseBounds(t, strings.Fields(bounds))
+		t, err = parseBounds(t, strings.Fields(trim(bounds)))
 	}
 	if err == nil {
 		err = t.validate()
@@ -53,6 +57,12 @@ func ParseTriggerWith(p cronexpr.Parser, text string) (Trigger, error) {
 		return Trigger{}, fmt.Errorf("runner: trigger %.60q: %w", text, err)
 	}
 	return t, nil
+}
+
+// trim removes what an expression may have around it: space, and the byte order
+// mark and zero-width space that come along when text is saved or pasted.
+func trim(text string) string {
+	return strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' || r == '\u200b' })
 }
 
 // cutBounds splits text before the first word "from" or "until".
@@ -71,7 +81,7 @@ func cutBounds(text string) (body, bounds string) {
 // parseBody reads the triggers that are not cron expressions.
 func parseBody(body string) (t Trigger, isCron bool, err error) {
 	switch body {
-	case "-", "–", "—", "−", "－":
+	case "-", "‐", "‑", "‒", "–", "—", "−", "－":
 		return Off(), false, nil
 	case "":
 		return t, false, errors.New(`no expression or period; write "-" to switch a job off`)
@@ -93,12 +103,22 @@ func parseBody(body string) (t Trigger, isCron bool, err error) {
 }
 
 var (
+	// wordless is a period without "@every" or "@delay": 5s, 5000, PT5S,
+	// "every 5s", or EventBridge's "rate(5 minutes)".
+	wordless   = regexp.MustCompile(`(?i)^((pt)?\d[\d.hms]*$|(every|delay)\s+\d|rate\s*\()`)
+	foreign    = regexp.MustCompile(`[^[:ascii:]µμ]`)
 	bareNumber = regexp.MustCompile(`^[-+]?\d+$`)
 	withUnits  = regexp.MustCompile(`^[-+]?([\d.]+ ?(ns|us|µs|μs|ms|s|m|h) ?)+$`)
 	monthLike  = regexp.MustCompile(`^[\d.]+ ?M$`)
 )
 
 func parsePeriod(text string) (time.Duration, error) {
+	if strings.Contains(text, "#") {
+		return 0, errors.New("a comment is not part of a trigger; remove it")
+	}
+	if c := foreign.FindString(text); c != "" {
+		return 0, fmt.Errorf("the character %U is not ASCII", []rune(c)[0])
+	}
 	if monthLike.MatchString(text) {
 		return 0, errors.New("the unit M may mean minutes or months; write m, or a cron expression for months")
 	}

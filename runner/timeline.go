@@ -87,8 +87,17 @@ func (l *timeline) resume(hasFired bool) {
 // fire decides what to run now that l.slot is due, and plans the slot after.
 func (l *timeline) fire() {
 	first, last := l.slot, l.slot
+	// Bounds are wall times, which a step or a suspend may have moved against a
+	// monotonic slot since it was planned.
+	if l.bound(first).IsZero() {
+		return
+	}
 	var next time.Time
 	if l.kind == kindDelay {
+		if from := l.at.fromWall(monoClock, l.from); from.After(l.now) {
+			l.wait(from, l.now)
+			return
+		}
 		next = l.next(l.now) // stands only if nothing runs
 		if l.now.Sub(first)-slack > l.jitter && l.inGrace(first) {
 			// With no grid, the latest time at which the job was due is now.
@@ -124,7 +133,7 @@ func (l *timeline) fire() {
 }
 
 func (l *timeline) inGrace(slot time.Time) bool {
-	return l.grace == 0 || l.now.Sub(slot)-l.jitter <= l.grace
+	return l.grace == 0 || l.now.Sub(slot)-l.jitter <= max(l.grace, slack)
 }
 
 // wait plans to wake for slot, with jitter, and not before earliest.

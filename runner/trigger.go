@@ -43,8 +43,8 @@ func Cron(s Schedule) Trigger { return Trigger{kind: kindCron, schedule: s} }
 // [Trigger.From].
 func FixedRate(d time.Duration) Trigger { return Trigger{kind: kindRate, period: d} }
 
-// FixedDelay fires at once and then d after each run ends, by the monotonic
-// clock.
+// FixedDelay fires at once and then d after each run ends and its handlers
+// return, by the monotonic clock.
 func FixedDelay(d time.Duration) Trigger { return Trigger{kind: kindDelay, period: d} }
 
 // Off never fires. The job is listed, and runs on [Runner.RunNow].
