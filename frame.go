@@ -1,7 +1,9 @@
 package cronexpr
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -21,10 +23,15 @@ func (r *reader) readFrame(text string) *SyntaxError {
 	}
 
 	r.text, r.from = trim(text, 0)
-	if r.from < len(r.text) && (isDigit(r.text[r.from]) || r.text[r.from] == '*') {
-		return nil
-	}
 	start := r.from
+	if start < len(r.text) {
+		switch c := r.text[start]; {
+		case isDigit(c), c == '*':
+			return nil
+		case c == '@':
+			return r.readMacro()
+		}
+	}
 	if r.skip("CRON_TZ=") || r.skip("TZ=") {
 		if err := r.readZone(start); err != nil {
 			return err
@@ -33,8 +40,8 @@ func (r *reader) readFrame(text string) *SyntaxError {
 	switch start = r.from; {
 	case r.skip("cron("):
 		return r.unwrap(start)
-	case r.skip("@"):
-		return r.readMacro(start)
+	case strings.HasPrefix(r.text[start:], "@"):
+		return r.readMacro()
 	}
 	return nil
 }
@@ -102,10 +109,12 @@ func (r *reader) unwrap(start int) *SyntaxError {
 	return nil
 }
 
-var macros = []struct {
+type macro struct {
 	name   string
 	fields fields
-}{
+}
+
+var macros = []macro{
 	{"daily", onTheHour(1, allDays, allMonths, wholeWeek)},
 	{"hourly", onTheHour(allHours, allDays, allMonths, wholeWeek)},
 	{"weekly", onTheHour(1, allDays, allMonths, 1<<time.Sunday)},
@@ -121,22 +130,22 @@ func onTheHour(hours, days uint32, months uint16, week weekdaySet) fields {
 	return f
 }
 
-func (r *reader) readMacro(start int) *SyntaxError {
-	name, end := r.word()
+func (r *reader) readMacro() *SyntaxError {
+	start := r.from
+	text := r.text[start+1:]
 	for i := range macros {
-		if m := &macros[i]; len(name) == len(m.name) && strings.EqualFold(name, m.name) {
-			if r.from < len(r.text) {
-				return r.trailingText(r.from, "@"+m.name)
-			}
-			if r.out.dialect == 0 {
-				r.out.dialect = Unix
-			}
+		if m := &macros[i]; text == m.name || len(text) == len(m.name) && strings.EqualFold(text, m.name) {
+			r.out.dialect = cmp.Or(r.out.dialect, Unix)
 			r.out.fields, r.rules = m.fields, &dialects[r.out.dialect]
-			r.from = start
 			return nil
 		}
 	}
+
+	r.from++
+	name, end := r.word()
 	switch {
+	case slices.ContainsFunc(macros, func(m macro) bool { return strings.EqualFold(name, m.name) }):
+		return r.trailingText(r.from, "@"+strings.ToLower(name))
 	case hasPrefixFold(name, "every"), hasPrefixFold(name, "delay"):
 		return r.fault(noField, start, end, "this is an interval, not a calendar", useTrigger)
 	case strings.EqualFold(name, "reboot"):

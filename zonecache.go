@@ -17,6 +17,7 @@ import (
 
 const (
 	zoneSlotBits = 10 // 1,024 zones, more than the IANA database has
+	zoneSlots    = 1 << zoneSlotBits
 	zoneProbes   = 8
 
 	pageBits     = 27 // a page covers 2^27 seconds, about four years
@@ -26,14 +27,19 @@ const (
 	// One miss in evictionOdds replaces an entry. A zone in steady use soon gets
 	// in, while a caller who loads a new Location for each call rarely pays for
 	// a table that is never read again.
-	evictionOdds = 256
+	evictionOdds = 1024
 )
 
-var zones [1 << zoneSlotBits]atomic.Pointer[zone]
+// Each slot repeats its zone's Location, so that a miss follows no pointers.
+var zones [zoneSlots]struct {
+	loc  atomic.Pointer[time.Location]
+	zone atomic.Pointer[zone]
+}
 
 type zone struct {
-	loc   *time.Location
-	pages [pagesPerZone]atomic.Pointer[page]
+	loc         *time.Location
+	pages       [pagesPerZone]atomic.Pointer[page]
+	likeItsName atomic.Bool // see hasSameOffsets
 }
 
 // A page lists the periods that cover its span of time. It is immutable.
@@ -45,14 +51,9 @@ type page struct {
 
 // periodAt returns a period of loc that holds the Unix time at.
 func periodAt(loc *time.Location, at int64) period {
-	// reflect is the one safe way to read an address; maphash.Comparable would
-	// cost as much as the rest of the look-up.
-	home := uint64(reflect.ValueOf(loc).Pointer()) * 0x9e3779b97f4a7c15 >> (64 - zoneSlotBits)
-	z := zones[home].Load()
-	if z == nil || z.loc != loc {
-		if z = findZone(loc, int(home)); z == nil {
-			return readPeriod(loc, at)
-		}
+	z := findZone(loc)
+	if z == nil {
+		return readPeriod(loc, at)
 	}
 
 	slot := &z.pages[at>>pageBits&(pagesPerZone-1)]
@@ -73,27 +74,31 @@ func periodAt(loc *time.Location, at int64) period {
 }
 
 // findZone returns loc's entry, adding one if it may, or else nil.
-func findZone(loc *time.Location, home int) *zone {
-	free := -1
-	for probe := range zoneProbes {
-		z := zones[(home+probe)%len(zones)].Load()
-		if z == nil {
-			free = probe
-			break
-		}
-		if z.loc == loc {
-			return z
+func findZone(loc *time.Location) *zone {
+	// reflect is the one safe way to read an address as a number, which hashes
+	// with a single multiplication.
+	home := uint64(reflect.ValueOf(loc).Pointer()) * 0x9e3779b97f4a7c15 >> (64 - zoneSlotBits)
+	for probe := range uint64(zoneProbes) {
+		slot := &zones[(home+probe)%zoneSlots]
+		if key := slot.loc.Load(); key == loc || key == nil {
+			// Racing stores can pair one zone's key with another's entry.
+			if z := slot.zone.Load(); z != nil && z.loc == loc {
+				return z
+			}
+			return addZone(loc, home+probe)
 		}
 	}
-	if free < 0 {
-		if !shouldEvict() {
-			return nil
-		}
-		free = rand.IntN(zoneProbes)
+	if !shouldEvict() {
+		return nil
 	}
-	// A racing store may overwrite this one, which costs only a later miss.
+	return addZone(loc, home+rand.Uint64N(zoneProbes))
+}
+
+// addZone may overwrite a racing store, which costs only a later miss.
+func addZone(loc *time.Location, slot uint64) *zone {
 	z := &zone{loc: loc}
-	zones[(home+free)%len(zones)].Store(z)
+	zones[slot%zoneSlots].zone.Store(z)
+	zones[slot%zoneSlots].loc.Store(loc)
 	return z
 }
 

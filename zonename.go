@@ -97,17 +97,25 @@ func checkReloadable(loc *time.Location) error {
 		return fmt.Errorf("zone %q cannot be loaded by name; %s", shorten(name), unknownZoneHint(time.LoadLocation))
 	case strings.EqualFold(name, "Local"), strings.EqualFold(name, "localtime"):
 		return fmt.Errorf("zone %q is another zone on another machine; bind one by its IANA name", name)
-	case named != loc && !slices.EqualFunc(namedYears(loc), namedYears(named), sameOffset):
+	case named != loc && !hasSameOffsets(loc, named):
 		return fmt.Errorf("zone %q has other offsets than the zone of that name; bind one from time.LoadLocation", name)
 	}
 	return nil
 }
 
-func namedYears(loc *time.Location) []period {
+// hasSameOffsets compares loc with the zone of its name. That reads hundreds of
+// periods, so a match is remembered.
+func hasSameOffsets(loc, named *time.Location) bool {
+	z := findZone(loc)
+	if z != nil && z.likeItsName.Load() {
+		return true
+	}
 	end := int64(firstOfMonth(maxYear+1, 1)-unixEpochDay) * secondsPerDay
-	return readPeriods(loc, 0, end)
-}
-
-func sameOffset(a, b period) bool {
-	return a.offset == b.offset && max(a.start, 0) == max(b.start, 0)
+	same := slices.EqualFunc(readPeriods(loc, 0, end), readPeriods(named, 0, end), func(a, b period) bool {
+		return a.offset == b.offset && max(a.start, 0) == max(b.start, 0)
+	})
+	if z != nil {
+		z.likeItsName.Store(same)
+	}
+	return same
 }

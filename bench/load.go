@@ -31,6 +31,7 @@ func loadRows() []row {
 	manyZones := inManyZones(starts, 400)
 	rows := []row{
 		raceParse("Parse with a CRON_TZ prefix seen before", "CRON_TZ=America/New_York "+daily),
+		raceParse("Parse `@daily`", "@daily"),
 		raceNext("Next from 8 goroutines", daily, starts, inParallel(starts)),
 		raceNext("Next from 8 goroutines across 400 zones", daily, manyZones, inParallel(manyZones)),
 	}

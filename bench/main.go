@@ -11,6 +11,7 @@ import (
 	"os"
 	"runtime"
 	"slices"
+	"strings"
 )
 
 type table struct {
@@ -21,8 +22,8 @@ type table struct {
 
 var tables = []table{
 	{"next", "Next", nextRows, true},
-	{"rules", "Next where zones are described by rule", ruleRows, true},
-	{"walk", "Prev, Matches and iteration", walkRows, true},
+	{"rules", "Next where zones are described by rule", ruleRows, false},
+	{"walk", "Prev, Matches and iteration", walkRows, false},
 	{"parse", "Parse", parseRows, true},
 	{"load", "Unusual loads", loadRows, false},
 	{"runner", "The runner", runnerRows, false},
@@ -47,13 +48,16 @@ func main() {
 func (t table) print() {
 	rows := t.rows()
 	fmt.Printf("\n### %s\n\n| What | Ours | Compared with | Theirs | Ratio |\n|---|--:|---|--:|--:|\n", t.title)
-	logs, lowest := 0.0, math.Inf(1)
+	logs, counted, lowest := 0.0, 0, math.Inf(1)
 	for _, r := range rows {
 		fmt.Printf("| %s | %s %s | %s | %s %s | %s |\n", r.name, figure(r.ours), r.unit, r.peer, figure(r.theirs), r.unit, figure(r.ratio()))
-		logs, lowest = logs+math.Log(r.ratio()), min(lowest, r.ratio())
+		// The peers search for years before they give up, which would flatter us.
+		if !strings.HasPrefix(r.name, "never") {
+			logs, counted, lowest = logs+math.Log(r.ratio()), counted+1, min(lowest, r.ratio())
+		}
 	}
 	if t.summarize {
-		fmt.Printf("\nGeometric mean %s, lowest %s.\n", figure(math.Exp(logs/float64(len(rows)))), figure(lowest))
+		fmt.Printf("\nGeometric mean %s, lowest %s.\n", figure(math.Exp(logs/float64(counted))), figure(lowest))
 	}
 }
 
