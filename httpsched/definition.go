@@ -49,7 +49,7 @@ func parseDefinition(data []byte) (*definition, error) {
 		return nil, badRequest("the body is not valid JSON, on line %d: %s; send JSON such as %s",
 			1+bytes.Count(before, []byte("\n")), reason, definitionExample)
 	}
-	d := new(definition)
+	d := &definition{header: map[string]string{}}
 	return d, eachMember("the body", data, d.set)
 }
 
@@ -84,24 +84,16 @@ func eachMember(what string, object []byte, f func(name string, value json.RawMe
 }
 
 func (d *definition) set(name string, value json.RawMessage) (err error) {
-	switch name {
-	case "cron":
-		d.cron, err = scalar(name, value)
-	case "dialect":
-		d.dialect, err = scalar(name, value)
-	case "seconds":
-		d.seconds, err = scalar(name, value)
-	case "start":
-		d.start, err = scalar(name, value)
-	case "zone":
-		d.zone, err = scalar(name, value)
-	case "method":
-		d.method, err = scalar(name, value)
-	case "path":
-		d.path, err = scalar(name, value)
-	case "headers":
+	text := map[string]*string{
+		"cron": &d.cron, "dialect": &d.dialect, "seconds": &d.seconds, "start": &d.start,
+		"zone": &d.zone, "method": &d.method, "path": &d.path,
+	}[name]
+	switch {
+	case text != nil:
+		*text, err = scalar(name, value)
+	case name == "headers":
 		err = eachMember(name, value, d.setHeader)
-	case "body":
+	case name == "body":
 		d.body = value
 	default:
 		err = badRequest("unknown field %s; the fields are %s", quote(name), definitionFields)
@@ -114,9 +106,6 @@ func (d *definition) setHeader(name string, value json.RawMessage) (err error) {
 	if !slices.Contains(requestHeaders, name) {
 		return badRequest("header %s cannot be scheduled, only %s; the server adds any credentials to each replay",
 			quote(name), strings.Join(requestHeaders, ", "))
-	}
-	if d.header == nil {
-		d.header = map[string]string{}
 	}
 	d.header[name], err = scalar(name, value)
 	return err

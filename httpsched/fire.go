@@ -17,19 +17,13 @@ var errStuck = &statusError{
 	fmt.Sprintf("not run, because %d earlier runs timed out and their handlers have not returned", maxStuck),
 }
 
-// A lane is what a schedule shares with those that replace it.
-type lane struct {
-	turn    chan struct{} // holds a token while a run is going
-	running bool          // changed only with both the id's lock and scheduler.mu
-}
-
-func newLane() *lane { return &lane{turn: make(chan struct{}, 1)} }
-
 // fire makes the run of e for the fire time due.
 func (s *scheduler) fire(e *entry, due time.Time) {
-	e.lane.turn <- struct{}{}
-	defer func() { <-e.lane.turn }()
-
+	// A run that is going is that of an entry which e took the place of. No other
+	// can follow it, since only the entry in force may claim a run.
+	if ended := s.going(e.ID); ended != nil {
+		<-ended
+	}
 	started, ok := s.claim(e, due)
 	if !ok {
 		return
@@ -38,6 +32,14 @@ func (s *scheduler) fire(e *entry, due time.Time) {
 	result := s.send(e, origin).ended(started)
 	result.log(origin)
 	s.record(e, &result)
+}
+
+// going returns a channel that is closed when the run of id ends, or nil if id
+// is idle.
+func (s *scheduler) going(id string) <-chan struct{} {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.running[id]
 }
 
 // lockForRun is lock for a run of e. It reports whether e is still in force.
@@ -55,13 +57,13 @@ func (s *scheduler) lockForRun(e *entry) (current bool, unlock func()) {
 func (s *scheduler) claim(e *entry, due time.Time) (started time.Time, ok bool) {
 	current, unlock := s.lockForRun(e)
 	defer unlock()
-	if !current || s.app.ctx.Err() != nil {
+	if !current || s.open.Err() != nil {
 		return time.Time{}, false
 	}
 	claimed := e.schedule
 	claimed.Through, claimed.Run = due.UTC(), &run{Started: time.Now().UTC()}
 	s.save(&claimed)
-	if s.app.ctx.Err() != nil { // closed meanwhile: leave the run to the next process
+	if s.open.Err() != nil { // stopped meanwhile: leave the run to the next process
 		s.save(&e.schedule)
 		return time.Time{}, false
 	}
@@ -69,7 +71,8 @@ func (s *scheduler) claim(e *entry, due time.Time) (started time.Time, ok bool) 
 	started = time.Now()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	e.Through, e.Run, e.lane.running = claimed.Through, &run{Started: started.UTC()}, true
+	e.Through, e.Run = claimed.Through, &run{Started: started.UTC()}
+	s.running[e.ID] = make(chan struct{})
 	return started, true
 }
 
@@ -107,7 +110,9 @@ func (s *scheduler) record(e *entry, result *run) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	e.Through, e.Run, e.lane.running = done.Through, result, false
+	e.Through, e.Run = done.Through, result
+	close(s.running[e.ID])
+	delete(s.running, e.ID)
 }
 
 // save only logs a failure: a full disk must not stop every schedule, the one

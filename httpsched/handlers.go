@@ -11,13 +11,17 @@ func (s *Service) postSchedule(c call) error {
 	if err != nil {
 		return err
 	}
+	body, err := c.body.all()
+	if err != nil {
+		return err
+	}
 	now := time.Now()
 	_, rest, _ := strings.Cut(c.arg, "/")
 	t, path, err := pathTiming(rest, s.config.Location, now)
 	if err != nil {
 		return err
 	}
-	q, err := capture(c.r, path, c.body)
+	q, err := capture(c.r, path, body)
 	if err != nil {
 		return err
 	}
@@ -29,7 +33,11 @@ func (s *Service) putSchedule(c call) error {
 	if err != nil {
 		return err
 	}
-	d, err := parseDefinition(c.body)
+	body, err := c.body.all()
+	if err != nil {
+		return err
+	}
+	d, err := parseDefinition(body)
 	if err != nil {
 		return err
 	}
@@ -108,7 +116,11 @@ func (s *Service) runJob(c call) error {
 	if c.arg == "" {
 		return badRequest("the path to replay is missing after /jobs/run; for the root, end with /")
 	}
-	q, err := capture(c.r, c.arg, c.body)
+	body, err := c.body.all()
+	if err != nil {
+		return err
+	}
+	q, err := capture(c.r, c.arg, body)
 	if err != nil {
 		return err
 	}

@@ -51,6 +51,7 @@ func TestRefusalsNameTheCauseAndChangeNothing(t *testing.T) {
 		{400, "POST", "/jobs/run", "", "path to replay is missing"},
 		{413, "POST", postA + "/60/x", strings.Repeat("x", 65537), "limit of 65536 bytes"},
 		{413, "POST", "/jobs/run/x", strings.Repeat("x", 65537), "limit of 65536 bytes"},
+		{413, "PUT", putA, strings.Repeat(" ", 65537), "limit of 65536 bytes"},
 		{414, "POST", postA + "/60/x?" + long, "", "limit of 8192 bytes"},
 		{414, "POST", "/jobs/run/" + long + long, "", "limit of 8192 bytes"},
 		{405, "GET", postA + "/60/x", "", "takes POST"},
@@ -80,6 +81,7 @@ func TestRefusalsNameTheCauseAndChangeNothing(t *testing.T) {
 		{400, "PUT", putA, `{"seconds": 60, "dialect": "unix", "path": "/x"}`, "dialect goes with cron"},
 		{400, "PUT", putA, `{"cron": "@daily", "dialect": "aws", "path": "/x"}`, `dialect "aws"`},
 		{400, "PUT", putA, `{"cron": "0 25 * * *", "path": "/x"}`, "hour"},
+		{400, "PUT", putA, `{"cron": "-", "path": "/x"}`, "delete it"},
 		{400, "PUT", putA, `{"cron": "@every 5m", "path": "/x"}`, "give seconds"},
 		{400, "PUT", putA, `{"cron": "` + long + `", "path": "/x"}`, "cron: "},
 		{400, "PUT", putA, `{"cron": "@daily", "zone": "Mars/Olympus", "path": "/x"}`, `zone "Mars/Olympus"`},
@@ -195,7 +197,28 @@ func TestABodyThatOthersReadIsNotLostQuietly(t *testing.T) {
 			g.ServeHTTP(w, r)
 		})
 		contains(t, send(greedy, "POST", "/jobs/run/x", "user=ann", form...).Body.String(), "already read the body")
+
+		chunked := httptest.NewRequest(http.MethodPost, "/jobs/run/x", io.MultiReader(strings.NewReader("user=ann")))
+		chunked.Header.Set(form[0], form[1])
+		w := httptest.NewRecorder()
+		greedy(w, chunked)
+		contains(t, w.Body.String(), "already read the body")
+
+		peeking := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			_, err := io.CopyN(io.Discard, r.Body, 4)
+			check(t, err)
+			g.ServeHTTP(w, r)
+		})
+		for _, r := range [][2]string{{"POST", "/jobs/run/x"}, {"POST", postA + "/60/x"}, {"PUT", putA}} {
+			contains(t, send(peeking, r[0], r[1]+"?user=ann", "0123456789").Body.String(), "already read the body")
+		}
 		g.expect()
+
+		// These routes have no use for a body, such as a form with a CSRF token.
+		g.must(201, "POST", postA+"/1000/60/x?user=ann", "")
+		for _, path := range []string{"/schedules/list", "/jobs/list", "/schedules/delete/" + idA} {
+			equal(t, path, send(greedy, "POST", path, "user=ann", form...).Code, 200)
+		}
 	})
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"time"
 )
 
 // maxEntity is how many bytes of a response's body are kept.
@@ -58,6 +59,12 @@ func (w *recorder) Write(p []byte) (int, error) {
 }
 
 func (w *recorder) Flush() { w.WriteHeader(http.StatusOK) }
+
+// A slow handler often lifts the server's deadlines through an
+// http.ResponseController, and gives up if it cannot. A replay has none.
+
+func (w *recorder) SetReadDeadline(time.Time) error  { return nil }
+func (w *recorder) SetWriteDeadline(time.Time) error { return nil }
 
 func (w *recorder) result() *response {
 	w.WriteHeader(http.StatusOK)

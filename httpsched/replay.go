@@ -115,6 +115,9 @@ func (p *replayer) serve(ctx context.Context, origin string, q request, finish f
 			return
 		}
 	}
+	if ctx.Err() != nil { // the run has been given up, and the Service may be closed
+		return
+	}
 	w := newRecorder(ctx, hidden())
 	p.config.App.ServeHTTP(w, r)
 	o = outcome{response: w.result()}

@@ -157,3 +157,32 @@ func TestStopping(t *testing.T) {
 		})
 	}
 }
+
+func TestARunThatWasGivenUpDuringPrepareDoesNotReachApp(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := newRig(t, Config{Timeout: 5 * time.Second, Prepare: func(*http.Request) error {
+			time.Sleep(time.Minute)
+			return nil
+		}})
+		g.must(201, "POST", postA+"/3600/timed-out", "")
+		pass(2 * time.Minute)
+		equal(t, "code", g.a().Response.Code, 504)
+		g.must(202, "POST", "/jobs/run/closed", "")
+		synctest.Wait()
+		check(t, g.Close())
+		pass(2 * time.Minute)
+		g.expect()
+	})
+}
+
+func TestAHandlerMayLiftItsDeadlines(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := newRig(t, Config{App: http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			c := http.NewResponseController(w)
+			fmt.Fprint(w, errors.Join(c.SetReadDeadline(time.Time{}), c.SetWriteDeadline(time.Time{})))
+		})})
+		g.must(201, "POST", postA+"/60/x", "")
+		synctest.Wait()
+		equal(t, "error", g.a().Response.Entity, "<nil>")
+	})
+}

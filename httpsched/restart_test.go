@@ -71,12 +71,14 @@ func TestARunThatACrashCutShortIsListedAndNotRepeated(t *testing.T) {
 		for name, data := range files(t, g.config.Dir) {
 			check(t, os.WriteFile(filepath.Join(crashed, name), []byte(data), 0o600))
 		}
+		log := captureLog(t)
 		after := newRig(t, Config{Dir: crashed})
 		after.expect()
 		got := after.a()
 		equal(t, "status and start", got.Status+" "+got.Started.Format(time.TimeOnly), "idle 00:00:00")
 		equal(t, "completed", got.Completed, nil)
 		contains(t, *got.Error, "process ended")
+		contains(t, log.String(), "schedule/"+idA, "process ended")
 	})
 }
 
@@ -148,5 +150,19 @@ func TestAClockSetBackRepeatsNothingUntilThePutIsRepeated(t *testing.T) {
 		g.must(200, "PUT", putA, body)
 		pass(time.Hour)
 		g.expect("01:00:00 POST /x")
+	})
+}
+
+func TestShutdownLeavesARunThatIsWaitingForTheRestart(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := newRig(t, Config{Dir: t.TempDir(), App: sleeper(time.Minute)})
+		g.must(201, "POST", postA+"/3600/old", "")
+		pass(time.Second)
+		g.must(200, "POST", postA+"/3600/new", "")
+		synctest.Wait()
+		check(t, g.Shutdown(t.Context()))
+		g.expect("00:00:00 POST /old")
+		g.restart(time.Minute)
+		g.expect("00:02:00 POST /new")
 	})
 }

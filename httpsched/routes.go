@@ -1,10 +1,7 @@
 package httpsched
 
 import (
-	"bytes"
-	"cmp"
 	"errors"
-	"io"
 	"maps"
 	"net/http"
 	"net/url"
@@ -18,7 +15,7 @@ import (
 type call struct {
 	w    http.ResponseWriter
 	r    *http.Request
-	body []byte
+	body *requestBody
 	arg  string // what follows the route's fixed part, still escaped
 }
 
@@ -62,14 +59,9 @@ func (s *Service) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *Service) serve(w http.ResponseWriter, r *http.Request) error {
-	// Authorize may read the body, for a form value or a signature. The tee
-	// keeps that from emptying the request to replay.
-	var body bytes.Buffer
-	source := io.TeeReader(http.MaxBytesReader(w, cmp.Or(r.Body, io.ReadCloser(http.NoBody)), s.config.MaxBody), &body)
-	asked := *r
-	asked.Body = io.NopCloser(source)
+	body := newRequestBody(w, r, s.config.MaxBody)
 	switch {
-	case !s.config.Authorize(&asked):
+	case !s.config.Authorize(body.lend()):
 		return refusal(http.StatusForbidden, "not authorized")
 	case isReplay(r):
 		return refusal(http.StatusForbidden, "a replayed request may not reach /schedules/ or /jobs/")
@@ -82,22 +74,7 @@ func (s *Service) serve(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-
-	tooLarge := &http.MaxBytesError{}
-	if r.ContentLength > s.config.MaxBody {
-		err = tooLarge
-	} else {
-		_, err = io.Copy(io.Discard, source)
-	}
-	switch {
-	case errors.As(err, &tooLarge):
-		return refusal(http.StatusRequestEntityTooLarge, "the body is over the limit of %d bytes", cmp.Or(tooLarge.Limit, s.config.MaxBody))
-	case err != nil:
-		return badRequest("the body could not be read to its end")
-	case body.Len() == 0 && r.ContentLength > 0:
-		return refusal(http.StatusInternalServerError, "a handler in front of the service has already read the body")
-	}
-	return handle(s, call{w, r, bytes.Clone(body.Bytes()), arg})
+	return handle(s, call{w, r, body, arg})
 }
 
 func route(w http.ResponseWriter, r *http.Request) (handle func(*Service, call) error, arg string, err error) {

@@ -201,3 +201,17 @@ func TestChangesToOneIDLeaveDiskAndMemoryAlike(t *testing.T) {
 		}
 	})
 }
+
+func TestAScheduleDeletedAndMadeAgainWaitsForItsOldRun(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := newRig(t, Config{App: sleeper(time.Minute)})
+		g.must(201, "POST", postA+"/3600/old", "")
+		pass(time.Second)
+		g.must(200, "DELETE", putA, "")
+		g.must(201, "POST", postA+"/3600/new", "")
+		pass(time.Hour - 2*time.Second)
+		g.expect("00:00:00 POST /old", "00:01:00 POST /new")
+		equal(t, "status", g.a().Status, "idle")
+		equal(t, "runs remembered as going", len(g.schedules.running), 0)
+	})
+}

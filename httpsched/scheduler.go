@@ -35,8 +35,7 @@ type snapshot struct {
 
 // An entry is a schedule in force. Replacing the schedule makes a new entry.
 type entry struct {
-	schedule // changed only with both the id's lock and scheduler.mu
-	lane     *lane
+	schedule              // changed only with both the id's lock and scheduler.mu
 	handlers atomic.Int32 // that have not returned
 }
 
@@ -48,6 +47,10 @@ type scheduler struct {
 	disk   *store
 	runner *runner.Runner
 
+	// open ends when no more runs may start, not even those already due.
+	open context.Context
+	shut context.CancelFunc
+
 	// locks order the changes to one id, and let others use the disk meanwhile.
 	locks [256]sync.Mutex
 	seed  maphash.Seed
@@ -58,15 +61,20 @@ type scheduler struct {
 	mu      sync.Mutex // never held while writing
 	entries map[string]*entry
 	pending int // new ids on their way to disk, which count toward the limit
+	// running is by id, so that a run still counts once its entry is replaced or
+	// deleted. It is changed only with the id's lock too.
+	running map[string]chan struct{}
 }
 
 func newScheduler(app *replayer, jobs *pool, disk *store) *scheduler {
+	open, shut := context.WithCancel(app.ctx)
 	return &scheduler{
-		app: app, jobs: jobs, disk: disk,
+		app: app, jobs: jobs, disk: disk, open: open, shut: shut,
 		runner:  runner.New(runner.Config{Location: app.config.Location}),
 		seed:    maphash.MakeSeed(),
 		writers: make(chan struct{}, 16),
 		entries: map[string]*entry{},
+		running: map[string]chan struct{}{},
 	}
 }
 
@@ -75,8 +83,9 @@ func (s *scheduler) start(stored []schedule) error {
 	for _, c := range stored {
 		if c.Run != nil && c.Run.Response == nil {
 			c.Run.fail(errInterrupted)
+			c.Run.log("schedule/" + c.ID)
 		}
-		if err := s.install(&entry{schedule: c, lane: newLane()}); err != nil {
+		if err := s.install(&entry{schedule: c}); err != nil {
 			return err
 		}
 	}
@@ -86,6 +95,7 @@ func (s *scheduler) start(stored []schedule) error {
 
 // stop starts no more runs, and waits until those going have been recorded.
 func (s *scheduler) stop() {
+	s.shut()
 	_ = s.runner.Shutdown(context.Background()) // fails only if the context ends
 }
 
@@ -121,15 +131,12 @@ func (s *scheduler) put(id string, t timing, q request, now time.Time) (_ snapsh
 	defer unlock()
 	var before *schedule
 	if old != nil {
-		before, e.lane = &old.schedule, old.lane
-		if old.continuesAs(t, now) {
+		before = &old.schedule
+		if s.continues(old, t, now) {
 			e.Through = old.Through
 		}
-	} else {
-		if err := s.reserve(); err != nil {
-			return snapshot{}, false, err
-		}
-		e.lane = newLane()
+	} else if err := s.reserve(); err != nil {
+		return snapshot{}, false, err
 	}
 	err = s.write(id, &e.schedule, before)
 
@@ -139,7 +146,7 @@ func (s *scheduler) put(id string, t timing, q request, now time.Time) (_ snapsh
 		s.pending--
 	}
 	// Runner.Replace would skip the first run if the old request is still
-	// going. The lane makes it wait instead.
+	// going. Here it waits, in fire.
 	if err == nil && old != nil {
 		err = s.runner.Remove(id)
 	}
@@ -149,17 +156,17 @@ func (s *scheduler) put(id string, t timing, q request, now time.Time) (_ snapsh
 	return s.snapshot(e), old == nil, err
 }
 
-// continuesAs reports whether t, put at now, should go on from where e has got
+// continues reports whether t, put at now, should go on from where e has got
 // to. A cron that is put again, as at each deployment, must neither lose a fire
 // time that is due nor repeat one that was claimed since now.
-func (e *entry) continuesAs(t timing, now time.Time) bool {
+func (s *scheduler) continues(e *entry, t timing, now time.Time) bool {
 	switch {
 	case t.Seconds != 0 || t.Expression.String() != e.Expression.String():
 		return false
 	case e.Through.After(time.Now()):
 		return false // left by a clock that was wrong
 	}
-	return !e.lane.running || e.Through.After(now) // what fell due during a run was skipped
+	return s.going(e.ID) == nil || e.Through.After(now) // what fell due during a run was skipped
 }
 
 func (s *scheduler) reserve() error {
@@ -231,5 +238,5 @@ func (s *scheduler) list() []snapshot {
 // snapshot expects s.mu to be held.
 func (s *scheduler) snapshot(e *entry) snapshot {
 	status, _ := s.runner.Status(e.ID)
-	return snapshot{e.schedule, e.lane.running, status.Next}
+	return snapshot{e.schedule, s.running[e.ID] != nil, status.Next}
 }

@@ -23,9 +23,9 @@ func addedSecrets(r *http.Request, q request) secrets {
 			s = append(s, value)
 		}
 	}
-	addParts := func(value string) { // of "Bearer token", "a=token; b=token" and the like
+	addParts := func(value string) { // of `Bearer token`, `a=token; b="token"` and the like
 		add(value)
-		for part := range strings.FieldsFuncSeq(value, func(r rune) bool { return strings.ContainsRune(" ;,&", r) }) {
+		for part := range strings.FieldsFuncSeq(value, func(r rune) bool { return strings.ContainsRune(` ;,&"`, r) }) {
 			_, after, _ := strings.Cut(part, "=")
 			add(part)
 			add(after)
@@ -38,7 +38,8 @@ func addedSecrets(r *http.Request, q request) secrets {
 			}
 		}
 	}
-	if _, password, ok := r.BasicAuth(); ok {
+	if user, password, ok := r.BasicAuth(); ok {
+		add(user) // where many services take an API key
 		add(password)
 	}
 	if _, query, _ := strings.Cut(q.URI, "?"); r.URL != nil && r.URL.RawQuery != query {

@@ -2,6 +2,7 @@ package httpsched
 
 import (
 	"encoding/base64"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -35,9 +36,10 @@ func lacks(t *testing.T, text, part string) {
 
 func TestCredentialsAreNeverStoredListedOrLogged(t *testing.T) {
 	echo := func(r *http.Request) string {
-		_, password, _ := r.BasicAuth()
+		user, password, _ := r.BasicAuth()
+		signed, _ := json.Marshal(r.Header.Get("X-Signed"))
 		cookie, _ := r.Cookie("session")
-		return fmt.Sprint("echo ", r.Header, r.URL, r.FormValue("key"), password, cookie.Value, strings.TrimPrefix(r.Header.Get("X-Auth"), "Token "))
+		return fmt.Sprint("echo ", r.Header, r.URL, r.FormValue("key"), string(signed), user, password, cookie.Value, strings.TrimPrefix(r.Header.Get("X-Auth"), "Token "))
 	}
 	for name, c := range map[string]struct {
 		app     http.HandlerFunc
@@ -60,9 +62,10 @@ func TestCredentialsAreNeverStoredListedOrLogged(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				log := captureLog(t)
 				g := newRig(t, Config{Dir: t.TempDir(), App: c.app, Prepare: func(r *http.Request) error {
-					r.SetBasicAuth("robot", "SECRET-password")
+					r.SetBasicAuth("SECRET-user", "SECRET-password")
+					r.Header.Set("X-Signed", `Token token="SECRET-quoted"`)
 					r.Header.Set("X-Auth", "Token SECRET-token")
-					r.AddCookie(&http.Cookie{Name: "session", Value: "SECRET-cookie"})
+					r.AddCookie(&http.Cookie{Name: "session", Value: "SECRET-cookie", Quoted: true})
 					r.URL.RawQuery += "&key=SECRET%2Fkey"
 					if c.refuse {
 						return errors.New(echo(r))
@@ -80,7 +83,7 @@ func TestCredentialsAreNeverStoredListedOrLogged(t *testing.T) {
 				all := g.everything() + log.String() + refused.Body.String()
 				contains(t, all, c.visible)
 				lacks(t, all, "SECRET")
-				lacks(t, all, base64.StdEncoding.EncodeToString([]byte("robot:SECRET-password")))
+				lacks(t, all, base64.StdEncoding.EncodeToString([]byte("SECRET-user:SECRET-password")))
 				for _, replay := range g.take() {
 					equal(t, "added header", replay.header.Get("X-Auth"), "Token SECRET-token")
 					equal(t, "caller's header", replay.header.Get("X-Api-Key"), "")

@@ -1,12 +1,12 @@
 package httpsched
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -18,6 +18,9 @@ const (
 	// readers is how many files are read at once. After a reboot each is a wait
 	// for the disk, so it pays to have more than there are processors.
 	readers = 16
+
+	// maxNamed is how many bad files an error names. After a downgrade, all are.
+	maxNamed = 10
 )
 
 var errLocked = errors.New("another Service is using it")
@@ -96,8 +99,10 @@ func (s *store) load() ([]schedule, error) {
 		})
 	}
 	wg.Wait()
-	if err := cmp.Or(errs...); err != nil {
-		return nil, err
+	if bad := slices.DeleteFunc(errs, func(err error) bool { return err == nil }); len(bad) > maxNamed {
+		return nil, fmt.Errorf("%w\nand %d more files", errors.Join(bad[:maxNamed]...), len(bad)-maxNamed)
+	} else if len(bad) > 0 {
+		return nil, errors.Join(bad...)
 	}
 	for _, path := range leftovers {
 		if err := os.Remove(path); err != nil {

@@ -109,6 +109,22 @@ func TestNewNamesABadFileAndTouchesNothing(t *testing.T) {
 	}
 }
 
+func TestNewNamesSeveralBadFilesAtOnce(t *testing.T) {
+	dir := t.TempDir()
+	var named []string
+	for i := range maxNamed + 2 {
+		path := filepath.Join(dir, numberedID(i)+fileSuffix)
+		check(t, os.WriteFile(path, nil, 0o600))
+		_, err := openDir(dir)
+		if i < maxNamed {
+			named = append(named, path)
+		} else {
+			contains(t, fmt.Sprint(err), fmt.Sprintf("and %d more", i+1-maxNamed))
+		}
+		contains(t, fmt.Sprint(err), named...)
+	}
+}
+
 func TestNoFlippedBitChangesASchedule(t *testing.T) {
 	id := numberedID(3)
 	good := []byte(files(t, "testdata/v1")[id+fileSuffix])

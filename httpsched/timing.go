@@ -130,6 +130,9 @@ func cronTiming(text string, p cronexpr.Parser, fallback *time.Location) (timing
 		var syntax *cronexpr.SyntaxError
 		if errors.As(err, &syntax) && strings.Contains(syntax.Hint, "runner.") {
 			syntax.Hint = "for an interval, give seconds in place of cron"
+			if text == "-" {
+				syntax.Hint = "to stop a schedule, delete it"
+			}
 		}
 		return timing{}, badRequest("cron: %s", strings.TrimPrefix(err.Error(), "cronexpr: "))
 	}
