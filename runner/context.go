@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"runtime/pprof"
 	"time"
 )
 
@@ -23,28 +24,41 @@ func ScheduledAt(ctx context.Context) time.Time {
 	return time.Time{}
 }
 
-// A runContext is the Runner's context with a run's description. Every run
+// A runContext is a job's labelled context with a run's description. Every run
 // makes one, so it is a single small allocation.
 type runContext struct {
-	runner    *Runner
+	context.Context
 	job       *spec
 	scheduled time.Time
 }
 
 type runKey struct{}
 
-func (c *runContext) Deadline() (time.Time, bool) { return c.runner.ctx.Deadline() }
-func (c *runContext) Done() <-chan struct{}       { return c.runner.ctx.Done() }
-func (c *runContext) Err() error                  { return c.runner.ctx.Err() }
-
 func (c *runContext) Value(key any) any {
 	if key == (runKey{}) {
 		return c
 	}
-	return c.runner.ctx.Value(key)
+	return c.Context.Value(key)
 }
 
 func runOf(ctx context.Context) *runContext {
 	c, _ := ctx.Value(runKey{}).(*runContext)
 	return c
+}
+
+// labelled returns the Runner's context with the pprof label of x's job.
+//
+// That is most of what a run allocates, so a job that soon fires again keeps it.
+// For one that is mostly idle, the memory is worth more.
+func (h *shard) labelled(x run) context.Context {
+	e := x.entry
+	if e.labelled != nil {
+		return *e.labelled
+	}
+	ctx := pprof.WithLabels(h.ctx, pprof.Labels("job", e.name))
+	if reached(e.slot, x.scheduled.Add(time.Minute)) {
+		e.labelled = new(context.Context)
+		*e.labelled = ctx
+	}
+	return ctx
 }

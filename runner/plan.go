@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"context"
 	"log/slog"
 	"time"
 )
@@ -8,8 +9,9 @@ import (
 // An entry is the state of a named job. It outlives a Replace.
 type entry struct {
 	*spec
-	slot    time.Time     // the next fire time, on the job's clock; zero if none
-	firedTo time.Duration // the latest wall time fired for, since the epoch
+	slot     time.Time        // the next fire time, on the job's clock; zero if none
+	firedTo  time.Duration    // the latest wall time fired for, since the epoch
+	labelled *context.Context // see shard.labelled; a pointer keeps an entry to 128 bytes
 	links
 	tally   tally
 	active  int32 // runs past the overlap rule: waiting, ready or going

@@ -89,13 +89,14 @@ func (h *shard) retire(e *entry) {
 	}
 }
 
-// execute calls the job's function, and reports how it went.
-func (h *shard) execute(x run) {
-	e, s := x.entry, x.entry.spec
-	var start, end reading
+// execute calls the job's function, reports how it went, and returns the time
+// when it has. Reading the clock is a large part of what a quick run costs.
+func (h *shard) execute(x run) (end reading) {
+	e, s, labelled := x.entry, x.entry.spec, h.labelled(x)
+	var start reading
 	h.call(func() error {
-		ctx := pprof.WithLabels(&runContext{h.Runner, s, x.scheduled}, pprof.Labels("job", s.name))
-		pprof.SetGoroutineLabels(ctx)
+		pprof.SetGoroutineLabels(labelled)
+		var ctx context.Context = &runContext{labelled, s, x.scheduled}
 		if s.timeout > 0 {
 			var cancel context.CancelFunc
 			ctx, cancel = context.WithTimeout(ctx, s.timeout)
@@ -117,6 +118,10 @@ func (h *shard) execute(x run) {
 			ev.Outcome = Failed
 		}
 		e.tally.add(&ev)
-		h.report(s, &ev)
+		if err != nil || h.config.OnEvent != nil {
+			h.report(s, &ev)
+			end = h.clock.read()
+		}
 	})
+	return end
 }

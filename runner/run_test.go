@@ -140,6 +140,33 @@ func TestContextAndLabel(t *testing.T) {
 	})
 }
 
+func TestFrequentJobsKeepTheirOwnLabels(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := New(Config{}) // with no OnEvent, unlike the rig
+		defer r.Close()
+		periods := map[string]time.Duration{"a": sec, "b": sec, "rare": 2 * time.Minute}
+		for name, period := range periods {
+			err := r.Add(Job{Name: name, Trigger: FixedRate(period), Run: func(ctx context.Context) error {
+				label, _ := pprof.Label(ctx, "job")
+				equal(t, "label", label, name)
+				equal(t, "scheduled", ScheduledAt(ctx), time.Now())
+				time.Sleep(1500 * ms)
+				return nil
+			}})
+			equal(t, "Add", err, nil)
+		}
+		r.Start()
+		time.Sleep(3*time.Minute - ms)
+		for name, ran := range map[string]int64{"a": 90, "b": 90, "rare": 2} {
+			s, _ := r.Status(name)
+			equal(t, "runs of "+name, s.Ran, ran)
+			h := r.lock(name)
+			equal(t, "labels kept by "+name, h.jobs[name].labelled != nil, name != "rare")
+			h.mu.Unlock()
+		}
+	})
+}
+
 func TestHungCodeDelaysNoOtherJob(t *testing.T) {
 	bubble(t, Config{}, func(g *rig) {
 		release := make(chan struct{})

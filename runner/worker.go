@@ -124,9 +124,8 @@ func (h *shard) work() {
 	pprof.SetGoroutineLabels(context.Background()) // not those of the job that started it
 	h.lead++
 	// A worker that was overtaken leaves, or they would pile up on the lock.
-	for me := h.lead; me == h.lead; {
+	for me, now := h.lead, h.clock.read(); me == h.lead; {
 		// One of each kind of work in turn, so that none can starve the others.
-		now := h.clock.read()
 		e, _ := h.earliest(now)
 		if e != nil {
 			h.dequeue(e)
@@ -139,7 +138,9 @@ func (h *shard) work() {
 			h.chores.pop()()
 		}
 		if h.ready.len() > 0 {
-			h.execute(h.ready.pop())
+			now = h.execute(h.ready.pop())
+		} else {
+			now = h.clock.read()
 		}
 	}
 }
