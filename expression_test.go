@@ -3,6 +3,7 @@ package cronexpr_test
 import (
 	"iter"
 	"math"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -115,6 +116,9 @@ func TestIteratorCanBeReused(t *testing.T) {
 }
 
 func TestAllocations(t *testing.T) {
+	if size := reflect.TypeFor[cronexpr.Expression]().Size(); size > 128 {
+		t.Errorf("an Expression takes %d bytes", size)
+	}
 	for _, text := range []string{"* * * * *", "0 15 10 ? * 6L", "0 0 9 LW JAN,JUL ? 2030-2040", "TZ=Europe/Paris H H * * *", "@daily"} {
 		parser := cronexpr.Parser{HashKey: "report"}
 		var e cronexpr.Expression
