@@ -7,7 +7,7 @@ require (
 	github.com/riverqueue/river v0.51.2
 	github.com/riverqueue/river/riverdriver/riverpgxv5 v0.51.2
 	github.com/riverqueue/river/rivertype v0.51.2
-	github.com/cronexpr/cronexpr v0.0.0-20270102165642-2a65215700ef
+	github.com/cronexpr/cronexpr v0.0.0-20270102180210-d1a15e6486e2
 )
 
 require (
