@@ -32,7 +32,10 @@ type runContext struct {
 	scheduled time.Time
 }
 
-type runKey struct{}
+type (
+	runKey    struct{}
+	runnerKey struct{} // for the *Runner whose run it is
+)
 
 func (c *runContext) Value(key any) any {
 	if key == (runKey{}) {

@@ -18,7 +18,7 @@ func (r *Runner) Start() { r.startShards().Wait() }
 // or one derived from it. That call returns nil without waiting.
 func (r *Runner) Shutdown(ctx context.Context) error {
 	r.stop()
-	if c := runOf(ctx); c != nil && c.Done() == r.ctx.Done() { // a run of this Runner
+	if ctx.Value(runnerKey{}) == r {
 		return nil
 	}
 	select {

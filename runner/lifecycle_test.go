@@ -123,6 +123,22 @@ func TestJobStopsAnotherRunner(t *testing.T) {
 	})
 }
 
+func TestJobOfAClosedRunnerWaitsForAnother(t *testing.T) {
+	bubble(t, Config{}, func(g *rig) {
+		other := New(Config{})
+		slow := func(context.Context) error { time.Sleep(3 * sec); return nil }
+		g.must(errors.Join(other.Add(Job{Name: "slow", Trigger: Off(), Run: slow}), other.RunNow("slow")))
+		g.start(Job{Trigger: FixedRate(hour), Run: func(ctx context.Context) error {
+			time.Sleep(2 * sec)
+			return other.Shutdown(context.WithoutCancel(ctx))
+		}})
+		g.until(sec)
+		go other.Close()
+		g.must(g.Close())
+		g.wantNow(3 * sec)
+	})
+}
+
 func TestRun(t *testing.T) {
 	tests := []struct {
 		name string

@@ -47,7 +47,7 @@ func (h *shard) begin(e *entry, s *spec, now reading) {
 		fired = h.epoch.Round(0).Add(e.firedTo)
 	}
 	h.unlink(e)
-	e.spec, e.begun, e.planning = s, true, false
+	e.spec, e.begun, e.planning, e.labelled = s, true, false, nil
 	if s.kind != kindOff {
 		l := h.timeline(e, now)
 		defer h.dispatch()

@@ -90,7 +90,7 @@ func newRunner(config Config, c clock) *Runner {
 	for i := range r.shards {
 		r.shards[i] = shard{Runner: r, jobs: make(map[string]*entry)}
 	}
-	r.ctx, r.cancel = context.WithCancel(context.Background())
+	r.ctx, r.cancel = context.WithCancel(context.WithValue(context.Background(), runnerKey{}, r))
 	r.live.Store(int32(n))
 	r.stop = sync.OnceFunc(r.closeShards)
 	return r
