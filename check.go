@@ -122,19 +122,29 @@ func (c *checker) unevenSteps() {
 				continue
 			}
 			step, size := int(item[n-1].value), f.size()
-			// A range says where the steps end, unless it is the whole field.
-			dash := slices.IndexFunc(item, func(t token) bool { return t.kind == tokDash })
 			switch {
 			case step > size:
 				c.reportItem("uneven-step", f, item,
 					fmt.Sprintf("the step is larger than the field's %d values, so it selects only the first", size), fixedRateHint(f, step))
-			case size%step != 0 && (dash < 0 || int(item[dash+1].value)-int(item[dash-1].value)+1 >= size):
+			case size%step != 0 && goesRound(f, item, step):
 				larger := [...]string{"minute", "hour", "day", "month", "year", "week"}[f]
 				c.reportItem("uneven-step", f, item,
 					fmt.Sprintf("the count starts again every %s, so the gaps are not all %d", larger, step), fixedRateHint(f, step))
 			}
 		}
 	}
+}
+
+// goesRound reports whether an item's steps look meant to go on past the end of
+// the field. A range says where they end, unless it is the whole field or only
+// shifts them, as 1-59/7 does.
+func goesRound(f field, item []token, step int) bool {
+	dash := slices.IndexFunc(item, func(t token) bool { return t.kind == tokDash })
+	if dash < 0 {
+		return true
+	}
+	first, last := int(item[dash-1].value), int(item[dash+1].value)
+	return last-first+1 >= f.size() || f < dayField && first < step && last == f.max()
 }
 
 func (c *checker) shortMonths() {

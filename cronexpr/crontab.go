@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"regexp"
-	"strconv"
 	"strings"
 	"time"
 	"unicode"
@@ -32,9 +31,6 @@ var (
 	// No field starts like a path, so a line that is short of one is reported so.
 	pathStart = regexp.MustCompile(`^(/[^\d*]|[.~$])`)
 	fieldLike = regexp.MustCompile(`(?i)^([*?]|(\d|sun|mon|tue|wed|thu|fri|sat)([\dL,/#-]|sun|mon|tue|wed|thu|fri|sat)*$)`)
-	// ?, H, a step without a range or *, and a space within a list.
-	notDebian   = regexp.MustCompile(`(?i)\?|\bH\b|(^|[\s\pZ,])\w*/\d+|,[\s\pZ]`)
-	numberRange = regexp.MustCompile(`(\d+)-(\d+)`)
 )
 
 // readCrontab passes over blank lines, comments, other variables and @reboot.
@@ -107,35 +103,6 @@ func (l crontabLine) surplusField() []problem {
 		Code: "syntax", Offset: end - len(word), Excerpt: fmt.Sprintf("%.32s", word),
 		Reason: "one field too many: this would be taken for the command",
 		Hint:   "remove the seconds or the year, or name a dialect that has them with --dialect",
-	})}
-}
-
-// beyondDebian warns of a valid schedule that Debian's cron would not run as
-// written, since its grammar is narrower than ours.
-func (l crontabLine) beyondDebian(p cronexpr.Parser) []problem {
-	text := l.schedule()
-	e, err := p.Parse(text)
-	if err != nil || p.Dialect != cronexpr.Unix {
-		return nil
-	}
-	portable, err := e.Format(cronexpr.Unix)
-	hint, at := "write "+portable, notDebian.FindStringIndex(text)
-	for _, ends := range numberRange.FindAllStringSubmatchIndex(text, -1) {
-		first, _ := strconv.Atoi(text[ends[2]:ends[3]])
-		if last, _ := strconv.Atoi(text[ends[4]:ends[5]]); last < first {
-			at = ends
-		}
-	}
-	if err != nil {
-		hint, at = withoutPrefix(err), []int{0, len(text)}
-	}
-	if at == nil {
-		return nil
-	}
-	excerpt := strings.TrimLeftFunc(text[at[0]:at[1]], unicode.IsSpace)
-	return []problem{newProblem(severityWarning, l.text, cronexpr.Finding{
-		Code: "not-debian", Offset: at[1] - len(excerpt), Excerpt: fmt.Sprintf("%.32s", excerpt),
-		Reason: "cronexpr reads this, but Debian's cron does not", Hint: hint,
 	})}
 }
 

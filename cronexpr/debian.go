@@ -1,0 +1,72 @@
+package main
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/cronexpr/cronexpr"
+)
+
+var (
+	notDebian = regexp.MustCompile(strings.Join([]string{
+		`(?i:\?|#|\b[HL]\b|\bLW\b|\d[LW]\b)`,
+		`(^|[\s\pZ,])\w*/\d+`, // a step without a range or *
+		`,[\s\pZ]`,
+		`[^[:ascii:]\pZ]`,
+		`@\w*[A-Z]\w*`,
+		`(?i:(CRON_)?TZ=[^\s\pZ]+)`, // makes the whole line a variable
+	}, "|"))
+	valueRange = regexp.MustCompile(`(?i)\d+-\d+|[a-z]{3,}-[a-z]{3,}`)
+)
+
+// beyondDebian warns of a valid schedule that Debian's cron would not run as
+// written, since its grammar is narrower than ours.
+func (l crontabLine) beyondDebian(p cronexpr.Parser) []problem {
+	text := l.schedule()
+	e, err := p.Parse(text)
+	if err != nil || p.Dialect != cronexpr.Unix {
+		return nil
+	}
+	portable, err := e.Format(cronexpr.Unix)
+	hint, at := "write "+portable, notDebian.FindStringIndex(text)
+	if err != nil {
+		hint, at = withoutPrefix(err), []int{0, len(text)}
+	} else if at == nil {
+		at = reversedRange(text)
+	}
+	if at == nil {
+		return nil
+	}
+	if zonePrefix.MatchString(text) {
+		hint += ", and set the zone elsewhere"
+	}
+	excerpt := strings.TrimLeftFunc(text[at[0]:at[1]], unicode.IsSpace)
+	reason := "cronexpr reads this, but Debian's cron does not"
+	if first := []rune(excerpt)[0]; first > unicode.MaxASCII { // it may pass for its ASCII twin
+		reason = fmt.Sprintf("cronexpr reads the character %U, but Debian's cron does not", first)
+	}
+	return []problem{newProblem(severityWarning, l.text, cronexpr.Finding{
+		Code: "not-debian", Offset: at[1] - len(excerpt), Excerpt: fmt.Sprintf("%.32s", excerpt), Reason: reason, Hint: hint,
+	})}
+}
+
+// reversedRange returns where the first range that wraps lies, or nil.
+func reversedRange(text string) []int {
+	for _, at := range valueRange.FindAllStringIndex(text, -1) {
+		if first, last, _ := strings.Cut(text[at[0]:at[1]], "-"); rank(last) < rank(first) {
+			return at
+		}
+	}
+	return nil
+}
+
+// rank orders the numbers, or the names, of one field.
+func rank(value string) int {
+	if n, err := strconv.Atoi(value); err == nil {
+		return n
+	}
+	return strings.Index("sun mon tue wed thu fri sat jan feb mar apr may jun jul aug sep oct nov dec", strings.ToLower(fmt.Sprintf("%.3s", value)))
+}
