@@ -3,11 +3,15 @@
 //
 // At each fire time, or tick, every replica inserts a River job that is unique
 // on the schedule's name and the instant, and the database keeps the first. No
-// replica leads, so none is missed when it dies. River works the job, at least
-// once. The exact guarantee is in docs/cluster.md.
+// replica leads, so ticks go on while any one is up. River works the job, at
+// least once. The exact guarantee and a whole example are in docs/cluster.md.
+//
+// Each replica calls [New], adds the same jobs with [Scheduler.Add], starts
+// [Scheduler.Client] if it is to work them too, and calls [Scheduler.Run].
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -46,6 +50,7 @@ type Scheduler struct {
 	onError   func(job string, err error)
 	retention time.Duration // the least time for which River keeps a finished job
 	skew      time.Duration // added to the clock; only tests set it
+	used      atomic.Bool   // Run has been called
 	started   atomic.Bool
 }
 
@@ -111,6 +116,9 @@ func (s *Scheduler) Add(job Job) error {
 // ends. Then it gives inserts that are going or being retried ten seconds, and
 // returns nil unless it had to abandon one. A Scheduler runs only once.
 func (s *Scheduler) Run(ctx context.Context) error {
+	if s.used.Swap(true) {
+		return errors.New("cluster: Run was already called, and a Scheduler runs only once")
+	}
 	if ctx.Err() == nil {
 		s.runner.Start()
 		s.started.Store(true)
@@ -119,7 +127,7 @@ func (s *Scheduler) Run(ctx context.Context) error {
 		}
 	}
 	if err := s.runner.Run(ctx); err != nil {
-		return fmt.Errorf("cluster: %w", err)
+		return fmt.Errorf("cluster: stopped before every tick that was due could be inserted: %w", cmp.Or(errors.Unwrap(err), err))
 	}
 	return nil
 }

@@ -2,8 +2,12 @@ package cluster
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"runtime/debug"
 	"time"
+
+	"github.com/riverqueue/river"
 
 	"github.com/cronexpr/cronexpr/runner"
 )
@@ -43,8 +47,19 @@ func (s *Scheduler) newEnqueuer(job Job) (e *enqueuer, err error) {
 	if sample.IsZero() {
 		sample = e.now().Truncate(time.Second)
 	}
-	tick := Tick{job.Name, sample}
-	return e, s.checker.check(tick, job.Args(tick))
+	_, err = e.args(Tick{job.Name, sample})
+	return e, err
+}
+
+// args calls the job's Args and checks what it returns.
+func (e *enqueuer) args(tick Tick) (args river.JobArgs, err error) {
+	defer func() {
+		if v := recover(); v != nil {
+			err = &runner.PanicError{Value: v, Stack: debug.Stack()}
+		}
+	}()
+	args = e.job.Args(tick)
+	return args, e.checker.check(tick, args)
 }
 
 // now reads the wall clock alone: UTC drops the monotonic reading.
@@ -63,7 +78,7 @@ func (e *enqueuer) run(ctx context.Context) error {
 	}
 	// The tick that woke it stays due even if the clock has stepped back.
 	for !e.owed.IsZero() && (!e.owed.After(woken) || !e.owed.After(e.now())) {
-		// Move on first, so that Args that panic do not hold up later ticks.
+		// Move on first, so that a River hook that panics does not hold up later ticks.
 		tick := Tick{e.job.Name, e.owed}
 		e.owed = e.ticks.after(tick.At)
 		if err := e.enqueue(ctx, tick); err != nil {
@@ -96,9 +111,10 @@ func (e *enqueuer) join(ctx context.Context) error {
 // enqueue inserts the job of tick, or reports why it gave up.
 func (e *enqueuer) enqueue(ctx context.Context, tick Tick) error {
 	name := "tick " + tick.At.Format(time.RFC3339Nano)
-	args := e.job.Args(tick)
-	if err := e.checker.check(tick, args); err != nil {
-		e.onError(tick.Name, fmt.Errorf("gave up on %s: %w", name, err))
+	drop := func(why error) { e.onError(tick.Name, fmt.Errorf("gave up on %s: %w", name, why)) }
+	args, err := e.args(tick)
+	if err != nil {
+		drop(err)
 		return nil
 	}
 	return e.retry(ctx, "inserting "+name, func() error {
@@ -110,7 +126,12 @@ func (e *enqueuer) enqueue(ctx context.Context, tick Tick) error {
 		// The deadline keeps an insert that hangs from landing after the window.
 		ctx, cancel := context.WithTimeout(ctx, tick.At.Sub(oldest))
 		defer cancel()
-		return e.store.insert(ctx, args)
+		err := e.store.insert(ctx, args)
+		if errors.Is(err, errUnstorable) { // a retry would only hold up later ticks
+			drop(err)
+			return nil
+		}
+		return err
 	})
 }
 

@@ -251,7 +251,7 @@ func TestFaultyArgsHoldUpNoLaterTick(t *testing.T) {
 		start(t, m.replica(t, job))
 		sleepUntil(jan(1, 0, 0, 4))
 		m.want(t, jan(1, 0, 0, 0), jan(1, 0, 0, 1), jan(1, 0, 0, 4))
-		m.wantReport(t, "panic: boom")
+		m.wantReport(t, "gave up on tick 2000-01-01T00:00:02Z: panic: boom")
 		m.wantReport(t, "gave up on tick 2000-01-01T00:00:03Z")
 	})
 }
@@ -271,7 +271,15 @@ func TestStopDuringOutage(t *testing.T) {
 		m.want(t, jan(1, 0, 30, 0))
 	})
 	inMemory(t, func(t *testing.T, m *memory) {
-		wantError(t, outage(t, m)(), "did not finish")
+		wantError(t, outage(t, m)(), "stopped before every tick that was due could be inserted")
 		m.wantReport(t, "stopped while inserting tick 2000-01-01T00:30:00Z")
+	})
+}
+
+func TestRunsOnlyOnce(t *testing.T) {
+	inMemory(t, func(t *testing.T, m *memory) {
+		s := m.replica(t)
+		must(t, start(t, s)())
+		wantError(t, s.Run(t.Context()), "only once")
 	})
 }

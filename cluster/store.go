@@ -3,10 +3,13 @@ package cluster
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
@@ -22,6 +25,9 @@ type store interface {
 	record(ctx context.Context, r record) (time.Time, error)
 }
 
+// errUnstorable is wrapped by an insert that no retry could mend.
+var errUnstorable = errors.New("PostgreSQL cannot store the job")
+
 // A record says since when replicas have had a schedule, which tells a missed
 // tick from one before the first deployment. Earlier jobs cannot tell that:
 // River deletes last week's long before this week's is missed.
@@ -35,10 +41,6 @@ type record struct {
 }
 
 func (record) Kind() string { return "cronexpr_schedule" }
-
-func (record) InsertOpts() river.InsertOpts {
-	return river.InsertOpts{Pending: true, Queue: "cronexpr_schedule"}
-}
 
 // uniqueOpts make a key of the tagged fields alone, so that replicas agree even
 // while a deployment changes a job's kind or queue. River's default states leave
@@ -69,12 +71,21 @@ func newPostgres(pool *pgxpool.Pool, jobs *river.Client[pgx.Tx]) (*postgres, err
 }
 
 func (p *postgres) insert(ctx context.Context, args river.JobArgs) error {
-	_, err := p.insertUnique(ctx, p.jobs, args)
+	_, err := p.insertUnique(ctx, p.jobs, args, uniqueOpts())
+	if strings.HasPrefix(sqlState(err), dataException) {
+		return fmt.Errorf("%w: %w", errUnstorable, err)
+	}
 	return err
 }
 
 func (p *postgres) record(ctx context.Context, r record) (time.Time, error) {
-	row, err := p.insertUnique(ctx, p.records, r)
+	// River would ignore Pending if it came from an InsertOpts method.
+	opts := uniqueOpts()
+	opts.Pending, opts.Queue = true, r.Kind()
+	row, err := p.insertUnique(ctx, p.records, r, opts)
+	if sqlState(err) == undefinedTable {
+		return time.Time{}, fmt.Errorf("%w; run River's migrations", err)
+	}
 	if err != nil {
 		return time.Time{}, err
 	}
@@ -85,12 +96,25 @@ func (p *postgres) record(ctx context.Context, r record) (time.Time, error) {
 }
 
 // insertUnique returns the new job, or the one that has its key.
-func (p *postgres) insertUnique(ctx context.Context, client *river.Client[pgx.Tx], args river.JobArgs) (result *rivertype.JobInsertResult, err error) {
+func (p *postgres) insertUnique(ctx context.Context, client *river.Client[pgx.Tx], args river.JobArgs, opts *river.InsertOpts) (result *rivertype.JobInsertResult, err error) {
 	ctx, cancel := context.WithTimeout(ctx, attemptTimeout)
 	defer cancel()
 	err = pgx.BeginTxFunc(ctx, p.pool, pgx.TxOptions{BeginQuery: beginQuery}, func(tx pgx.Tx) error {
-		result, err = client.InsertTx(ctx, tx, args, uniqueOpts())
+		result, err = client.InsertTx(ctx, tx, args, opts)
 		return err
 	})
 	return result, err
+}
+
+// SQLSTATE codes.
+const (
+	dataException  = "22" // a class, which has a NUL in JSON among others
+	undefinedTable = "42P01"
+)
+
+func sqlState(err error) string {
+	if e, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return e.Code
+	}
+	return ""
 }

@@ -198,6 +198,9 @@ func TestCatchUpOutlivesTheCleaner(t *testing.T) {
 	}
 	visit(4 * week) // the first deployment, an hour after a tick
 	wantEnqueued(t, pool)
+	if got := column[string](t, pool, "SELECT kind || ' ' || state FROM river_job"); !slices.Equal(got, []string{"cronexpr_schedule pending"}) {
+		t.Errorf("the record is %q", got)
+	}
 	visit(3 * week)
 	wantEnqueued(t, pool, due.Add(-3*week))
 
@@ -213,4 +216,28 @@ func TestCatchUpOutlivesTheCleaner(t *testing.T) {
 		visit(0)
 		wantEnqueued(t, pool, due)
 	}
+}
+
+func TestUnstorableTickHoldsUpNoOther(t *testing.T) {
+	t.Parallel()
+	pool, reports := database(t), make(chan error, 100)
+	s, err := New(pool, Config{OnError: func(_ string, err error) { reports <- err }})
+	must(t, err)
+	job, calls := reportJob(t, secondly), 0
+	job.Args = func(k Tick) river.JobArgs {
+		if calls++; calls == 2 { // the first is Add's
+			return report{k, "\x00"}
+		}
+		return report{Tick: k}
+	}
+	must(t, s.Add(job))
+	start(t, s)
+	wantError(t, <-reports, "PostgreSQL cannot store the job")
+	pgtest.Wait(t, "a later tick", func() bool { return len(enqueued(t, pool)) > 0 })
+}
+
+func TestMissingTablesAreNamed(t *testing.T) {
+	t.Parallel()
+	_, err := online(t, pgtest.Schema(t), nil).store.record(t.Context(), record{Name: "report"})
+	wantError(t, err, "run River's migrations")
 }

@@ -37,8 +37,9 @@ func serve(ctx context.Context, pool *pgxpool.Pool) error {
 	river.AddWorker(workers, river.WorkFunc(send))
 
 	s, err := cluster.New(pool, cluster.Config{River: &river.Config{
-		Queues:  map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: 10}},
-		Workers: workers,
+		Queues:     map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: 10}},
+		Workers:    workers,
+		JobTimeout: 10 * time.Minute, // River's default is one minute
 	}})
 	if err != nil {
 		return err
