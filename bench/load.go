@@ -37,11 +37,18 @@ func loadRows() []row {
 	}
 
 	// Copying a Location is the cheapest way to a new one, so the search is
-	// most of what is timed.
-	for _, search := range []int{0, 2} {
-		rows = append(rows, raceNext("Next with a new Location on every call, "+searches[search].name, searches[search].text, starts, func(s schedule) func() {
+	// most of what is timed. Parsing a time with an offset makes a fixed zone.
+	fixed := randomStarts(2027, time.FixedZone("", 19800))
+	for _, c := range []struct {
+		zone   string
+		starts []time.Time
+		search int
+	}{{"New York", starts, 0}, {"New York", starts, 2}, {"fixed offset", fixed, 0}} {
+		search := searches[c.search]
+		name := "Next with a new Location on every call, " + search.name + ", " + c.zone
+		rows = append(rows, raceNext(name, search.text, c.starts, func(s schedule) func() {
 			return func() {
-				for _, t := range starts {
+				for _, t := range c.starts {
 					loc := *t.Location()
 					keep(s.Next(t.In(&loc)))
 				}
