@@ -53,10 +53,11 @@ func (f *fields) dateWords(afterList bool) string {
 	if f.years.isEvery() {
 		return words
 	}
-	if years := f.yearWords(); strings.Contains(words, ",") || inMonths != "" && strings.HasSuffix(words, inMonths) || strings.HasPrefix(years, "every") {
+	years := f.yearWords()
+	if strings.Contains(words, ",") || inMonths != "" && strings.HasSuffix(words, inMonths) || strings.HasPrefix(years, "every") {
 		return words + ", " + years
 	}
-	return words + " " + f.yearWords()
+	return words + " " + years
 }
 
 // ifMonthHasIt qualifies "every month" or "each month" for the likes of the 31st.
@@ -64,8 +65,9 @@ func (f *fields) ifMonthHasIt() string {
 	if f.months != allMonths && !isOneRange(f.monthWords()) {
 		return ""
 	}
+	shortest := f.shortestMonth()
 	for firstWeekday := range 7 {
-		if f.dayMask(f.shortestMonth(), firstWeekday) == 0 {
+		if f.dayMask(shortest, firstWeekday) == 0 {
 			return " that has such a day"
 		}
 	}

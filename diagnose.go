@@ -113,13 +113,14 @@ func (r *reader) wrongFieldCount(toks []token) *SyntaxError {
 		return r.fault(noField, extra, len(r.text), fmt.Sprintf("too many fields: found %d", count), wanted)
 	}
 	reason := fmt.Sprintf("a field is missing: found %d", count)
+	unknown := slices.IndexFunc(toks, func(t token) bool { return t.kind == tokUnknown })
 	switch {
 	case count == 0:
 		reason = "the expression is empty"
 	case slices.ContainsFunc(toks, func(t token) bool { return t.kind == tokComma && t.value != 0 }):
 		reason += ", as a space after a comma continues the list"
-	case slices.ContainsFunc(toks, func(t token) bool { return t.kind == tokUnknown }):
-		t := toks[slices.IndexFunc(toks, func(t token) bool { return t.kind == tokUnknown })]
+	case unknown >= 0:
+		t := toks[unknown]
 		return r.tokenFault(noField, t, unknownText(r.text[t.start:t.end])+", and "+reason, wanted)
 	case strings.Contains(r.text, "**"):
 		reason += "; fields need spaces between them"

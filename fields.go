@@ -130,7 +130,7 @@ func (f *fields) dayMask(monthLength, firstWeekday int) uint64 {
 		days |= nearestWorkdays(f.workdays.in(monthLength), monthLength, firstWeekday)
 	}
 	switch {
-	case f.weekdays == allWeekdays:
+	case f.hasAllWeekdays():
 		return days
 	case f.eitherDay:
 		return days | f.weekdays.in(monthLength, firstWeekday)

@@ -254,7 +254,7 @@ func runTexts(f field, values []int) (items []string) {
 
 func valueText(f field, value int) string {
 	if f == weekdayField {
-		return strings.ToUpper(time.Weekday(value).String()[:3])
+		return strings.ToUpper(weekdayName(value)[:3])
 	}
 	return strconv.Itoa(value)
 }

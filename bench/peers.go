@@ -29,7 +29,7 @@ var (
 var peerParsers = []peerParser{
 	{"robfig/cron", strings.Clone, func(text string, _ *time.Location) (schedule, error) { return robfigParser.Parse(text) }},
 	{"robfig/cron", strings.Clone, func(text string, _ *time.Location) (schedule, error) { return robfig.ParseStandard(text) }}, // faster on five fields
-	{"go-cron", strings.NewReplacer("FRIL", "FRI#L").Replace, func(text string, _ *time.Location) (schedule, error) { return gocronParser.Parse(text) }},
+	{"go-cron", strings.Clone, func(text string, _ *time.Location) (schedule, error) { return gocronParser.Parse(text) }},
 	{"hashicorp/cronexpr", withYear, func(text string, _ *time.Location) (schedule, error) { return hashicorp.Parse(text) }},
 	{"go-quartz", forQuartz, func(text string, loc *time.Location) (schedule, error) {
 		trigger, err := quartz.NewCronTriggerWithLoc(text, loc)

@@ -62,15 +62,15 @@ func count(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
-// problemsIn checks one expression.
-func (c *console) problemsIn(o *options, p cronexpr.Parser, text string) ([]problem, error) {
-	e, _ := p.Parse(text) // for its zone; Check reports any error
-	findings, err := p.Check(text, c.start(o, cmp.Or(e.Location(), c.now.Location())))
+// problemsIn checks one expression, which is zero if there is an error.
+func (c *console) problemsIn(o *options, p cronexpr.Parser, text string) (cronexpr.Expression, []problem, error) {
+	e, _ := p.Parse(text) // Check reports any error
+	findings, err := p.Check(text, c.start(o, e))
 	problems := syntaxProblems(text, err)
 	for _, f := range findings {
 		problems = append(problems, newProblem(severityWarning, text, f))
 	}
-	return problems, err
+	return e, problems, err
 }
 
 func (c *console) checkOperand(o *options, v *verdict) error {
@@ -78,14 +78,13 @@ func (c *console) checkOperand(o *options, v *verdict) error {
 	if err != nil {
 		return err
 	}
-	problems, err := c.problemsIn(o, o.parser, text)
+	e, problems, err := c.problemsIn(o, o.parser, text)
 	if err != nil && !o.json {
 		return c.reportSyntax(text, err)
 	}
 	for _, p := range problems {
 		v.add(p)
 	}
-	e, _ := o.parser.Parse(text) // any error is among the problems
 	v.Checked, v.Dialect = 1, e.Dialect()
 	return nil
 }
@@ -113,8 +112,8 @@ func (c *console) checkFile(o *options, v *verdict) error {
 			parser.Location, problems = line.zone(o.parser.Location)
 		} else {
 			v.Checked++
-			problems, _ = c.problemsIn(o, parser, line.schedule())
-			problems = slices.Concat(problems, line.beyondDebian(parser), line.surplusField())
+			e, found, _ := c.problemsIn(o, parser, line.schedule())
+			problems = slices.Concat(found, line.beyondDebian(e), line.surplusField())
 		}
 		for _, p := range problems {
 			p.File, p.Line, p.text = name, line.number, line.text

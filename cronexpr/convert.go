@@ -18,7 +18,7 @@ var zoneSettings = map[cronexpr.Dialect]string{
 // convert keeps standard output to the text alone, for scripts to capture.
 func (c *console) convert(o *options) error {
 	if o.to == 0 {
-		return usagef("--to must name the target: quartz, spring, unix, kubernetes or eventbridge")
+		return usagef("--to must name the target: %s", dialects)
 	}
 	s, err := c.subject(o)
 	if err != nil {

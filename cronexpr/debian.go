@@ -24,12 +24,11 @@ var (
 
 // beyondDebian warns of a valid schedule that Debian's cron would not run as
 // written, since its grammar is narrower than ours.
-func (l crontabLine) beyondDebian(p cronexpr.Parser) []problem {
-	text := l.schedule()
-	e, err := p.Parse(text)
-	if err != nil || p.Dialect != cronexpr.Unix {
+func (l crontabLine) beyondDebian(e cronexpr.Expression) []problem {
+	if e.Dialect() != cronexpr.Unix { // the zero Expression has no dialect
 		return nil
 	}
+	text := l.schedule()
 	portable, err := e.Format(cronexpr.Unix)
 	hint, at := "write "+portable, notDebian.FindStringIndex(text)
 	if err != nil {

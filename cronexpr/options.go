@@ -25,10 +25,11 @@ type options struct {
 	json, strict bool
 }
 
+const dialects = "quartz, spring, unix, kubernetes or eventbridge"
+
 // flagSet binds the command's flags to o. A usage starts with the name of the
 // flag's argument.
 func (cmd command) flagSet(o *options) *flag.FlagSet {
-	const dialects = "quartz, spring, unix, kubernetes or eventbridge"
 	counted := "fire times"
 	if cmd.name == "calendar" {
 		counted = "months"
@@ -149,12 +150,14 @@ func (c *console) subject(o *options) (subject, error) {
 	if asked := o.parser.Location; asked != nil && asked != e.Location() {
 		fmt.Fprintf(c.stderr, "cronexpr: using the expression's own zone, %s, not --zone %s\n", e.Location(), asked)
 	}
-	loc := cmp.Or(e.Location(), c.now.Location())
-	return subject{e.In(loc), header{text, e.Dialect(), loc.String(), e.In(nil).Describe()}, c.start(o, loc), e.Location() != nil}, nil
+	from := c.start(o, e)
+	loc := from.Location()
+	return subject{e.In(loc), header{text, e.Dialect(), loc.String(), e.In(nil).Describe()}, from, e.Location() != nil}, nil
 }
 
-// start returns --from, or else the present, in loc.
-func (c *console) start(o *options, loc *time.Location) time.Time {
+// start returns --from, or else the present, in e's zone or else the local one.
+func (c *console) start(o *options, e cronexpr.Expression) time.Time {
+	loc := cmp.Or(e.Location(), c.now.Location())
 	if o.from != nil {
 		return o.from.in(loc)
 	}

@@ -118,8 +118,8 @@ func (h *shard) execute(x run) (end reading) {
 			ev.Outcome = Failed
 		}
 		e.tally.add(&ev)
-		if err != nil || h.config.OnEvent != nil {
-			h.report(s, &ev)
+		h.report(s, &ev)
+		if err != nil || h.config.OnEvent != nil { // a handler has taken time
 			end = h.clock.read()
 		}
 	})
