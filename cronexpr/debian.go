@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/cronexpr/cronexpr"
@@ -16,19 +17,21 @@ var (
 		`(^|[\s\pZ,])\w*/\d+`, // a step without a range or *
 		`,[\s\pZ]`,
 		`[^[:ascii:]\pZ]`,
-		`@\w*[A-Z]\w*`,
+		`@\w+`,
 		`(?i:(CRON_)?TZ=[^\s\pZ]+)`, // makes the whole line a variable
+		`[A-Za-z]{4,}`,              // its names have three letters
 	}, "|"))
-	valueRange = regexp.MustCompile(`(?i)\d+-\d+|[a-z]{3,}-[a-z]{3,}`)
+	debianMacro = regexp.MustCompile(`^[\s\pZ]*@[a-z]+$`)
+	valueRange  = regexp.MustCompile(`\w+-\w+`)
 )
 
 // beyondDebian warns of a valid schedule that Debian's cron would not run as
 // written, since its grammar is narrower than ours.
 func (l crontabLine) beyondDebian(e cronexpr.Expression) []problem {
-	if e.Dialect() != cronexpr.Unix { // the zero Expression has no dialect
+	text := l.schedule()
+	if e.Dialect() != cronexpr.Unix || debianMacro.MatchString(text) { // the zero Expression has no dialect
 		return nil
 	}
-	text := l.schedule()
 	portable, err := e.Format(cronexpr.Unix)
 	hint, at := "write "+portable, notDebian.FindStringIndex(text)
 	if err != nil {
@@ -55,17 +58,20 @@ func (l crontabLine) beyondDebian(e cronexpr.Expression) []problem {
 // reversedRange returns where the first range that wraps lies, or nil.
 func reversedRange(text string) []int {
 	for _, at := range valueRange.FindAllStringIndex(text, -1) {
-		if first, last, _ := strings.Cut(text[at[0]:at[1]], "-"); rank(last) < rank(first) {
+		if first, last, _ := strings.Cut(text[at[0]:at[1]], "-"); numberOf(last) < numberOf(first) {
 			return at
 		}
 	}
 	return nil
 }
 
-// rank orders the numbers, or the names, of one field.
-func rank(value string) int {
+// numberOf reads a number or a three-letter name as Debian does, with Sunday 0.
+func numberOf(value string) int {
 	if n, err := strconv.Atoi(value); err == nil {
 		return n
 	}
-	return strings.Index("sun mon tue wed thu fri sat jan feb mar apr may jun jul aug sep oct nov dec", strings.ToLower(fmt.Sprintf("%.3s", value)))
+	if month, err := time.Parse("Jan", value); err == nil {
+		return int(month.Month())
+	}
+	return strings.Index("sun mon tue wed thu fri sat", strings.ToLower(value)) / len("sun ")
 }

@@ -150,6 +150,37 @@ func TestCrontabLimitsAndDialects(t *testing.T) {
 	}
 }
 
+// Each verdict is that of the parser in Debian's cron 3.0pl1-162.
+func TestNotDebianNamesAndRanges(t *testing.T) {
+	for schedule, want := range map[string]string{ // the part warned of
+		"0 9 * * Monday":     "Monday",
+		"0 9 * * mon-thur":   "thur",
+		"0 9 * Jan,June *":   "June",
+		"0 9 * * Fri-0":      "Fri-0",
+		"0 9 * * 5-sun":      "5-sun",
+		"0 9 * * 7-SAT":      "7-SAT",
+		"0 9 * NOV-2 *":      "NOV-2",
+		"0 9 * 6-may/2 *":    "6-may",
+		"0 9 * * fri-7":      "",
+		"0 9 * * sun-0":      "",
+		"0 9 * 5-MAY 3-wed":  "",
+		"0 9 * feb-02 0-Sat": "",
+		" @monthly":          "",
+	} {
+		var v verdict
+		if err := json.Unmarshal([]byte(runWith(schedule+" run", "check", "-f", "-", "--json").Stdout), &v); err != nil {
+			t.Fatal(err)
+		}
+		got := ""
+		for _, p := range v.Problems {
+			got += p.Excerpt
+		}
+		if got != want {
+			t.Errorf("%s: warned of %q, want %q", schedule, got, want)
+		}
+	}
+}
+
 func TestColourAddsOnlyColour(t *testing.T) {
 	var stdout strings.Builder
 	c := newConsole("", &stdout, io.Discard)
