@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"iter"
+	"slices"
 	"time"
 
 	"github.com/cronexpr/cronexpr"
@@ -124,14 +125,30 @@ func (a *annotator) about(fire time.Time) string {
 	}
 
 	wall, overlap := wallOf(fire), a.before-a.after
-	switch inUTC := a.expr.In(time.UTC); {
-	case !inUTC.Matches(wall):
-		skipped := inUTC.Next(wall.Add(overlap - time.Second))
-		return "(moved: the clock skips " + skipped.Format(time.TimeOnly) + ")"
+	switch {
+	case overlap < 0 && offsetOf(fire.Add(-time.Second)) != offsetOf(fire):
+		return a.aboutGap(wall.Add(overlap), wall)
 	case overlap > 0 && wallOf(fire.Add(overlap)).Equal(wall):
 		return "(repeated time: first pass)"
 	case overlap > 0 && wallOf(fire.Add(-overlap)).Equal(wall):
 		return "(repeated time: second pass)"
 	}
 	return ""
+}
+
+// aboutGap describes the fire at the end of the wall times that a clock skips.
+func (a *annotator) aboutGap(start, end time.Time) string {
+	inUTC := a.expr.In(time.UTC)
+	skipped := inUTC.Next(start.Add(-time.Second))
+	switch {
+	case !skipped.Before(end), selectsEveryHour(a.expr):
+		return ""
+	case inUTC.Matches(end):
+		return "(also stands for " + skipped.Format(time.TimeOnly) + ", which the clock skips)"
+	}
+	return "(moved: the clock skips " + skipped.Format(time.TimeOnly) + ")"
+}
+
+func selectsEveryHour(e cronexpr.Expression) bool {
+	return slices.ContainsFunc(e.DescribeFields(), func(f cronexpr.FieldDescription) bool { return f.Name == "hour" && f.Text == "*" })
 }
