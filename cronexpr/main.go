@@ -33,16 +33,20 @@ type console struct {
 }
 
 func main() {
-	info, err := os.Stdout.Stat()
-	terminal := err == nil && info.Mode()&os.ModeCharDevice != 0
 	c := console{
 		stdin:  os.Stdin,
 		stdout: bufio.NewWriterSize(os.Stdout, 64<<10),
 		stderr: os.Stderr,
 		now:    time.Now(),
-		colour: terminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb",
+		colour: wantsColour(os.Stdout),
 	}
 	os.Exit(c.run(os.Args[1:]))
+}
+
+func wantsColour(output *os.File) bool {
+	info, err := output.Stat()
+	terminal := err == nil && info.Mode()&os.ModeCharDevice != 0
+	return terminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 }
 
 // A usageError is a mistake in the command line, rather than in an expression.

@@ -192,6 +192,30 @@ func TestColourAddsOnlyColour(t *testing.T) {
 	}
 }
 
+func TestColourOnlyWhereWanted(t *testing.T) {
+	const terminal = os.DevNull // a character device, as a terminal is
+	for _, c := range []struct {
+		output, noColor, term string
+		want                  bool
+	}{
+		{terminal, "", "xterm", true},
+		{terminal, "1", "xterm", false},
+		{terminal, "", "dumb", false},
+		{"testdata/crontab", "", "xterm", false},
+	} {
+		t.Setenv("NO_COLOR", c.noColor)
+		t.Setenv("TERM", c.term)
+		output, err := os.Open(c.output)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer output.Close()
+		if got := wantsColour(output); got != c.want {
+			t.Errorf("%+v: got %v", c, got)
+		}
+	}
+}
+
 type fullDisk struct{}
 
 func (fullDisk) Write([]byte) (int, error) { return 0, errors.New("disk full") }
