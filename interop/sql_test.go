@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
 
 	"github.com/cronexpr/cronexpr"
@@ -27,13 +28,13 @@ func TestExpressionInPostgreSQL(t *testing.T) {
 		{cronexpr.MustParse("TZ=Europe/Paris 0 15 10 ? * 6#3"), sql.NullString{String: "CRON_TZ=Europe/Paris 0 15 10 ? * FRI#3", Valid: true}},
 		{cronexpr.Expression{}, sql.NullString{}},
 	} {
-		for api, scan := range map[string]func(...any) error{
-			"database/sql": db.QueryRowContext(t.Context(), insert, c.stored).Scan,
-			"pgx":          pool.QueryRow(t.Context(), insert, c.stored).Scan,
+		for api, query := range map[string]func() pgx.Row{
+			"database/sql": func() pgx.Row { return db.QueryRowContext(t.Context(), insert, c.stored) },
+			"pgx":          func() pgx.Row { return pool.QueryRow(t.Context(), insert, c.stored) },
 		} {
 			var text sql.NullString
 			read := cronexpr.MustParse("@daily") // which NULL has to clear
-			must(t, scan(&text, &read))
+			must(t, query().Scan(&text, &read))
 			if text != c.text || !read.Next(from).Equal(c.stored.Next(from)) {
 				t.Errorf("%s: %q was stored as %+v and read as %q", api, c.stored, text, read)
 			}
