@@ -1,7 +1,9 @@
 package cronexpr
 
 import (
+	"fmt"
 	"iter"
+	"strings"
 	"time"
 )
 
@@ -104,4 +106,45 @@ func (e *Expression) walk(t time.Time, dir direction, yield func(time.Time) bool
 			return
 		}
 	}
+}
+
+// IsCadence reports whether e keeps a rhythm, as */15 does, rather than naming
+// times of day. A cadence fires in both passes of a repeated hour.
+func (e Expression) IsCadence() bool { return e.fields.clockChange != firstPass }
+
+// MovedFrom reports whether fire is the end of a gap in the clock and stands
+// for a time in that gap. It gives the first such time as the clock would have
+// shown it, had the offset not changed.
+func (e Expression) MovedFrom(fire time.Time) (skipped time.Time, moved bool) {
+	p := periodAt(e.zoneFor(fire), fire.Unix())
+	if !fire.Equal(time.Unix(p.start, 0)) {
+		return time.Time{}, false
+	}
+	wall := e.fields.seekWall(p.lowestWall(e.fields.clockChange), forward)
+	if wall >= p.start+int64(p.offset) {
+		return time.Time{}, false
+	}
+	return time.Unix(wall-int64(p.reached), 0).In(time.FixedZone("", int(p.reached))), true
+}
+
+// Date is like [time.Date] in whole seconds, but follows this package's rule
+// for a time of day: one that the clock skips gives the first instant after the
+// gap, and one that it repeats gives the first pass.
+func Date(year int, month time.Month, day, hour, minute, second int, loc *time.Location) time.Time {
+	wall := time.Date(year, month, day, hour, minute, second, 0, time.UTC).Unix()
+	p := periodAt(loc, wall-maxShift)
+	for wall >= p.end+int64(p.offset) {
+		p = periodAt(loc, p.end)
+	}
+	return time.Unix(max(wall-int64(p.offset), p.start), 0).In(loc)
+}
+
+// LoadZone is [time.LoadLocation] for an IANA name in any letter case, as a
+// CRON_TZ prefix takes it. Every call for one zone gives the same Location.
+func LoadZone(name string) (*time.Location, error) {
+	loc, err := loadZone(strings.TrimFunc(name, isBlank))
+	if err != nil {
+		return nil, fmt.Errorf("cronexpr: %w %q; %s", err, shorten(name), unknownZoneHint(time.LoadLocation))
+	}
+	return loc, nil
 }

@@ -6,12 +6,11 @@ import (
 	"log"
 	"os"
 	"os/signal"
-	"regexp"
-	"strings"
 	"testing"
 	"time"
 
 	"github.com/cronexpr/cronexpr"
+	"github.com/cronexpr/cronexpr/internal/doctest"
 	"github.com/cronexpr/cronexpr/runner"
 )
 
@@ -43,21 +42,4 @@ func Example_runner() {
 	}
 }
 
-func TestReadmeSnippetsAreCompiled(t *testing.T) {
-	read := func(path string) string {
-		data, err := os.ReadFile(path)
-		if err != nil {
-			t.Fatal(err)
-		}
-		return strings.ReplaceAll(string(data), "\t", "")
-	}
-	snippets := regexp.MustCompile("(?s)```go\n(.*?)```").FindAllStringSubmatch(read("README.md"), -1)
-	if snippets == nil {
-		t.Fatal("the README has no Go")
-	}
-	for _, snippet := range snippets {
-		if !strings.Contains(read("readme_test.go"), snippet[1]) {
-			t.Errorf("this file lacks the README's\n%s", snippet[1])
-		}
-	}
-}
+func TestReadmeSnippetsAreCompiled(t *testing.T) { doctest.Quotes(t, "README.md", "readme_test.go") }

@@ -1,0 +1,43 @@
+// Package typed handles text as people type, paste and save it.
+package typed
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// IsBlank reports whether r may surround a text unseen: a space, or the byte
+// order mark and zero-width space that come along when text is saved or pasted.
+func IsBlank(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' || r == '\u200b' }
+
+// Trim removes the blanks around text.
+func Trim(text string) string { return strings.TrimFunc(text, IsBlank) }
+
+// Fold undoes what word processors and East Asian input methods do to cron's
+// punctuation.
+func Fold(r rune) rune {
+	switch r {
+	case '‐', '‑', '‒', '–', '—', '−':
+		return '-'
+	case '？', '，', '＊', '／', '＃', '－':
+		return r - '！' + '!'
+	}
+	return r
+}
+
+// Shorten returns at most limit bytes from the start of text, cut between
+// characters. It is a copy, so that a message does not pin a long input.
+func Shorten(text string, limit int) string {
+	if len(text) > limit {
+		end := limit
+		for end > max(0, limit-utf8.UTFMax+1) && !utf8.RuneStart(text[end]) {
+			end--
+		}
+		text = text[:end]
+	}
+	return strings.Clone(text)
+}
+
+// Excerpt returns as much of text as a message may repeat.
+func Excerpt(text string) string { return Shorten(text, 32) }
