@@ -159,11 +159,7 @@ func (l *timeline) next(t time.Time) time.Time {
 	case kindDelay:
 		return l.bound(t.Add(l.period))
 	case kindRate:
-		slot := l.slot
-		for !slot.After(t) { // twice only if Sub saturates, at 292 years
-			slot = slot.Add(t.Sub(slot).Truncate(l.period)).Add(l.period)
-		}
-		return l.bound(slot)
+		return l.bound(grid{l.slot, l.period}.Next(t))
 	}
 	slot := l.schedule.Next(t.In(l.zone)).Round(0)
 	if reached(slot, t) {

@@ -80,6 +80,60 @@ func (t Trigger) Bounds() (start, end time.Time) { return t.from, t.until }
 // IsOff reports whether t is [Off].
 func (t Trigger) IsOff() bool { return t.kind == kindOff }
 
+// Next returns the first fire time strictly after at, or the zero time if there
+// is none. A schedule with no zone of its own is read in that of at.
+//
+// A fixed delay and a rate with no anchor have no instants of their own, so
+// Next counts one period from at.
+func (t Trigger) Next(at time.Time) time.Time {
+	switch {
+	case t.kind == kindOff || t.validate() != nil:
+		return time.Time{}
+	case t.kind == kindCron:
+		return t.within(t.schedule.Next(later(at, t.from.Add(-1).In(at.Location()))))
+	}
+	return t.within(later(t.gridThrough(at).Next(at), t.from))
+}
+
+// Prev is the mirror of [Trigger.Next]: the last fire time strictly before at.
+func (t Trigger) Prev(at time.Time) time.Time {
+	if t.kind == kindOff || t.validate() != nil {
+		return time.Time{}
+	}
+	end := at
+	if reached(t.until, at.Add(-1)) {
+		end = t.until.Add(1).In(at.Location())
+	}
+	if t.kind == kindCron {
+		return t.within(prev(t.schedule, end))
+	}
+	return t.within(t.gridThrough(at).Prev(end))
+}
+
+// Equal reports whether t and u fire at the same times, however they are
+// spelled. Bounds and anchors must be the same instants, and a Schedule of your
+// own equals only itself.
+func (t Trigger) Equal(u Trigger) bool {
+	return t.kind == u.kind && (t.kind == kindOff ||
+		t.period == u.period && t.from.Equal(u.from) && t.until.Equal(u.until) && sameSchedule(t.schedule, u.schedule))
+}
+
+// gridThrough returns the grid of a rate or a delay, through at unless anchored.
+func (t Trigger) gridThrough(at time.Time) grid {
+	if t.kind == kindRate && !t.from.IsZero() {
+		at = t.from
+	}
+	return grid{at, t.period}
+}
+
+// within returns fire, or the zero time if it is out of bounds.
+func (t Trigger) within(fire time.Time) time.Time {
+	if fire.Before(t.from) || !t.until.IsZero() && fire.After(t.until) {
+		return time.Time{}
+	}
+	return fire
+}
+
 func (t Trigger) periodOf(k kind) time.Duration {
 	if t.kind != k {
 		return 0
