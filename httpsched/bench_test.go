@@ -3,11 +3,12 @@ package httpsched
 import (
 	"bytes"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"testing"
 	"time"
+
+	"github.com/cronexpr/cronexpr/httpsched/internal/replay"
+	"github.com/cronexpr/cronexpr/httpsched/internal/store"
 )
 
 const benchBody = `{"report": "daily", "format": "pdf"}`
@@ -16,6 +17,8 @@ const benchBody = `{"report": "daily", "format": "pdf"}`
 // Each has run once, and none is due for an hour.
 func populate(b *testing.B, n, responseSize int) string {
 	dir, now := b.TempDir(), time.Now()
+	disk, _, err := store.Open[schedule](dir, noSync)
+	check(b, err)
 	for i := range n {
 		text := `{"seconds": 86400, "path": "/reports?n=1", "body": ` + benchBody + `}`
 		if i%2 == 1 {
@@ -24,16 +27,15 @@ func populate(b *testing.B, n, responseSize int) string {
 		}
 		d, err := parseDefinition([]byte(text))
 		check(b, err)
-		last := outcome{response: &response{Code: 200, Header: map[string]string{"Content-Type": "text/plain"}, Body: bytes.Repeat([]byte("x"), responseSize)}}.ended(now)
-		c := schedule{ID: numberedID(i), Through: now, Run: &last}
+		last := replay.Begin().End(&replay.Response{Code: 200, Header: map[string]string{"Content-Type": "text/plain"}, Body: bytes.Repeat([]byte("x"), responseSize)}, nil)
+		c := schedule{ID: numberedID(i), Through: now, Run: last}
 		c.timing, err = d.timing(c.ID, time.UTC, now)
 		check(b, err)
 		c.Request, err = d.request()
 		check(b, err)
-		data, err := encodeFile(&c)
-		check(b, err)
-		check(b, os.WriteFile(filepath.Join(dir, c.ID+fileSuffix), data, 0o600))
+		check(b, disk.Change(c.ID, &c, nil))
 	}
+	check(b, disk.Close())
 	return dir
 }
 
@@ -96,7 +98,7 @@ func median(times []time.Duration) float64 {
 }
 
 func BenchmarkWith10000(b *testing.B) {
-	for _, size := range []int{64, maxEntity} {
+	for _, size := range []int{64, replay.MaxEntity} {
 		b.Run(fmt.Sprint("response=", size), func(b *testing.B) { benchmarkReading(b, populate(b, 10_000, size)) })
 	}
 }

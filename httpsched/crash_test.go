@@ -124,14 +124,12 @@ func killRepeatedly(t *testing.T, kills int, seed uint64) {
 
 		// The leftovers stay where they are, for the next child's New to deal with.
 		found, torn := map[string]string{}, false
-		for name, data := range files(t, dir) {
-			if strings.HasSuffix(name, tempSuffix) {
-				torn = true
-				continue
-			}
-			c, err := decodeFile(strings.TrimSuffix(name, fileSuffix), []byte(data))
-			if err != nil || string(c.Request.Body) != bodyFor(c.Request.URI) {
-				t.Fatalf("life %d: %s is not whole: %v", life, name, err)
+		for name := range files(t, dir) {
+			torn = torn || strings.HasSuffix(name, tempSuffix)
+		}
+		for _, c := range stored(t, dir) {
+			if string(c.Request.Body) != bodyFor(c.Request.URI) {
+				t.Fatalf("life %d: %s is not whole", life, c.ID)
 			}
 			found[c.ID] = c.Request.URI
 		}

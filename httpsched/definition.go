@@ -13,6 +13,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/cronexpr/cronexpr"
+	"github.com/cronexpr/cronexpr/httpsched/internal/replay"
+	"github.com/cronexpr/cronexpr/internal/typed"
 )
 
 const (
@@ -31,9 +33,9 @@ type definition struct {
 // parseDefinition reads data as JSON whatever content type it came with, since
 // curl calls everything a form.
 func parseDefinition(data []byte) (*definition, error) {
-	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
+	data = bytes.TrimRightFunc(bytes.TrimPrefix(data, []byte("\uFEFF")), typed.IsBlank)
 	switch {
-	case len(bytes.TrimSpace(data)) == 0:
+	case len(data) == 0:
 		return nil, badRequest("the body is empty; send JSON such as %s", definitionExample)
 	case !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0:
 		return nil, badRequest("the body is not UTF-8 text; save the JSON as UTF-8, and do not compress it")
@@ -103,9 +105,9 @@ func (d *definition) set(name string, value json.RawMessage) (err error) {
 
 func (d *definition) setHeader(name string, value json.RawMessage) (err error) {
 	name = http.CanonicalHeaderKey(name)
-	if !slices.Contains(requestHeaders, name) {
+	if !slices.Contains(replay.RequestHeaders, name) {
 		return badRequest("header %s cannot be scheduled, only %s; the server adds any credentials to each replay",
-			quote(name), strings.Join(requestHeaders, ", "))
+			quote(name), strings.Join(replay.RequestHeaders, ", "))
 	}
 	d.header[name], err = scalar(name, value)
 	return err
@@ -115,9 +117,9 @@ func (d *definition) setHeader(name string, value json.RawMessage) (err error) {
 func scalar(name string, value json.RawMessage) (string, error) {
 	var text string
 	if json.Unmarshal(value, &text) == nil {
-		return strings.TrimSpace(text), nil
+		return typed.Trim(text), nil
 	}
-	if !numberPattern.Match(value) {
+	if json.Unmarshal(value, new(json.Number)) != nil {
 		return "", badRequest("%s must be a JSON string or number", name)
 	}
 	return string(value), nil
@@ -128,8 +130,8 @@ func (d *definition) timing(id string, fallback *time.Location, now time.Time) (
 	p := cronexpr.Parser{HashKey: id}
 	if d.zone != "" {
 		var err error
-		if p.Location, err = loadZone(d.zone); err != nil {
-			return timing{}, err
+		if p.Location, err = cronexpr.LoadZone(d.zone); err != nil {
+			return timing{}, badRequest("%s", strings.TrimPrefix(err.Error(), "cronexpr: "))
 		}
 	}
 	switch {
@@ -151,12 +153,12 @@ func (d *definition) timing(id string, fallback *time.Location, now time.Time) (
 
 // request returns d's request. A body that is a string is sent as that text,
 // and any other as the JSON that it is.
-func (d *definition) request() (request, error) {
+func (d *definition) request() (replay.Request, error) {
 	switch {
 	case d.path == "":
-		return request{}, badRequest(`path is missing; give the path to replay, such as "/report?full=1"`)
+		return replay.Request{}, badRequest(`path is missing; give the path to replay, such as "/report?full=1"`)
 	case strings.Contains(d.path, "#"):
-		return request{}, badRequest("path has a #, and a request carries no fragment; write a literal one as %%23")
+		return replay.Request{}, badRequest("path has a #, and a request carries no fragment; write a literal one as %%23")
 	}
 	header, body := d.header, []byte(d.body)
 	if text := ""; json.Unmarshal(d.body, &text) == nil {
@@ -164,7 +166,7 @@ func (d *definition) request() (request, error) {
 	} else if len(body) > 0 {
 		var compact bytes.Buffer
 		if err := json.Compact(&compact, body); err != nil {
-			return request{}, badRequest("body: %v", err)
+			return replay.Request{}, badRequest("body: %v", err)
 		}
 		header, body = map[string]string{"Content-Type": "application/json"}, compact.Bytes()
 		maps.Copy(header, d.header)

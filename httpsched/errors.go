@@ -5,7 +5,8 @@ import (
 	"fmt"
 	"net/http"
 	"strconv"
-	"unicode/utf8"
+
+	"github.com/cronexpr/cronexpr/internal/typed"
 )
 
 // A statusError is an error that is fit to show to callers, with the status
@@ -46,17 +47,5 @@ func excerpt(text string, limit int) string {
 	if len(text) <= limit {
 		return text
 	}
-	return cut(text, limit) + "…"
-}
-
-// cut returns at most limit bytes of text, without splitting a character.
-func cut(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	end := limit
-	for end > 0 && end > limit-utf8.UTFMax+1 && !utf8.RuneStart(text[end]) {
-		end--
-	}
-	return text[:end]
+	return typed.Shorten(text, limit) + "…"
 }

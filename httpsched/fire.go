@@ -1,21 +1,22 @@
 package httpsched
 
 import (
-	"context"
 	"fmt"
 	"log/slog"
 	"net/http"
 	"time"
+
+	"github.com/cronexpr/cronexpr/httpsched/internal/replay"
 )
 
 // maxStuck bounds the handlers of one schedule that have outlasted their timeout
 // and still not returned. Go cannot end them, and each holds a goroutine.
 const maxStuck = 10
 
-var errStuck = &statusError{
-	http.StatusServiceUnavailable,
-	fmt.Sprintf("not run, because %d earlier runs timed out and their handlers have not returned", maxStuck),
-}
+var (
+	stuck       = &replay.Failure{Code: http.StatusServiceUnavailable, Reason: fmt.Sprintf("not run, because %d earlier runs timed out and their handlers have not returned", maxStuck)}
+	interrupted = &replay.Failure{Code: http.StatusServiceUnavailable, Reason: "the process ended before the outcome of the run was recorded"}
+)
 
 // fire makes the run of e for the fire time due.
 func (s *scheduler) fire(e *entry, due time.Time) {
@@ -24,14 +25,11 @@ func (s *scheduler) fire(e *entry, due time.Time) {
 	if ended := s.going(e.ID); ended != nil {
 		<-ended
 	}
-	started, ok := s.claim(e, due)
-	if !ok {
-		return
+	if s.claim(e, due) {
+		result := s.send(e, "schedule/"+e.ID)
+		result.Log("schedule/" + e.ID)
+		s.record(e, result)
 	}
-	origin := "schedule/" + e.ID
-	result := s.send(e, origin).ended(started)
-	result.log(origin)
-	s.record(e, &result)
 }
 
 // going returns a channel that is closed when the run of id ends, or nil if id
@@ -54,49 +52,46 @@ func (s *scheduler) lockForRun(e *entry) (current bool, unlock func()) {
 
 // claim stores that the fire time due is dealt with, before the request is sent,
 // so that no crash can make it run twice. It reports whether to send it.
-func (s *scheduler) claim(e *entry, due time.Time) (started time.Time, ok bool) {
+func (s *scheduler) claim(e *entry, due time.Time) bool {
 	current, unlock := s.lockForRun(e)
 	defer unlock()
 	if !current || s.open.Err() != nil {
-		return time.Time{}, false
+		return false
 	}
 	claimed := e.schedule
-	claimed.Through, claimed.Run = due.UTC(), &run{Started: time.Now().UTC()}
+	claimed.Through, claimed.Run = due.UTC(), replay.Begin()
 	s.save(&claimed)
 	if s.open.Err() != nil { // stopped meanwhile: leave the run to the next process
 		s.save(&e.schedule)
-		return time.Time{}, false
+		return false
 	}
 
-	started = time.Now()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	e.Through, e.Run = claimed.Through, &run{Started: started.UTC()}
+	e.Through, e.Run = claimed.Through, replay.Begin()
 	s.running[e.ID] = make(chan struct{})
-	return started, true
+	return true
 }
 
-func (s *scheduler) send(e *entry, origin string) outcome {
+func (s *scheduler) send(e *entry, origin string) *replay.Run {
 	// The pool is called directly: App need not mount it, and a replay that came
 	// back through ServeHTTP would be refused.
-	if q, ok := e.Request.asJob(); ok {
+	if q, ok := asJob(e.Request); ok {
 		j, err := s.jobs.start(q, e.ID)
 		if err != nil {
-			return outcome{err: err}
+			return replay.Begin().End(nil, &replay.Failure{Code: errPoolFull.code, Reason: errPoolFull.reason})
 		}
-		w := newRecorder(context.Background(), nil)
-		writeAccepted(w, "", j)
-		return outcome{response: w.result()}
+		return replay.Begin().End(j.accepted(""), nil)
 	}
 	if e.handlers.Load() >= maxStuck {
-		return outcome{err: errStuck}
+		return replay.Begin().End(nil, stuck)
 	}
 	e.handlers.Add(1)
-	return s.app.replay(origin, e.Request, func() { e.handlers.Add(-1) })
+	return s.app.Send(origin, e.Request, func() { e.handlers.Add(-1) })
 }
 
 // record keeps the result of a run, unless e was replaced or deleted meanwhile.
-func (s *scheduler) record(e *entry, result *run) {
+func (s *scheduler) record(e *entry, result *replay.Run) {
 	current, unlock := s.lockForRun(e)
 	defer unlock()
 	done := e.schedule
@@ -118,7 +113,7 @@ func (s *scheduler) record(e *entry, result *run) {
 // save only logs a failure: a full disk must not stop every schedule, the one
 // that would clear it included.
 func (s *scheduler) save(c *schedule) {
-	if err := s.disk.save(c); err != nil {
+	if err := s.disk.Change(c.ID, c, c); err != nil {
 		slog.Error("httpsched: cannot store a run", "id", c.ID, "error", err)
 	}
 }

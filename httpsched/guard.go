@@ -1,7 +1,6 @@
 package httpsched
 
 import (
-	"net/http"
 	"strconv"
 	"strings"
 	"unicode"
@@ -12,20 +11,7 @@ import (
 // or where it mounts the Service, so each replay is also marked, and ServeHTTP
 // serves no marked request.
 
-const (
-	jobPrefix = "/jobs/run/"
-
-	// replayHeader marks a replay even where App swaps the context or forwards
-	// the request. Anyone can send it, so it must never grant anything.
-	replayHeader = "Httpsched-Replay"
-)
-
-// replayKey marks a replay's context, for where App builds new headers.
-type replayKey struct{}
-
-func isReplay(r *http.Request) bool {
-	return r.Context().Value(replayKey{}) != nil || r.Header.Get(replayHeader) != ""
-}
+const jobPrefix = "/jobs/run/"
 
 // checkTarget refuses a path that a lenient router could read as /schedules or
 // /jobs/run, or as anything below them.

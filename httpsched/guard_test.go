@@ -145,7 +145,7 @@ func TestEveryRouteNeedsAuthorize(t *testing.T) {
 			{"GET", "/schedules/list"}, {"POST", "/schedules/list"}, {"HEAD", "/schedules/"}, {"GET", putA},
 			{"GET", "/jobs/list"}, {"GET", "/jobs/" + idA}, {"OPTIONS", putA}, {"GET", "/elsewhere"},
 		}, writeRoutes...) {
-			for _, header := range [][]string{nil, {replayHeader, "schedule/" + idA}} {
+			for _, header := range [][]string{nil, {"Httpsched-Replay", "schedule/" + idA}} {
 				equal(t, "body", g.must(403, r[0], r[1], putPath("/x"), header...).Body.String(), "not authorized\n")
 			}
 		}

@@ -1,32 +1,13 @@
 package httpsched
 
 import (
+	"cmp"
 	"net/http"
 	"strings"
 	"time"
-)
 
-func (s *Service) postSchedule(c call) error {
-	id, err := c.id()
-	if err != nil {
-		return err
-	}
-	body, err := c.body.all()
-	if err != nil {
-		return err
-	}
-	now := time.Now()
-	_, rest, _ := strings.Cut(c.arg, "/")
-	t, path, err := pathTiming(rest, s.config.Location, now)
-	if err != nil {
-		return err
-	}
-	q, err := capture(c.r, path, body)
-	if err != nil {
-		return err
-	}
-	return s.schedule(c, id, t, q, now)
-}
+	"github.com/cronexpr/cronexpr/httpsched/internal/replay"
+)
 
 func (s *Service) putSchedule(c call) error {
 	id, err := c.id()
@@ -37,28 +18,16 @@ func (s *Service) putSchedule(c call) error {
 	if err != nil {
 		return err
 	}
-	d, err := parseDefinition(body)
-	if err != nil {
-		return err
-	}
 	now := time.Now()
-	t, err := d.timing(id, s.config.Location, now)
+	t, q, err := c.definition(id, body, s.config.Location, now)
 	if err != nil {
 		return err
 	}
-	q, err := d.request()
-	if err != nil {
-		return err
-	}
-	return s.schedule(c, id, t, q, now)
-}
-
-func (s *Service) schedule(c call, id string, t timing, q request, now time.Time) error {
-	target, isJob := q.asJob()
+	target, isJob := asJob(q)
 	if isJob && q.Method != http.MethodPost {
 		return badRequest("%s takes POST, not %s", jobPrefix, q.Method)
 	}
-	if err := checkTarget(target.path()); err != nil {
+	if err := checkTarget(target.Path()); err != nil {
 		return err
 	}
 	var stored snapshot
@@ -76,6 +45,23 @@ func (s *Service) schedule(c call, id string, t timing, q request, now time.Time
 	}
 	writeJSON(c.w, code, stored.view(s.config.Location))
 	return nil
+}
+
+// definition reads a schedule from the path of a POST or the body of a PUT.
+func (c call) definition(id string, body []byte, loc *time.Location, now time.Time) (timing, replay.Request, error) {
+	if c.r.Method == http.MethodPost {
+		_, rest, _ := strings.Cut(c.arg, "/")
+		t, path, badTiming := pathTiming(rest, loc, now)
+		q, err := capture(c.r, path, body)
+		return t, q, cmp.Or(badTiming, err)
+	}
+	d, err := parseDefinition(body)
+	if err != nil {
+		return timing{}, replay.Request{}, err
+	}
+	t, badTiming := d.timing(id, loc, now)
+	q, err := d.request()
+	return t, q, cmp.Or(badTiming, err)
 }
 
 func (s *Service) getSchedule(c call) error {
@@ -124,7 +110,7 @@ func (s *Service) runJob(c call) error {
 	if err != nil {
 		return err
 	}
-	if err := checkTarget(q.path()); err != nil {
+	if err := checkTarget(q.Path()); err != nil {
 		return err
 	}
 	var started job
@@ -134,13 +120,10 @@ func (s *Service) runJob(c call) error {
 	}); err != nil {
 		return err
 	}
-	writeAccepted(c.w, c.mount(), started)
+	a := started.accepted(c.mount())
+	c.w.Header().Set("Location", a.Header["Location"])
+	writeJSON(c.w, a.Code, acceptedView{started.id, started.status()})
 	return nil
-}
-
-func writeAccepted(w http.ResponseWriter, mount string, j job) {
-	w.Header().Set("Location", mount+"/jobs/"+j.id)
-	writeJSON(w, http.StatusAccepted, acceptedView{j.id, j.status()})
 }
 
 func (s *Service) getJob(c call) error {

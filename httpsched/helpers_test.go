@@ -14,12 +14,15 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
 	_ "time/tzdata"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/cronexpr/cronexpr/httpsched/internal/store"
 )
 
 const (
@@ -61,6 +64,8 @@ type rig struct {
 	t      testing.TB
 	config Config
 
+	syncHook atomic.Pointer[func(*os.File) error]
+
 	mu   sync.Mutex
 	seen []seen
 }
@@ -92,7 +97,12 @@ func newRig(t testing.TB, config Config) *rig {
 
 func (g *rig) open() {
 	g.t.Helper()
-	s, err := New(g.config)
+	s, err := open(g.config, func(f *os.File) error {
+		if hook := g.syncHook.Load(); hook != nil && *hook != nil {
+			return (*hook)(f)
+		}
+		return nil // no test here cuts the power
+	})
 	if err != nil {
 		g.t.Fatal(err)
 	}
@@ -108,13 +118,6 @@ func (g *rig) restart(down time.Duration) {
 	time.Sleep(down)
 	g.open()
 	synctest.Wait()
-}
-
-// setSync replaces the sync of the directory, under the lock that idA's runs take.
-func (g *rig) setSync(f func(dir string) error) {
-	_, unlock := g.schedules.lock(idA)
-	defer unlock()
-	g.schedules.disk.sync = f
 }
 
 // send serves a request, whose headers are given as name, value, name, value.
@@ -259,3 +262,24 @@ func captureLog(t testing.TB) *bytes.Buffer {
 	t.Cleanup(func() { slog.SetDefault(before) })
 	return log
 }
+
+// setSync has f called in place of each sync of a file or directory.
+func (g *rig) setSync(f func(*os.File) error) { g.syncHook.Store(&f) }
+
+// stored returns the schedules that a copy of dir opens with.
+func stored(t testing.TB, dir string) []schedule {
+	t.Helper()
+	clone := t.TempDir()
+	check(t, os.CopyFS(clone, os.DirFS(dir)))
+	disk, all, err := store.Open[schedule](clone, noSync)
+	check(t, err)
+	check(t, disk.Close())
+	return all
+}
+
+func noSync(*os.File) error { return nil }
+
+const (
+	fileSuffix = ".json"
+	tempSuffix = ".json.tmp"
+)

@@ -1,6 +1,7 @@
 package httpsched
 
 import (
+	"encoding/json"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -248,10 +249,11 @@ func FuzzRequest(f *testing.F) {
 		check(t, g.Close())
 		// Whatever was accepted must open again.
 		for _, c := range g.schedules.list() {
-			data, err := encodeFile(&c.schedule)
+			data, err := json.Marshal(c.schedule)
 			check(t, err)
-			back, err := decodeFile(c.ID, data)
-			check(t, err)
+			var back schedule
+			check(t, json.Unmarshal(data, &back))
+			check(t, back.Check(c.ID))
 			equal(t, "request", viewRun(back.Request, nil, time.UTC), viewRun(c.Request, nil, time.UTC))
 			equal(t, "trigger", back.trigger().String(), c.trigger().String())
 		}

@@ -12,6 +12,8 @@ import (
 	"sync"
 	"time"
 	"unicode/utf8"
+
+	"github.com/cronexpr/cronexpr/httpsched/internal/replay"
 )
 
 //go:embed page.html
@@ -62,7 +64,7 @@ func (c snapshot) row(loc *time.Location) row {
 }
 
 func (j job) row(loc *time.Location) row {
-	r := runRow(j.request, &j.run, loc)
+	r := runRow(j.request, j.run, loc)
 	r.ID, r.Status, r.When, r.WhenDetail = j.id, j.status(), "A caller", j.schedule
 	if j.schedule != "" {
 		r.When = "A schedule"
@@ -70,7 +72,7 @@ func (j job) row(loc *time.Location) row {
 	return r
 }
 
-func runRow(q request, last *run, loc *time.Location) row {
+func runRow(q replay.Request, last *replay.Run, loc *time.Location) row {
 	r := row{Request: q.Method + " " + excerpt(q.URI, maxShown), Body: preview(q.Body)}
 	if last == nil {
 		return r
@@ -80,7 +82,7 @@ func runRow(q request, last *run, loc *time.Location) row {
 		r.Took = took(last.Duration)
 	}
 	if a := last.Response; a != nil {
-		r.Result, r.Entity, r.Failed = a.statusLine(), preview(a.Body), a.Code >= http.StatusBadRequest
+		r.Result, r.Entity, r.Failed = statusLine(a), preview(a.Body), a.Code >= http.StatusBadRequest
 	}
 	return r
 }

@@ -5,7 +5,8 @@ import (
 	"maps"
 	"slices"
 	"sync"
-	"time"
+
+	"github.com/cronexpr/cronexpr/httpsched/internal/replay"
 )
 
 // maxHistory is how many finished jobs are remembered.
@@ -16,13 +17,13 @@ type job struct {
 	id       string
 	schedule string // the id of the schedule that started it, if one did
 	serial   uint64
-	request  request
-	run      run
+	request  replay.Request
+	run      *replay.Run
 }
 
 // A pool runs jobs, and remembers the latest.
 type pool struct {
-	app *replayer
+	app *replay.Player
 	// slots holds a token for each handler that has not returned. One that
 	// outlasts its timeout keeps it, or the pool would bound nothing.
 	slots chan struct{}
@@ -34,19 +35,18 @@ type pool struct {
 	serial   uint64
 }
 
-func newPool(app *replayer) *pool {
-	return &pool{app: app, slots: make(chan struct{}, app.config.MaxJobs), jobs: map[string]job{}}
+func newPool(app *replay.Player, size int) *pool {
+	return &pool{app: app, slots: make(chan struct{}, size), jobs: map[string]job{}}
 }
 
 // start begins a job, or fails at once if the pool is full.
-func (p *pool) start(q request, schedule string) (job, error) {
+func (p *pool) start(q replay.Request, schedule string) (job, error) {
 	select {
 	case p.slots <- struct{}{}:
 	default:
 		return job{}, errPoolFull
 	}
-	started := time.Now()
-	j := job{id: newID(), schedule: schedule, request: q, run: run{Started: started}}
+	j := job{id: newID(), schedule: schedule, request: q, run: replay.Begin()}
 	p.mu.Lock()
 	p.serial++
 	j.serial = p.serial
@@ -55,8 +55,8 @@ func (p *pool) start(q request, schedule string) (job, error) {
 
 	p.going.Go(func() {
 		done, origin := j, "job/"+j.id
-		done.run = p.app.replay(origin, q, func() { <-p.slots }).ended(started)
-		done.run.log(origin)
+		done.run = p.app.Send(origin, q, func() { <-p.slots })
+		done.run.Log(origin)
 		p.remember(done)
 	})
 	return j, nil

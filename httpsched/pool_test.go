@@ -6,6 +6,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/cronexpr/cronexpr/httpsched/internal/replay"
 )
 
 func TestAJobRunsInTheBackground(t *testing.T) {
@@ -30,7 +32,7 @@ func TestAJobRunsInTheBackground(t *testing.T) {
 func TestAScheduleMayStartJobs(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		// Neither does App mount the Service, nor would Authorize pass a replay.
-		g := newRig(t, Config{App: sleeper(90 * time.Second), Authorize: func(r *http.Request) bool { return !isReplay(r) }})
+		g := newRig(t, Config{App: sleeper(90 * time.Second), Authorize: func(r *http.Request) bool { return !replay.Marked(r) }})
 		g.must(201, "POST", postA+"/1000/60/jobs/run/some/request?x=1", "")
 		pass(10*time.Hour + time.Minute)
 		g.expect("10:00:00 POST /some/request?x=1", "10:01:00 POST /some/request?x=1")

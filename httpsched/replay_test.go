@@ -10,6 +10,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/cronexpr/cronexpr/httpsched/internal/replay"
 )
 
 func TestAFailedRunIsRecordedAndTheScheduleGoesOn(t *testing.T) {
@@ -75,7 +77,7 @@ func TestHandlersThatNeverReturnDoNotPileUp(t *testing.T) {
 }
 
 func TestWhatIsKeptOfAResponse(t *testing.T) {
-	full := strings.Repeat("x", maxEntity)
+	full := strings.Repeat("x", replay.MaxEntity)
 	for name, c := range map[string]struct {
 		app       http.HandlerFunc
 		code      int
@@ -131,7 +133,7 @@ func TestStopping(t *testing.T) {
 		code int
 	}{
 		"Close":                {sleeper(time.Minute), (*Service).Close, 0, nil, 503},
-		"Close, deaf handler":  {deaf, (*Service).Close, closeGrace, nil, 503},
+		"Close, deaf handler":  {deaf, (*Service).Close, replay.Grace, nil, 503},
 		"Shutdown":             {sleeper(time.Minute), within(time.Hour), time.Minute, nil, 200},
 		"Shutdown out of time": {sleeper(time.Minute), within(time.Second), time.Second, context.DeadlineExceeded, 503},
 	} {

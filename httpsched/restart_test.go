@@ -86,8 +86,9 @@ func TestARunThatCloseForestalledIsLeftForTheRestart(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		g := newRig(t, Config{Dir: t.TempDir()})
 		g.must(201, "POST", postA+"/0001/3600/x", "")
-		g.setSync(func(string) error { g.cancel(); return nil }) // while the run is being claimed
+		g.setSync(func(*os.File) error { g.cancel(); return nil }) // while the run is being claimed
 		pass(time.Minute)
+		g.setSync(nil)
 		g.restart(time.Minute)
 		g.expect("00:02:00 POST /x")
 	})

@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/cronexpr/cronexpr/httpsched/internal/replay"
 )
 
 // A call is a request that has been let in.
@@ -33,7 +35,7 @@ var routes = []struct {
 	methods methods
 }{
 	{regexp.MustCompile(`^/schedules(?:/list)?/?()$`), listsSchedules},
-	{regexp.MustCompile(`^/schedules/schedule(?:/|$)(.*)`), methods{http.MethodPost: (*Service).postSchedule}},
+	{regexp.MustCompile(`^/schedules/schedule(?:/|$)(.*)`), methods{http.MethodPost: (*Service).putSchedule}},
 	{regexp.MustCompile(`^/schedules/delete/([^/]*)/?$`), methods{http.MethodPost: (*Service).deleteSchedule}},
 	{regexp.MustCompile(`^/schedules/([^/]+)/?$`), methods{
 		http.MethodGet:    (*Service).getSchedule,
@@ -63,7 +65,7 @@ func (s *Service) serve(w http.ResponseWriter, r *http.Request) error {
 	switch {
 	case !s.config.Authorize(body.lend()):
 		return refusal(http.StatusForbidden, "not authorized")
-	case isReplay(r):
+	case replay.Marked(r):
 		return refusal(http.StatusForbidden, "a replayed request may not reach /schedules/ or /jobs/")
 	case s.origins.Check(r) != nil:
 		return refusal(http.StatusForbidden, "a cross-origin request from a browser is refused")

@@ -1,7 +1,9 @@
 package httpsched
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"hash/maphash"
 	"log/slog"
 	"maps"
@@ -11,6 +13,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/cronexpr/cronexpr/httpsched/internal/replay"
+	"github.com/cronexpr/cronexpr/httpsched/internal/store"
 	"github.com/cronexpr/cronexpr/runner"
 )
 
@@ -18,12 +22,20 @@ import (
 type schedule struct {
 	ID string `json:"id"`
 	timing
-	Request request `json:"request"`
+	Request replay.Request `json:"request"`
 
 	// Through is the time up to which every fire time has been dealt with. After
 	// a restart, the latest one that has passed since is run.
-	Through time.Time `json:"through"`
-	Run     *run      `json:"run,omitempty"` // the latest
+	Through time.Time   `json:"through"`
+	Run     *replay.Run `json:"run,omitempty"` // the latest
+}
+
+// Check implements store.Schedule.
+func (c schedule) Check(id string) error {
+	if c.ID != id {
+		return fmt.Errorf("it holds the schedule %s, and must be named after it", quote(c.ID))
+	}
+	return cmp.Or(c.check(), checkRequest(c.Request))
 }
 
 // A snapshot is a schedule and what it is doing.
@@ -42,9 +54,10 @@ type entry struct {
 // A scheduler keeps the schedules in memory, on disk and in the runner alike.
 // Each change goes to disk first, so one that fails there has changed nothing.
 type scheduler struct {
-	app    *replayer
+	config *Config
+	app    *replay.Player
 	jobs   *pool
-	disk   *store
+	disk   *store.Store[schedule]
 	runner *runner.Runner
 
 	// open ends when no more runs may start, not even those already due.
@@ -66,11 +79,11 @@ type scheduler struct {
 	running map[string]chan struct{}
 }
 
-func newScheduler(app *replayer, jobs *pool, disk *store) *scheduler {
-	open, shut := context.WithCancel(app.ctx)
+func newScheduler(config *Config, app *replay.Player, jobs *pool, disk *store.Store[schedule]) *scheduler {
+	open, shut := context.WithCancel(app.Life)
 	return &scheduler{
-		app: app, jobs: jobs, disk: disk, open: open, shut: shut,
-		runner:  runner.New(runner.Config{Location: app.config.Location}),
+		config: config, app: app, jobs: jobs, disk: disk, open: open, shut: shut,
+		runner:  runner.New(runner.Config{Location: config.Location}),
 		seed:    maphash.MakeSeed(),
 		writers: make(chan struct{}, 16),
 		entries: map[string]*entry{},
@@ -82,8 +95,8 @@ func newScheduler(app *replayer, jobs *pool, disk *store) *scheduler {
 func (s *scheduler) start(stored []schedule) error {
 	for _, c := range stored {
 		if c.Run != nil && c.Run.Response == nil {
-			c.Run.fail(errInterrupted)
-			c.Run.log("schedule/" + c.ID)
+			c.Run = c.Run.Fail(interrupted)
+			c.Run.Log("schedule/" + c.ID)
 		}
 		if err := s.install(&entry{schedule: c}); err != nil {
 			return err
@@ -122,7 +135,7 @@ func (s *scheduler) lock(id string) (e *entry, unlock func()) {
 }
 
 // put creates or replaces a schedule, which counts its fire times from now.
-func (s *scheduler) put(id string, t timing, q request, now time.Time) (_ snapshot, created bool, err error) {
+func (s *scheduler) put(id string, t timing, q replay.Request, now time.Time) (_ snapshot, created bool, err error) {
 	e := &entry{schedule: schedule{ID: id, timing: t, Request: q, Through: now.UTC()}}
 	if t.Anchor.Equal(now) {
 		e.Through = e.Through.Add(-1) // the first run is at once
@@ -172,7 +185,7 @@ func (s *scheduler) continues(e *entry, t timing, now time.Time) bool {
 func (s *scheduler) reserve() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if limit := s.app.config.MaxSchedules; len(s.entries)+s.pending >= limit {
+	if limit := s.config.MaxSchedules; len(s.entries)+s.pending >= limit {
 		return refusal(http.StatusConflict, "the limit of %d schedules is reached; delete one first", limit)
 	}
 	s.pending++
@@ -203,7 +216,7 @@ func errNoSchedule(id string) error {
 // write stores a change. The cause of a failure names the server's files, so it
 // goes to the log and not to the caller.
 func (s *scheduler) write(id string, after, before *schedule) error {
-	if err := s.disk.change(id, after, before); err != nil {
+	if err := s.disk.Change(id, after, before); err != nil {
 		slog.Error("httpsched: cannot store a schedule", "id", id, "error", err)
 		return errStore
 	}

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 	"testing/synctest"
+
+	"github.com/cronexpr/cronexpr/httpsched/internal/replay"
 )
 
 // everything returns all that g lists and stores, with the stored bodies decoded.
@@ -19,10 +21,9 @@ func (g *rig) everything() string {
 		all.WriteString(g.must(200, "GET", path, "").Body.String())
 		all.WriteString(g.must(200, "GET", path, "", "Accept", "text/html").Body.String())
 	}
-	for name, data := range files(g.t, g.config.Dir) {
-		c, err := decodeFile(strings.TrimSuffix(name, fileSuffix), []byte(data))
-		check(g.t, err)
-		fmt.Fprintf(&all, "%s%s%s", data, c.Request.Body, c.Run.Response.Body)
+	fmt.Fprint(&all, files(g.t, g.config.Dir))
+	for _, c := range stored(g.t, g.config.Dir) {
+		fmt.Fprintf(&all, "%s%s", c.Request.Body, c.Run.Response.Body)
 	}
 	return all.String()
 }
@@ -53,7 +54,7 @@ func TestCredentialsAreNeverStoredListedOrLogged(t *testing.T) {
 			fmt.Fprint(w, echo(r))
 		}},
 		"echo across the cut": {visible: "..******", app: func(w http.ResponseWriter, r *http.Request) {
-			fmt.Fprint(w, strings.Repeat(".", maxEntity-6), strings.TrimPrefix(r.Header.Get("X-Auth"), "Token "))
+			fmt.Fprint(w, strings.Repeat(".", replay.MaxEntity-6), strings.TrimPrefix(r.Header.Get("X-Auth"), "Token "))
 		}},
 		"panic":         {visible: "echo map[", app: func(_ http.ResponseWriter, r *http.Request) { panic(echo(r)) }},
 		"Prepare fails": {visible: "echo map[", refuse: true, app: func(http.ResponseWriter, *http.Request) { t.Error("App was called") }},

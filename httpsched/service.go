@@ -23,8 +23,12 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"os"
 	"sync"
 	"time"
+
+	"github.com/cronexpr/cronexpr/httpsched/internal/replay"
+	"github.com/cronexpr/cronexpr/httpsched/internal/store"
 )
 
 // A Config holds a Service's settings. App and Authorize are required. Its
@@ -84,7 +88,7 @@ func (c *Config) complete() error {
 // runs what is scheduled through them.
 type Service struct {
 	config    Config
-	origins   *http.CrossOriginProtection
+	origins   http.CrossOriginProtection
 	schedules *scheduler
 	jobs      *pool
 	cancel    func() // ends the context of every replay
@@ -98,22 +102,26 @@ type Service struct {
 // Config.Dir. It fails, and leaves the directory as it was, if a schedule's file
 // is damaged or of a newer format, or if another Service is using it.
 func New(config Config) (*Service, error) {
-	if err := config.complete(); err != nil {
-		return nil, fmt.Errorf("httpsched: %w", err)
-	}
-	disk, stored, err := openStore(config.Dir)
+	s, err := open(config, (*os.File).Sync)
 	if err != nil {
 		return nil, fmt.Errorf("httpsched: %w", err)
 	}
-	ctx, cancel := context.WithCancelCause(context.Background())
-	s := &Service{
-		config:  config,
-		origins: http.NewCrossOriginProtection(),
-		cancel:  func() { cancel(errCancelled) },
+	return s, nil
+}
+
+// open is New with the seam at which tests slow or fail the disk.
+func open(config Config, syncFile func(*os.File) error) (*Service, error) {
+	if err := config.complete(); err != nil {
+		return nil, err
 	}
-	app := &replayer{ctx: ctx, config: &s.config}
-	s.jobs = newPool(app)
-	s.schedules = newScheduler(app, s.jobs, disk)
+	disk, stored, err := store.Open[schedule](config.Dir, syncFile)
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	app := &replay.Player{App: config.App, Prepare: config.Prepare, Timeout: config.Timeout, Life: ctx}
+	s := &Service{config: config, cancel: cancel, jobs: newPool(app, config.MaxJobs)}
+	s.schedules = newScheduler(&s.config, app, s.jobs, disk)
 	s.stop = sync.OnceValue(func() error {
 		s.mu.Lock()
 		s.closed = true
@@ -121,10 +129,10 @@ func New(config Config) (*Service, error) {
 		s.schedules.stop() // first, as a schedule may yet start a job
 		s.jobs.wait()
 		s.cancel()
-		return disk.close()
+		return disk.Close()
 	})
 	if err := s.schedules.start(stored); err != nil {
-		return nil, errors.Join(fmt.Errorf("httpsched: %w", err), s.Close())
+		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
 }

@@ -27,7 +27,7 @@ type timing struct {
 	Zone  string `json:"zone,omitempty"`  // of Start or Expression
 }
 
-func (t *timing) validate() error {
+func (t *timing) check() error {
 	interval := t.Seconds >= 1 && t.Seconds <= maxSeconds && !t.Anchor.IsZero() && t.Expression.IsZero()
 	cron := t.Seconds == 0 && !t.Expression.IsZero()
 	if !interval && !cron {
@@ -147,41 +147,20 @@ func cronTiming(text string, p cronexpr.Parser, fallback *time.Location) (timing
 	case p.Location != nil && loc.String() != p.Location.String():
 		return timing{}, badRequest("cron names the zone %s, but zone is %s; give one of them", loc, p.Location)
 	case !isStorable(loc):
-		return timing{}, errZone(loc.String())
+		return timing{}, badRequest("zone %s is not an IANA name such as Europe/Paris or UTC", quote(loc.String()))
 	}
-	return timing{Expression: e, Cron: strings.TrimSpace(text), Zone: loc.String()}, nil
+	return timing{Expression: e, Cron: text, Zone: loc.String()}, nil
 }
-
-// loadZone finds a zone as a CRON_TZ prefix does, so in any letter case.
-func loadZone(name string) (*time.Location, error) {
-	e, err := cronexpr.Parse("CRON_TZ=" + name + " 0 0 * * *")
-	var syntax *cronexpr.SyntaxError
-	switch {
-	case len(strings.Fields(name)) != 1:
-		return nil, errZone(name)
-	case errors.As(err, &syntax) && strings.Contains(syntax.Hint, "time/tzdata"):
-		return nil, badRequest("zone %s: %s", quote(name), syntax.Hint)
-	case err != nil || !isStorable(e.Location()):
-		return nil, errZone(name)
-	}
-	return e.Location(), nil
-}
-
-func errZone(name string) error {
-	return badRequest("zone %s is not an IANA name such as Europe/Paris or UTC", quote(name))
-}
-
-var anyExpression = cronexpr.MustParse("@daily")
 
 func isStorable(loc *time.Location) bool {
-	_, err := anyExpression.In(loc).MarshalText()
+	_, err := cronexpr.MustParse("@daily").In(loc).MarshalText()
 	return err == nil
 }
 
 // storableZone returns cronexpr's own copy of loc, if it has one. Any other
 // would have its rules compared with that copy at every write.
 func storableZone(loc *time.Location) *time.Location {
-	if own, err := loadZone(loc.String()); err == nil && isStorable(loc) {
+	if own, err := cronexpr.LoadZone(loc.String()); err == nil && isStorable(loc) {
 		return own
 	}
 	return loc

@@ -1,12 +1,15 @@
 package httpsched
 
 import (
+	"encoding/json"
 	"maps"
 	"net/http"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/cronexpr/cronexpr/httpsched/internal/replay"
 )
 
 // The views are the JSON that callers see. They are apart from the stored types
@@ -84,6 +87,13 @@ func (c snapshot) view(loc *time.Location) scheduleView {
 	}
 }
 
+// accepted returns the answer to the request that started j.
+func (j job) accepted(mount string) *replay.Response {
+	body, _ := json.Marshal(acceptedView{j.id, j.status()})
+	header := map[string]string{"Content-Type": "application/json", "Location": mount + "/jobs/" + j.id}
+	return &replay.Response{Code: http.StatusAccepted, Header: header, Body: append(body, '\n')}
+}
+
 // zone returns the name of the zone that t goes by, given Config.Location.
 func (t *timing) zone(loc *time.Location) string {
 	if t.Seconds == 0 && t.Expression.Location() == nil {
@@ -93,10 +103,10 @@ func (t *timing) zone(loc *time.Location) string {
 }
 
 func (j job) view(loc *time.Location) jobView {
-	return jobView{acceptedView{j.id, j.status()}, orNull(j.schedule), viewRun(j.request, &j.run, loc)}
+	return jobView{acceptedView{j.id, j.status()}, orNull(j.schedule), viewRun(j.request, j.run, loc)}
 }
 
-func viewRun(q request, r *run, loc *time.Location) runView {
+func viewRun(q replay.Request, r *replay.Run, loc *time.Location) runView {
 	v := runView{Request: requestView{Method: q.Method, URI: q.URI}}
 	v.Request.Raw, v.Request.Entity = message(q.Method+" "+q.URI+" HTTP/1.1", q.Header, q.Body)
 	if r == nil {
@@ -109,12 +119,14 @@ func viewRun(q request, r *run, loc *time.Location) runView {
 	}
 	if a := r.Response; a != nil {
 		v.Response = &responseView{Code: a.Code, Status: http.StatusText(a.Code), Truncated: a.Truncated}
-		v.Response.Raw, v.Response.Entity = message("HTTP/1.1 "+a.statusLine(), a.Header, a.Body)
+		v.Response.Raw, v.Response.Entity = message("HTTP/1.1 "+statusLine(a), a.Header, a.Body)
 	}
 	return v
 }
 
-func (r *response) statusLine() string { return strconv.Itoa(r.Code) + " " + http.StatusText(r.Code) }
+func statusLine(r *replay.Response) string {
+	return strconv.Itoa(r.Code) + " " + http.StatusText(r.Code)
+}
 
 // message returns an HTTP message as text, and the part of it that is the body.
 func message(firstLine string, header map[string]string, body []byte) (raw, entity string) {

@@ -1,18 +1,19 @@
-package httpsched
+package replay
 
 import (
 	"context"
 	"fmt"
 	"net/http"
-	"strings"
 	"time"
+
+	"github.com/cronexpr/cronexpr/internal/typed"
 )
 
-// maxEntity is how many bytes of a response's body are kept.
-const maxEntity = 4 << 10
+// MaxEntity is how many bytes of a response's body are kept.
+const MaxEntity = 4 << 10
 
-// A response is what is kept of App's answer. It never changes once it is made.
-type response struct {
+// A Response is what is kept of the application's answer. It never changes once it is made.
+type Response struct {
 	Code      int               `json:"code"`
 	Header    map[string]string `json:"header,omitempty"`
 	Body      []byte            `json:"body,omitempty"`
@@ -25,12 +26,12 @@ type recorder struct {
 	ctx     context.Context
 	secrets secrets
 	header  http.Header
-	room    int // past maxEntity, to see a secret or a character that straddles the cut
-	kept    response
+	room    int // past MaxEntity, to see a secret or a character that straddles the cut
+	kept    Response
 }
 
 func newRecorder(ctx context.Context, s secrets) *recorder {
-	return &recorder{ctx: ctx, secrets: s, header: http.Header{}, room: maxEntity + 1 + s.longest()}
+	return &recorder{ctx: ctx, secrets: s, header: http.Header{}, room: MaxEntity + 1 + s.longest()}
 }
 
 func (w *recorder) Header() http.Header { return w.header }
@@ -42,9 +43,9 @@ func (w *recorder) WriteHeader(code int) {
 	if w.kept.Code != 0 || code < http.StatusOK {
 		return
 	}
-	w.kept.Code, w.kept.Header = code, keepHeaders(w.header, responseHeaders)
+	w.kept.Code, w.kept.Header = code, KeepHeaders(w.header, responseHeaders)
 	for name, value := range w.kept.Header {
-		w.kept.Header[name] = strings.Clone(cut(w.secrets.mask(value), maxHeader))
+		w.kept.Header[name] = typed.Shorten(w.secrets.mask(value), MaxHeader)
 	}
 }
 
@@ -66,10 +67,10 @@ func (w *recorder) Flush() { w.WriteHeader(http.StatusOK) }
 func (w *recorder) SetReadDeadline(time.Time) error  { return nil }
 func (w *recorder) SetWriteDeadline(time.Time) error { return nil }
 
-func (w *recorder) result() *response {
+func (w *recorder) result() *Response {
 	w.WriteHeader(http.StatusOK)
 	r := w.kept
-	r.Truncated = len(r.Body) > maxEntity
-	r.Body = []byte(cut(w.secrets.mask(string(r.Body)), maxEntity))
+	r.Truncated = len(r.Body) > MaxEntity
+	r.Body = []byte(typed.Shorten(w.secrets.mask(string(r.Body)), MaxEntity))
 	return &r
 }

@@ -1,4 +1,4 @@
-package httpsched
+package replay
 
 import (
 	"net/http"
@@ -11,12 +11,12 @@ import (
 // innocent text.
 const minSecret = 8
 
-// secrets are the values that Config.Prepare added to a request, longest first.
+// secrets are the values that Prepare added to a request, longest first.
 // A handler may echo them, in an error page for one, and they must not be kept.
 type secrets []string
 
 // addedSecrets returns what r has in its headers and query, and q has not.
-func addedSecrets(r *http.Request, q request) secrets {
+func addedSecrets(r *http.Request, q Request) secrets {
 	var s secrets
 	add := func(value string) {
 		if len(value) >= minSecret {
@@ -32,7 +32,7 @@ func addedSecrets(r *http.Request, q request) secrets {
 		}
 	}
 	for name, values := range r.Header {
-		if name != replayHeader && name != "Content-Length" && !slices.Contains(requestHeaders, name) {
+		if name != markHeader && name != "Content-Length" && !slices.Contains(RequestHeaders, name) {
 			for _, value := range values {
 				addParts(value)
 			}

@@ -1,8 +1,7 @@
-package httpsched
+package store
 
 import (
 	"errors"
-	"os"
 	"path/filepath"
 	"syscall"
 )
@@ -23,11 +22,4 @@ func lockDir(dir string) (unlock func() error, err error) {
 		return nil, err
 	}
 	return func() error { return syscall.CloseHandle(h) }, nil
-}
-
-// syncDir only checks that dir is there: package os cannot sync a directory on
-// Windows, where names are left to the file system's journal.
-func syncDir(dir string) error {
-	_, err := os.Stat(dir)
-	return err
 }

@@ -1,0 +1,144 @@
+package store
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+// An item stands for a schedule.
+type item struct{ ID, Text string }
+
+func (c item) Check(id string) error {
+	if c.ID != id {
+		return errors.New("misnamed")
+	}
+	return nil
+}
+
+func id(n int) string { return fmt.Sprintf("00000000-0000-4000-8000-%012d", n) }
+
+func noSync(*os.File) error { return nil }
+
+func check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func equal[T any](t testing.TB, what string, got, want T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("%s (-want +got):\n%s", what, diff)
+	}
+}
+
+func fails(t testing.TB, err error, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if err == nil || !strings.Contains(err.Error(), part) {
+			t.Errorf("no %q in the error: %v", part, err)
+		}
+	}
+}
+
+func open(t testing.TB, dir string, sync func(*os.File) error) (*Store[item], []item) {
+	t.Helper()
+	s, all, err := Open[item](dir, sync)
+	check(t, err)
+	t.Cleanup(func() { s.Close() })
+	return s, all
+}
+
+func write(t testing.TB, dir, name, content string) {
+	t.Helper()
+	check(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600))
+}
+
+func names(t testing.TB, dir string) (found []string) {
+	t.Helper()
+	entries, err := os.ReadDir(dir)
+	check(t, err)
+	for _, e := range entries {
+		if !strings.HasPrefix(e.Name(), "httpsched.") {
+			found = append(found, e.Name())
+		}
+	}
+	return found
+}
+
+// A power cut keeps only what was synced, so the order of the syncs is the promise.
+func TestAFileIsSyncedWholeBeforeItIsNamedAndItsNameAfter(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("directories are not synced")
+	}
+	root := t.TempDir()
+	var synced []string
+	s, _ := open(t, filepath.Join(root, "a", "b"), func(f *os.File) error {
+		name := strings.TrimPrefix(f.Name(), root)
+		if data, err := os.ReadFile(f.Name()); err == nil {
+			synced = append(synced, name+" holds "+string(data))
+		} else {
+			synced = append(synced, fmt.Sprint(name, "/ lists ", names(t, f.Name())))
+		}
+		return nil
+	})
+	equal(t, "syncs of Open", synced[:2], []string{"/ lists [a]", "/a/ lists [b]"})
+	synced = nil
+	c := item{ID: id(1), Text: "x"}
+	check(t, s.Change(c.ID, &c, nil))
+	check(t, s.Change(c.ID, nil, &c))
+	equal(t, "syncs", synced, []string{
+		"/a/b/" + c.ID + ".json.tmp holds " + string(seal([]byte(`{"ID":"`+c.ID+`","Text":"x"}`))),
+		"/a/b/ lists [" + c.ID + ".json]",
+		"/a/b/ lists []",
+	})
+}
+
+func TestOpenNamesSeveralBadFilesAtOnce(t *testing.T) {
+	dir := t.TempDir()
+	var named []string
+	for i := range maxNamed + 2 {
+		write(t, dir, id(i)+".json", "")
+		_, _, err := Open[item](dir, noSync)
+		if i < maxNamed {
+			named = append(named, filepath.Join(dir, id(i)+".json"))
+		} else {
+			fails(t, err, fmt.Sprintf("and %d more", i+1-maxNamed))
+		}
+		fails(t, err, named...)
+	}
+}
+
+func TestNoFlippedBitChangesASchedule(t *testing.T) {
+	const content = `{"id":"a","seconds":60}`
+	good := seal([]byte(content))
+	for bit := range 8 * len(good) {
+		data := bytes.Clone(good)
+		data[bit/8] ^= 1 << (bit % 8)
+		if got, err := unseal(data); err == nil {
+			equal(t, "the schedule read from "+string(data), string(got), content)
+		}
+	}
+}
+
+func TestLeftoversGoAndForeignFilesStay(t *testing.T) {
+	dir := t.TempDir()
+	for _, name := range []string{".DS_Store", "notes.json", "a.json.tmp", id(1) + ".json.bak", "._" + id(1) + ".json"} {
+		write(t, dir, name, "{")
+	}
+	check(t, os.Mkdir(filepath.Join(dir, "lost+found"), 0o700))
+	foreign := names(t, dir)
+	write(t, dir, id(1)+".json.tmp", string(seal([]byte(`{"ID":"`+id(1)+`"}`))))
+	_, all := open(t, dir, noSync)
+	equal(t, "schedules", len(all), 0)
+	equal(t, "files", names(t, dir), foreign)
+}
