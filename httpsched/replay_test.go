@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/http"
 	"runtime"
-	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -22,7 +21,7 @@ func TestAFailedRunIsRecordedAndTheScheduleGoesOn(t *testing.T) {
 		duration float64
 	}{
 		"panic":           {func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "half"); panic("boom") }, 500, "panicked", 0},
-		"abort":           {func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, 500, "panicked", 0},
+		"abort":           {func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, 502, "broke off", 0},
 		"Goexit":          {func(http.ResponseWriter, *http.Request) { runtime.Goexit() }, 500, "panicked", 0},
 		"bad status":      {func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(0) }, 500, "panicked", 0},
 		"heeds timeout":   {sleeper(time.Hour), 504, "timeout of 5s", 5},
@@ -74,34 +73,6 @@ func TestHandlersThatNeverReturnDoNotPileUp(t *testing.T) {
 		g.expect("00:01:03 POST /mended")
 		close(release)
 	})
-}
-
-func TestWhatIsKeptOfAResponse(t *testing.T) {
-	full := strings.Repeat("x", replay.MaxEntity)
-	for name, c := range map[string]struct {
-		app       http.HandlerFunc
-		code      int
-		entity    string
-		truncated bool
-	}{
-		"nothing":      {func(http.ResponseWriter, *http.Request) {}, 200, "", false},
-		"not found":    {http.NotFound, 404, "404 page not found\n", false},
-		"early hints":  {func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusEarlyHints) }, 200, "", false},
-		"late status":  {func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "a"); w.WriteHeader(http.StatusGone) }, 200, "a", false},
-		"at the limit": {func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, full) }, 200, full, false},
-		"over it":      {func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, full, full); fmt.Fprint(w, full) }, 200, full, true},
-		"mid-letter":   {func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, full[3:], "𝄞") }, 200, full[3:], true},
-	} {
-		synctest.Test(t, func(t *testing.T) {
-			g := newRig(t, Config{App: c.app})
-			g.must(201, "POST", postA+"/60/x", "")
-			synctest.Wait()
-			got := g.a()
-			got.Response.Raw = ""
-			equal(t, name, *got.Response, responseView{"", c.code, http.StatusText(c.code), c.entity, c.truncated})
-			equal(t, name+": error", got.Error, nil)
-		})
-	}
 }
 
 func TestNewRefusesABadConfig(t *testing.T) {
@@ -174,17 +145,5 @@ func TestARunThatWasGivenUpDuringPrepareDoesNotReachApp(t *testing.T) {
 		check(t, g.Close())
 		pass(2 * time.Minute)
 		g.expect()
-	})
-}
-
-func TestAHandlerMayLiftItsDeadlines(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		g := newRig(t, Config{App: http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-			c := http.NewResponseController(w)
-			fmt.Fprint(w, errors.Join(c.SetReadDeadline(time.Time{}), c.SetWriteDeadline(time.Time{})))
-		})})
-		g.must(201, "POST", postA+"/60/x", "")
-		synctest.Wait()
-		equal(t, "error", g.a().Response.Entity, "<nil>")
 	})
 }

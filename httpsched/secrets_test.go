@@ -105,3 +105,18 @@ func TestTheLogHasNoPathQueryOrBody(t *testing.T) {
 		lacks(t, log.String(), "PRIVATE")
 	})
 }
+
+func TestARunThatIsNotAnsweredWithSuccessIsLogged(t *testing.T) {
+	for code, logged := range map[int]bool{200: false, 204: false, 300: true, 302: true, 404: true, 500: true} {
+		synctest.Test(t, func(t *testing.T) {
+			log := captureLog(t)
+			g := newRig(t, Config{App: http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(code) })})
+			g.must(201, "POST", postA+"/60/x", "")
+			g.must(202, "POST", "/jobs/run/x", "")
+			synctest.Wait()
+			for _, origin := range []string{"schedule/" + idA, "job/" + g.jobList()[0].ID} {
+				equal(t, fmt.Sprint(code, " logged"), strings.Contains(log.String(), fmt.Sprint(origin, " status=", code)), logged)
+			}
+		})
+	}
+}

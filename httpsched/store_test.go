@@ -167,3 +167,37 @@ func TestAFailedWriteChangesNothing(t *testing.T) {
 		})
 	}
 }
+
+// The first release wrote these files, and gave these fire times for them. It
+// read weekday numbers beside a ? as Quartz does, where detection now refuses.
+func TestVersion1WeekdaysKeepTheirMeaning(t *testing.T) {
+	dir := t.TempDir()
+	check(t, os.CopyFS(dir, os.DirFS("testdata/v1-weekdays")))
+	want := []string{
+		"0 0 9 ? * 1-5: Tue 03-03T09:00 Wed 03-04T09:00 Thu 03-05T09:00 Sun 03-08T09:00 Mon 03-09T09:00",
+		"0 0 9 ? * 1-5: Tue 03-03T09:00 Wed 03-04T09:00 Thu 03-05T09:00 Fri 03-06T09:00 Mon 03-09T09:00",
+		"0 0 9 ? * */2: Tue 03-03T14:00 Thu 03-05T14:00 Sat 03-07T14:00 Sun 03-08T13:00 Tue 03-10T13:00",
+		"0 0 9 ? * 2 2026-2030: Mon 03-09T09:00 Mon 03-16T09:00 Mon 03-23T09:00 Mon 03-30T09:00 Mon 04-06T09:00",
+		"0 9 ? * 2-6 *: Tue 03-03T09:00 Wed 03-04T09:00 Thu 03-05T09:00 Fri 03-06T09:00 Mon 03-09T09:00",
+		"0 0 9 ? * 1,6L: Sun 03-08T09:00 Sun 03-15T09:00 Sun 03-22T09:00 Fri 03-27T09:00 Sun 03-29T09:00",
+		"H H * * H: Tue 03-03T01:49 Tue 03-10T01:49 Tue 03-17T01:49 Tue 03-24T01:49 Tue 03-31T01:49",
+		"0 9 1-7 * */7: Sun 04-05T09:00 Sun 05-03T09:00 Sun 06-07T09:00 Sun 07-05T09:00 Sun 08-02T09:00",
+		"0 0 9 13 * 5: Fri 03-13T09:00 Fri 11-13T09:00 Fri 08-13T09:00 Fri 10-13T09:00 Fri 04-13T09:00",
+		"0 0 9 ? * 7: Sat 03-07T09:00 Sat 03-14T09:00 Sat 03-21T09:00 Sat 03-28T09:00 Sat 04-04T09:00",
+	}
+	synctest.Test(t, func(t *testing.T) {
+		time.Sleep(time.Until(time.Date(2026, 3, 2, 10, 0, 0, 0, time.UTC)))
+		g := newRig(t, Config{Dir: dir})
+		g.restart(0)
+		var got []string
+		for i, c := range stored(t, dir) {
+			listed := g.list()[i]
+			line, at := *listed.Cron+":", *listed.Next
+			for range 5 {
+				line, at = line+at.UTC().Format(" Mon 01-02T15:04"), c.Expression.Next(at)
+			}
+			got = append(got, line)
+		}
+		equal(t, "fire times", got, want)
+	})
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"strconv"
 	"time"
 
 	"github.com/cronexpr/cronexpr/internal/typed"
@@ -28,10 +29,14 @@ type recorder struct {
 	header  http.Header
 	room    int // past MaxEntity, to see a secret or a character that straddles the cut
 	kept    Response
+
+	head          bool  // the request's method is HEAD, so no body is sent
+	declared      int64 // the Content-Length, or less than 0
+	written, sent int64 // bytes offered to Write, and accepted
 }
 
-func newRecorder(ctx context.Context, s secrets) *recorder {
-	return &recorder{ctx: ctx, secrets: s, header: http.Header{}, room: MaxEntity + 1 + s.longest()}
+func newRecorder(ctx context.Context, method string, s secrets) *recorder {
+	return &recorder{ctx: ctx, secrets: s, header: http.Header{}, head: method == http.MethodHead, room: MaxEntity + 1 + s.longest()}
 }
 
 func (w *recorder) Header() http.Header { return w.header }
@@ -40,8 +45,12 @@ func (w *recorder) WriteHeader(code int) {
 	if code < 100 || code > 999 {
 		panic(fmt.Sprintf("invalid status code %d", code)) // as net/http does
 	}
-	if w.kept.Code != 0 || code < http.StatusOK {
+	if w.kept.Code != 0 || code < http.StatusOK && code != http.StatusSwitchingProtocols {
 		return
+	}
+	w.declared = -1
+	if n, err := strconv.ParseInt(w.header.Get("Content-Length"), 10, 64); err == nil {
+		w.declared = n
 	}
 	w.kept.Code, w.kept.Header = code, KeepHeaders(w.header, responseHeaders)
 	for name, value := range w.kept.Header {
@@ -55,22 +64,48 @@ func (w *recorder) Write(p []byte) (int, error) {
 		return 0, context.Cause(w.ctx)
 	}
 	w.WriteHeader(http.StatusOK)
-	w.kept.Body = append(w.kept.Body, p[:min(len(p), w.room-len(w.kept.Body))]...)
+	w.written += int64(len(p))
+	switch {
+	case len(p) == 0:
+	case !w.bodyAllowed():
+		return 0, http.ErrBodyNotAllowed
+	case w.declared >= 0 && w.written > w.declared:
+		return 0, http.ErrContentLength
+	case !w.head:
+		w.kept.Body = append(w.kept.Body, p[:min(len(p), w.room-len(w.kept.Body))]...)
+		w.sent = w.written
+	}
 	return len(p), nil
+}
+
+func (w *recorder) bodyAllowed() bool {
+	return w.kept.Code >= http.StatusOK && w.kept.Code != http.StatusNoContent && w.kept.Code != http.StatusNotModified
 }
 
 func (w *recorder) Flush() { w.WriteHeader(http.StatusOK) }
 
-// A slow handler often lifts the server's deadlines through an
-// http.ResponseController, and gives up if it cannot. A replay has none.
+// CloseNotify is for the frameworks that take it for granted in a ResponseWriter.
+func (w *recorder) CloseNotify() <-chan bool {
+	closed := make(chan bool, 1)
+	context.AfterFunc(w.ctx, func() { closed <- true })
+	return closed
+}
 
+// A handler often lifts the server's limits through an http.ResponseController,
+// and gives up if it cannot. A replay has none.
+
+func (w *recorder) EnableFullDuplex() error          { return nil }
 func (w *recorder) SetReadDeadline(time.Time) error  { return nil }
 func (w *recorder) SetWriteDeadline(time.Time) error { return nil }
 
-func (w *recorder) result() *Response {
+// result returns what a client would make of the response.
+func (w *recorder) result() (*Response, *Failure) {
 	w.WriteHeader(http.StatusOK)
+	if w.sent < w.declared && w.bodyAllowed() && !w.head {
+		return nil, brokenOff
+	}
 	r := w.kept
 	r.Truncated = len(r.Body) > MaxEntity
 	r.Body = []byte(typed.Shorten(w.secrets.mask(string(r.Body)), MaxEntity))
-	return &r
+	return &r, nil
 }

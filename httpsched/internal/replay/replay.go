@@ -64,10 +64,12 @@ func (p *Player) givenUp(ctx context.Context) *Failure {
 // serve calls Prepare and App, and then finish, even after a panic or a Goexit.
 func (p *Player) serve(ctx context.Context, origin string, q Request, finish func(*Response, *Failure)) {
 	answer, failure := (*Response)(nil), panicked
-	r := q.incoming(ctx, origin)
+	r := q.incoming(ctx, origin, p.App)
 	hidden := sync.OnceValue(func() secrets { return addedSecrets(r, q) })
 	defer func() {
-		if v := recover(); v != nil {
+		if v := recover(); v == http.ErrAbortHandler { //nolint:errorlint // net/http compares so.
+			failure = brokenOff
+		} else if v != nil {
 			slog.Error("httpsched: panic", "replay", origin, "value", hidden().mask(fmt.Sprint(v)), "stack", string(debug.Stack()))
 		}
 		// A server does this for a handler that called ParseMultipartForm.
@@ -84,8 +86,8 @@ func (p *Player) serve(ctx context.Context, origin string, q Request, finish fun
 		}
 	}
 	if ctx.Err() == nil { // else the run has been given up
-		w := newRecorder(ctx, hidden())
+		w := newRecorder(ctx, r.Method, hidden())
 		p.App.ServeHTTP(w, r)
-		answer, failure = w.result(), nil
+		answer, failure = w.result()
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"io"
+	"net"
 	"net/http"
 	"net/url"
 	"slices"
@@ -59,7 +60,7 @@ func Marked(r *http.Request) bool {
 }
 
 // incoming returns q as a server would hand it to a handler.
-func (q Request) incoming(ctx context.Context, origin string) *http.Request {
+func (q Request) incoming(ctx context.Context, origin string, app http.Handler) *http.Request {
 	target, _ := url.ParseRequestURI(q.URI)
 	r := &http.Request{
 		Method: q.Method, URL: target, RequestURI: q.URI, Host: "localhost",
@@ -76,5 +77,7 @@ func (q Request) incoming(ctx context.Context, origin string) *http.Request {
 		r.Body, r.ContentLength = io.NopCloser(bytes.NewReader(q.Body)), int64(len(q.Body))
 		r.Header.Set("Content-Length", strconv.Itoa(len(q.Body)))
 	}
-	return r.WithContext(ctx)
+	// Only under a server does a ReverseProxy abort a response that breaks off.
+	ctx = context.WithValue(ctx, http.ServerContextKey, &http.Server{Handler: app})
+	return r.WithContext(context.WithValue(ctx, http.LocalAddrContextKey, &net.TCPAddr{IP: net.IPv4zero}))
 }

@@ -26,6 +26,7 @@ type Failure struct {
 var (
 	panicked   = &Failure{http.StatusInternalServerError, "the handler panicked; see the server's log"}
 	unprepared = &Failure{http.StatusInternalServerError, "the server could not prepare the request; see its log"}
+	brokenOff  = &Failure{http.StatusBadGateway, "the response broke off before its end"}
 	cancelled  = &Failure{http.StatusServiceUnavailable, "the run was cancelled because the service stopped"}
 )
 
@@ -49,10 +50,13 @@ func (r Run) Fail(f *Failure) *Run {
 	return &r
 }
 
-// Log reports a failed run. It names the run by origin alone, since a path, a
-// query or a body may hold a secret.
+// Log reports a run that did not succeed, such as one that was redirected to a
+// login. It names the run by origin alone, since a path, a query or a body may
+// hold a secret.
 func (r *Run) Log(origin string) {
 	if r.Error != "" {
 		slog.Error("httpsched: run failed", "replay", origin, "error", r.Error)
+	} else if code := r.Response.Code; code >= http.StatusMultipleChoices {
+		slog.Warn("httpsched: run was not answered with success", "replay", origin, "status", code)
 	}
 }
