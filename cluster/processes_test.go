@@ -7,7 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/cronexpr/cronexpr/cluster/internal/pgtest"
+	"github.com/cronexpr/cronexpr/cluster/pgtest"
 )
 
 // waitForTicks waits until there is a job for n seconds from now or later.
@@ -32,7 +32,7 @@ func wantEveryTickOnce(t *testing.T, pool *pgxpool.Pool) (ticks []time.Time) {
 }
 
 func TestThreeProcesses(t *testing.T) {
-	pool := database(t)
+	pool := pgtest.River(t)
 	_, err := pool.Exec(t.Context(), "CREATE TABLE worked (tick timestamptz)")
 	must(t, err)
 
@@ -52,13 +52,13 @@ func TestThreeProcesses(t *testing.T) {
 	pgtest.Wait(t, "all three to insert", func() bool { return steady.said("duplicate=") >= 3 && slow.said("duplicate=") >= 3 })
 	wantEveryTickOnce(t, pool)
 
-	pgtest.Crash(t, func() {
+	must(t, pgtest.Crash(func() {
 		down := time.Now()
 		pgtest.Wait(t, "several ticks to fail everywhere", func() bool {
 			return time.Since(down) > 4*time.Second &&
 				doomed.said("will retry") > 0 && steady.said("will retry") > 0 && slow.said("will retry") > 0
 		})
-	})
+	}))
 	pool.Reset()
 	waitForTicks(t, pool, 4)
 	wantEveryTickOnce(t, pool)

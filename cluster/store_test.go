@@ -11,24 +11,11 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/riverqueue/river"
-	"github.com/riverqueue/river/riverdriver/riverpgxv5"
-	"github.com/riverqueue/river/rivermigrate"
 	"github.com/riverqueue/river/rivertype"
 
-	"github.com/cronexpr/cronexpr/cluster/internal/pgtest"
+	"github.com/cronexpr/cronexpr/cluster/pgtest"
 	"github.com/cronexpr/cronexpr/runner"
 )
-
-// database returns a pool on a new schema that has River's tables.
-func database(t *testing.T) *pgxpool.Pool {
-	t.Helper()
-	pool := pgtest.Schema(t)
-	migrator, err := rivermigrate.New(riverpgxv5.New(pool), nil)
-	must(t, err)
-	_, err = migrator.Migrate(t.Context(), rivermigrate.DirectionUp, nil)
-	must(t, err)
-	return pool
-}
 
 func online(t *testing.T, pool *pgxpool.Pool, config *river.Config) *Scheduler {
 	t.Helper()
@@ -94,7 +81,7 @@ func TestKeysAreAStoredFormat(t *testing.T) {
 
 func TestUniqueInEveryState(t *testing.T) {
 	t.Parallel()
-	pool := database(t)
+	pool := pgtest.River(t)
 	s := online(t, pool, nil)
 	must(t, s.store.insert(t.Context(), report{Tick: someTick}))
 	for _, state := range rivertype.JobStates() {
@@ -117,7 +104,7 @@ func (urgent) InsertOpts() river.InsertOpts {
 
 func TestUniqueOnNameAndInstantAlone(t *testing.T) {
 	t.Parallel()
-	pool := database(t)
+	pool := pgtest.River(t)
 	s := online(t, pool, nil)
 	for _, args := range []river.JobArgs{
 		urgent{someTick},
@@ -135,8 +122,8 @@ func TestUniqueOnNameAndInstantAlone(t *testing.T) {
 
 func TestRiverSchemaIsUsed(t *testing.T) {
 	t.Parallel()
-	pool := database(t)
-	s := online(t, pgtest.Schema(t), &river.Config{Schema: column[string](t, pool, "SELECT current_schema()")[0]})
+	pool := pgtest.River(t)
+	s := online(t, pgtest.Schema(t, -1), &river.Config{Schema: column[string](t, pool, "SELECT current_schema()")[0]})
 	must(t, s.Add(reportJob(t, secondly)))
 	start(t, s)
 	pgtest.Wait(t, "a job", func() bool { return len(enqueued(t, pool)) > 0 })
@@ -146,7 +133,7 @@ func TestRiverSchemaIsUsed(t *testing.T) {
 // machine that lost power.
 func TestReplicaThatVanishesBeforeCommitBlocksNoOther(t *testing.T) {
 	t.Parallel()
-	pool := database(t)
+	pool := pgtest.River(t)
 	inserted, release, result := make(chan struct{}), make(chan struct{}), make(chan error, 1)
 	vanished := online(t, pool, &river.Config{Middleware: afterInsert(func(*rivertype.JobInsertResult) {
 		close(inserted)
@@ -181,7 +168,7 @@ func afterInsert(f func(*rivertype.JobInsertResult)) []rivertype.Middleware {
 
 func TestCatchUpOutlivesTheCleaner(t *testing.T) {
 	t.Parallel()
-	pool := database(t)
+	pool := pgtest.River(t)
 	const week = 7 * 24 * time.Hour
 	due := time.Now().Add(-time.Hour).Truncate(time.Second)
 	job := reportJob(t, "-")
@@ -220,7 +207,7 @@ func TestCatchUpOutlivesTheCleaner(t *testing.T) {
 
 func TestUnstorableTickHoldsUpNoOther(t *testing.T) {
 	t.Parallel()
-	pool, reports := database(t), make(chan error, 100)
+	pool, reports := pgtest.River(t), make(chan error, 100)
 	s, err := New(pool, Config{OnError: func(_ string, err error) { reports <- err }})
 	must(t, err)
 	job, calls := reportJob(t, secondly), 0
@@ -238,6 +225,6 @@ func TestUnstorableTickHoldsUpNoOther(t *testing.T) {
 
 func TestMissingTablesAreNamed(t *testing.T) {
 	t.Parallel()
-	_, err := online(t, pgtest.Schema(t), nil).store.record(t.Context(), record{Name: "report"})
+	_, err := online(t, pgtest.Schema(t, -1), nil).store.record(t.Context(), record{Name: "report"})
 	wantError(t, err, "run River's migrations")
 }

@@ -1,78 +1,23 @@
 #!/usr/bin/env bash
-# Starts a throwaway PostgreSQL and runs the tests of cluster/ and interop/ on it.
+# Runs the tests of cluster/ and interop/ on a throwaway PostgreSQL.
 # Arguments go to go test, as in: cluster/test.sh -race
 set -euo pipefail
+here=$(cd "$(dirname "$0")" && pwd)
 
-root=$(cd "$(dirname "$0")/.." && pwd)
-
-fail() {
-	echo "test.sh: $*" >&2
-	exit 1
-}
-
-# Debian keeps the server's programs off PATH. Take its newest, else PATH's.
-initdb=$(printf '%s\n' /usr/lib/postgresql/*/bin/initdb | sort -V | tail -n 1)
-[[ -x $initdb ]] || initdb=$(command -v initdb) ||
-	fail "PostgreSQL's server is not installed (on Debian: apt-get install postgresql)"
-
-# Settings meant for another server must reach neither this one nor the tests.
-unset "${!PG@}"
-
-tmp=$(mktemp -d)
-server=$tmp/server
-cleanup() {
-	if [[ -e $server/data/postmaster.pid ]]; then
-		"$tmp/pg_ctl" stop --mode=immediate || true
-	fi
-	rm -rf "$tmp"
-}
-trap cleanup EXIT
-trap 'exit 130' INT
-trap 'exit 143' TERM HUP
-
-password=$(od -An -N16 -tx1 /dev/urandom | tr -d ' \n')
-mkdir -m 700 "$server"
-echo "$password" >"$server/password"
-
-# PostgreSQL refuses to run as root.
-as_owner=(env)
-if ((EUID == 0)); then
-	as_owner=(setpriv --reuid=nobody --regid="$(id -g nobody)" --clear-groups)
-	chmod 711 "$tmp"
-	chown -R nobody "$server"
+if [[ ${1-} != --served ]]; then
+	FSYNC=off exec "$here/postgres.sh" "$here/test.sh" --served "$@"
 fi
+shift
 
-# The tests stop and start the server with this too.
-cat >"$tmp/pg_ctl" <<EOF
-#!/usr/bin/env bash
-cd / && exec $(printf '%q ' "${as_owner[@]}" "${initdb%initdb}pg_ctl" --silent --wait --pgdata="$server/data" --log="$server/log") "\$@"
-EOF
-chmod 700 "$tmp/pg_ctl"
+output=$(mktemp)
+trap 'rm -f "$output"' EXIT
 
-(cd / && "${as_owner[@]}" "$initdb" --pgdata="$server/data" --username=test --pwfile="$server/password" \
-	--auth=scram-sha-256 --encoding=UTF8 --locale=C --no-sync >/dev/null)
-
-# A port that is taken makes the server exit, so try another. These lie below
-# the ports of outgoing connections, one of which could take it during a restart.
-for attempt in 1 2 3 4 5; do
-	port=$((20000 + RANDOM % 12000))
-	cat >>"$server/data/postgresql.conf" <<-EOF
-		port = $port
-		listen_addresses = '127.0.0.1'
-		unix_socket_directories = ''
-		fsync = off
-	EOF
-	"$tmp/pg_ctl" start && break
-	((attempt < 5)) || fail "PostgreSQL did not start: $(cat "$server/log")"
-done
-
-export CRONEXPR_TEST_DATABASE_URL="postgres://test:$password@127.0.0.1:$port/postgres?sslmode=disable"
-export CRONEXPR_TEST_PG_CTL=$tmp/pg_ctl
-
-# One package at a time, because a test restarts the server.
+# One package at a time, because some tests restart the server. Tests mostly
+# wait for ticks, so more of them run at once than there are processors.
 for module in cluster interop; do
-	go -C "$root/$module" test -v -count=1 -p=1 "$@" ./... | tee "$tmp/output"
-	if grep -e '--- SKIP' "$tmp/output" >&2; then
-		fail "a test was skipped, though it had a database"
+	go -C "$here/../$module" test -v -count=1 -p=1 -parallel=8 "$@" ./... | tee "$output"
+	if grep -e '--- SKIP' "$output" >&2; then
+		echo "test.sh: a test was skipped, though it had a database" >&2
+		exit 1
 	fi
 done

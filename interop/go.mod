@@ -9,6 +9,7 @@ require (
 	github.com/riverqueue/river/riverdriver/riverpgxv5 v0.51.2
 	github.com/robfig/cron/v3 v3.0.1
 	github.com/cronexpr/cronexpr v0.0.0
+	github.com/cronexpr/cronexpr/cluster v0.0.0
 	go.yaml.in/yaml/v3 v3.0.5
 )
 
@@ -30,3 +31,5 @@ require (
 )
 
 replace github.com/cronexpr/cronexpr => ../
+
+replace github.com/cronexpr/cronexpr/cluster => ../cluster

@@ -2,20 +2,16 @@ package interop
 
 import (
 	"context"
-	"crypto/rand"
 	"fmt"
-	"os"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
-	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
-	"github.com/riverqueue/river/rivermigrate"
 
 	"github.com/cronexpr/cronexpr"
+	"github.com/cronexpr/cronexpr/cluster/pgtest"
 )
 
 type Report struct{}
@@ -23,7 +19,7 @@ type Report struct{}
 func (Report) Kind() string { return "report" }
 
 func TestRiverPeriodicJob(t *testing.T) {
-	pool := database(t)
+	pool := pgtest.River(t)
 	loc, err := time.LoadLocation("Asia/Kathmandu")
 	must(t, err)
 	// Every other second of the next few minutes, by a clock whose minutes are
@@ -72,23 +68,4 @@ func TestRiverPeriodicJob(t *testing.T) {
 	if want := []time.Time{first, first.Add(2 * time.Second), first.Add(4 * time.Second)}; !slices.EqualFunc(got, want, time.Time.Equal) {
 		t.Errorf("jobs are for %v, want %v", got, want)
 	}
-}
-
-// database returns a pool on a new schema that has River's tables.
-func database(t *testing.T) *pgxpool.Pool {
-	url := os.Getenv("CRONEXPR_TEST_DATABASE_URL")
-	if url == "" {
-		t.Skip("needs PostgreSQL: run cluster/test.sh, which starts a throwaway one")
-	}
-	schema := "interop_" + strings.ToLower(rand.Text()[:10])
-	pool, err := pgxpool.New(t.Context(), url+"&search_path="+schema)
-	must(t, err)
-	t.Cleanup(pool.Close)
-	_, err = pool.Exec(t.Context(), "CREATE SCHEMA "+schema)
-	must(t, err)
-	migrator, err := rivermigrate.New(riverpgxv5.New(pool), nil)
-	must(t, err)
-	_, err = migrator.Migrate(t.Context(), rivermigrate.DirectionUp, nil)
-	must(t, err)
-	return pool
 }

@@ -9,11 +9,12 @@ import (
 	"github.com/jackc/pgx/v5/stdlib"
 
 	"github.com/cronexpr/cronexpr"
+	"github.com/cronexpr/cronexpr/cluster/pgtest"
 )
 
 // pgx has its own encoding, beside the one it has as a database/sql driver.
 func TestExpressionInPostgreSQL(t *testing.T) {
-	pool := database(t)
+	pool := pgtest.River(t)
 	db := stdlib.OpenDBFromPool(pool)
 	defer db.Close()
 	_, err := db.ExecContext(t.Context(), "CREATE TABLE schedules (cron text)")

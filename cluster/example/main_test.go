@@ -7,11 +7,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/cronexpr/cronexpr/cluster/internal/pgtest"
+	"github.com/cronexpr/cronexpr/cluster/pgtest"
 )
 
 func TestExampleSendsAReport(t *testing.T) {
-	pool := pgtest.Schema(t)
+	pool := pgtest.Schema(t, -1)
 	t.Setenv("DATABASE_URL", pool.Config().ConnString())
 	if err := run([]string{"migrate"}); err != nil {
 		t.Fatal(err)
