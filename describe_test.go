@@ -77,12 +77,12 @@ func TestPlainEveryIsEven(t *testing.T) {
 
 func TestDescribeFields(t *testing.T) {
 	want := []cronexpr.FieldDescription{
-		{"minute", "*/20", "minutes 0, 20 and 40"},
-		{"hour", "9-17", "hours 9 through 17"},
-		{"day of month", "?", "any day"},
-		{"month", "*", "every month"},
-		{"weekday", "FRIL", "the last Friday of the month"},
-		{"year", "2030", "2030"},
+		{"minute", "*/20", "minutes 0, 20 and 40", false},
+		{"hour", "9-17", "hours 9 through 17", false},
+		{"day of month", "?", "any day", false},
+		{"month", "*", "every month", false},
+		{"weekday", "FRIL", "the last Friday of the month", false},
+		{"year", "2030", "2030", false},
 	}
 	if diff := cmp.Diff(want, cronexpr.MustParse("cron(0/20 9-17 ? * 6L 2030)").DescribeFields()); diff != "" {
 		t.Error(diff)

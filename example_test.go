@@ -19,15 +19,16 @@ func ExampleParse() {
 	// Output: 2027-01-29 10:15:00 -0500 EST
 }
 
-// With a ?, six fields are read as Quartz unless the dialect is named.
+// Quartz and Spring number the weekdays differently, so name the dialect.
 func ExampleParser() {
 	const text = "0 0 9 ? * 1"
-	spring, err := cronexpr.Parser{Dialect: cronexpr.Spring}.Parse(text)
-	if err != nil {
-		log.Fatal(err)
+	for _, dialect := range []cronexpr.Dialect{cronexpr.Spring, cronexpr.Quartz} {
+		e, err := cronexpr.Parser{Dialect: dialect}.Parse(text)
+		if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Println(e.Describe())
 	}
-	fmt.Println(spring.Describe())
-	fmt.Println(cronexpr.MustParse(text).Describe())
 	// Output:
 	// At 09:00 on Mondays
 	// At 09:00 on Sundays
@@ -77,7 +78,7 @@ func ExampleExpression_Describe() {
 }
 
 func ExampleExpression_Format() {
-	fmt.Println(cronexpr.MustParse("0 0 9 ? * 2-6").Format(cronexpr.Kubernetes))
+	fmt.Println(cronexpr.MustParse("0 0 9 ? * MON-FRI").Format(cronexpr.Kubernetes))
 	_, err := cronexpr.MustParse("0 0 9 L * ?").Format(cronexpr.Kubernetes)
 	fmt.Println(err)
 	// Output:

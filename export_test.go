@@ -5,6 +5,6 @@ func SameFields(a, b Expression) bool { return a.fields == b.fields }
 
 // SameWallTimes is SameFields without the rule for clock changes.
 func SameWallTimes(a, b Expression) bool {
-	b.fields.minuteStep, b.fields.clockChange = a.fields.minuteStep, a.fields.clockChange
+	b.fields.MinuteStep, b.fields.clockChange = a.fields.MinuteStep, a.fields.clockChange
 	return SameFields(a, b)
 }

@@ -3,8 +3,11 @@ package cronexpr
 import (
 	"fmt"
 	"iter"
-	"strings"
 	"time"
+
+	"github.com/cronexpr/cronexpr/internal/hint"
+	"github.com/cronexpr/cronexpr/internal/typed"
+	"github.com/cronexpr/cronexpr/internal/zone"
 )
 
 // An Expression is a compiled cron expression: a set of instants, each a whole
@@ -14,6 +17,7 @@ type Expression struct {
 	fields  fields
 	loc     *time.Location // nil when unbound
 	dialect Dialect
+	hashed  uint8 // bit n is set if field n was written with H
 }
 
 // Next returns the first fire time strictly after t, or the zero time if there
@@ -81,7 +85,7 @@ func (e *Expression) zoneFor(t time.Time) *time.Location {
 
 // beyond returns the first whole second strictly beyond t.
 func beyond(t time.Time, dir direction) int64 {
-	second := min(max(t.Unix(), -eternity), eternity)
+	second := min(max(t.Unix(), -zone.Eternity), zone.Eternity)
 	// Unix rounds down, which for a fractional t is already a step backward.
 	if dir == forward || t.Nanosecond() == 0 {
 		second += int64(dir)
@@ -116,15 +120,15 @@ func (e Expression) IsCadence() bool { return e.fields.clockChange != firstPass 
 // for a time in that gap. It gives the first such time as the clock would have
 // shown it, had the offset not changed.
 func (e Expression) MovedFrom(fire time.Time) (skipped time.Time, moved bool) {
-	p := periodAt(e.zoneFor(fire), fire.Unix())
-	if !fire.Equal(time.Unix(p.start, 0)) {
+	p := zone.PeriodAt(e.zoneFor(fire), fire.Unix())
+	if !fire.Equal(time.Unix(p.Start, 0)) {
 		return time.Time{}, false
 	}
-	wall := e.fields.seekWall(p.lowestWall(e.fields.clockChange), forward)
-	if wall >= p.start+int64(p.offset) {
+	wall := e.fields.seekWall(lowestWall(p, e.fields.clockChange), forward)
+	if wall >= p.Start+int64(p.Offset) {
 		return time.Time{}, false
 	}
-	return time.Unix(wall-int64(p.reached), 0).In(time.FixedZone("", int(p.reached))), true
+	return time.Unix(wall-int64(p.Reached), 0).In(time.FixedZone("", int(p.Reached))), true
 }
 
 // Date is like [time.Date] in whole seconds, but follows this package's rule
@@ -132,19 +136,15 @@ func (e Expression) MovedFrom(fire time.Time) (skipped time.Time, moved bool) {
 // gap, and one that it repeats gives the first pass.
 func Date(year int, month time.Month, day, hour, minute, second int, loc *time.Location) time.Time {
 	wall := time.Date(year, month, day, hour, minute, second, 0, time.UTC).Unix()
-	p := periodAt(loc, wall-maxShift)
-	for wall >= p.end+int64(p.offset) {
-		p = periodAt(loc, p.end)
-	}
-	return time.Unix(max(wall-int64(p.offset), p.start), 0).In(loc)
+	return time.Unix(instantOf(loc, wall), 0).In(loc)
 }
 
 // LoadZone is [time.LoadLocation] for an IANA name in any letter case, as a
-// CRON_TZ prefix takes it. Every call for one zone gives the same Location.
+// CRON_TZ prefix takes it. Every call for one name gives the same Location.
 func LoadZone(name string) (*time.Location, error) {
-	loc, err := loadZone(strings.TrimFunc(name, isBlank))
-	if err != nil {
-		return nil, fmt.Errorf("cronexpr: %w %q; %s", err, shorten(name), unknownZoneHint(time.LoadLocation))
+	if loc := zone.Load(typed.Trim(name)); loc != nil {
+		return loc, nil
 	}
-	return loc, nil
+	note := hint.UnknownZone(name, 0)
+	return nil, fmt.Errorf("cronexpr: zone %q: %s; %s%s", note.Excerpt, note.Reason, note.Hint, goRemedies[note.Code])
 }

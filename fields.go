@@ -1,153 +1,25 @@
 package cronexpr
 
-import "math/bits"
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"math/bits"
+	"strings"
+	"time"
 
-// A field is one position of an expression.
-type field uint8
-
-const (
-	secondField field = iota
-	minuteField
-	hourField
-	dayField
-	monthField
-	weekdayField
-	yearField
-	fieldCount
-	noField = fieldCount // for a fault of the expression as a whole
+	"github.com/cronexpr/cronexpr/internal/dialect"
+	"github.com/cronexpr/cronexpr/internal/syntax"
+	"github.com/cronexpr/cronexpr/internal/zone"
 )
 
-const minYear, maxYear = 1970, 2199
+// This file compiles items into bitsets, and says which days of a month those
+// select.
 
-// bounds describes each field. Weekdays run from Sunday, 0, to Saturday,
-// whatever numbers the dialect gives them.
-var bounds = [fieldCount + 1]struct {
-	name      string
-	min, size int
-}{
-	secondField:  {"second", 0, 60},
-	minuteField:  {"minute", 0, 60},
-	hourField:    {"hour", 0, 24},
-	dayField:     {"day of month", 1, 31},
-	monthField:   {"month", 1, 12},
-	weekdayField: {"weekday", 0, 7},
-	yearField:    {"year", minYear, maxYear - minYear + 1},
-}
-
-func (f field) String() string { return bounds[f].name }
-func (f field) min() int       { return bounds[f].min }
-func (f field) size() int      { return bounds[f].size }
-func (f field) max() int       { return f.min() + f.size() - 1 }
-
-const (
-	allSixty  = 1<<60 - 1
-	allHours  = 1<<24 - 1
-	allDays   = 1<<32 - 2
-	allMonths = 1<<13 - 2
-	wholeWeek = 1<<7 - 1
-)
-
-// fields is a compiled expression. In each set, bit n stands for the value n.
-// It holds no pointers, so parsing allocates nothing.
+// fields is a compiled expression: its sets, and what follows from them.
 type fields struct {
-	seconds, minutes uint64
-	weekdays         weekdaySet
-	years            yearSet
-	hours            uint32
-	days             daySet // n and L-n
-	workdays         daySet // nW and L-nW
-	months           uint16
-
-	eitherDay  bool // a day fires if days or weekdays has it, rather than both
-	minuteStep bool // the minute field has a step, which makes it a cadence
-
-	// Derived by finish.
+	syntax.Sets
 	cycle       cycle
 	clockChange clockChangeRule
-}
-
-// A daySet holds days of the month, counted from either end.
-type daySet struct {
-	fromStart uint32 // bit n is day n
-	fromEnd   uint32 // bit 31-n is L-n, so that one shift fits it to any month
-}
-
-func (s daySet) isEmpty() bool { return s == daySet{} }
-
-func (s daySet) in(monthLength int) uint64 {
-	return uint64(s.fromStart|s.fromEnd>>((31-monthLength)&31)) & daysUpTo(monthLength)
-}
-
-func daysUpTo(last int) uint64 { return 2<<(last&63) - 2 }
-
-// A weekdaySet is six rows of seven weekdays, Sunday lowest. Rows 0 to 4 select
-// the first to fifth such weekday of a month, and row 5 the last. A plain
-// weekday is set in rows 0 to 4.
-type weekdaySet uint64
-
-const (
-	everyWeek   weekdaySet = 1 | 1<<7 | 1<<14 | 1<<21 | 1<<28 // times a row, repeats it
-	lastRow                = 5
-	allWeekdays            = wholeWeek * everyWeek
-)
-
-func (s weekdaySet) row(n int) uint64 { return uint64(s>>(7*n)) & wholeWeek }
-
-// weekly returns the weekdays that s selects in every week.
-func (s weekdaySet) weekly() uint64 {
-	return s.row(0) & s.row(1) & s.row(2) & s.row(3) & s.row(4)
-}
-
-func (s weekdaySet) isWeekly() bool { return s == weekdaySet(s.row(0))*everyWeek }
-
-// in returns the days that s selects in a month.
-func (s weekdaySet) in(monthLength, firstWeekday int) uint64 {
-	// Rotate every row to begin at firstWeekday: row k then reads as days 7k+1
-	// to 7k+7.
-	const allRows = everyWeek | 1<<(7*lastRow)
-	turn := firstWeekday & 7
-	low := wholeWeek >> turn * allRows
-	s = s>>turn&low | s<<(7-turn)&^low
-
-	lastWeek := weekdaySet(wholeWeek) << ((monthLength - 7) & 63)
-	last := weekdaySet(s.row(lastRow)) * everyWeek & lastWeek
-	return uint64(s|last) << 1 & daysUpTo(monthLength)
-}
-
-// A yearSet holds years as bits counted from minYear. Empty means every year,
-// also those outside the range that an expression can name.
-type yearSet [4]uint64
-
-func (s *yearSet) isEvery() bool { return s[0]|s[1]|s[2]|s[3] == 0 }
-
-func (s *yearSet) add(year int) { s[(year-minYear)/64] |= 1 << ((year - minYear) % 64) }
-
-// dayMask returns the days that fire in a month of the given length and first
-// weekday. Every day rule is here, and nowhere else.
-func (f *fields) dayMask(monthLength, firstWeekday int) uint64 {
-	days := f.days.in(monthLength)
-	if !f.workdays.isEmpty() {
-		days |= nearestWorkdays(f.workdays.in(monthLength), monthLength, firstWeekday)
-	}
-	switch {
-	case f.hasAllWeekdays():
-		return days
-	case f.eitherDay:
-		return days | f.weekdays.in(monthLength, firstWeekday)
-	default:
-		return days & f.weekdays.in(monthLength, firstWeekday)
-	}
-}
-
-// nearestWorkdays moves the Saturdays among days to Friday and the Sundays to
-// Monday, except where that would leave the month.
-func nearestWorkdays(days uint64, monthLength, firstWeekday int) uint64 {
-	saturdays := uint64(everyWeek|1<<35) << ((7 - firstWeekday) & 7)
-	sundays := saturdays<<1 | saturdays>>6
-	moved := days&^(saturdays|sundays) | days&saturdays>>1 | days&sundays<<1
-
-	beforeMonth, afterMonth := moved&1, moved&^(daysUpTo(monthLength)|1)
-	return (moved | beforeMonth<<3 | afterMonth>>3) & daysUpTo(monthLength)
 }
 
 // A cycle says how much of the calendar a search has to look at.
@@ -160,38 +32,205 @@ const (
 	byDate
 )
 
-func (f *fields) hasAllDays() bool     { return f.days.fromStart == allDays }
-func (f *fields) hasAllWeekdays() bool { return f.weekdays == allWeekdays }
+// A clockChangeRule says what an expression does when its zone's offset changes.
+type clockChangeRule uint8
 
-// shortestMonth returns the fewest days that a selected month can have.
-func (f *fields) shortestMonth() int {
-	shortest := 31
-	for _, month := range members(uint64(f.months)) {
-		shortest = min(shortest, int(monthLengths[month]))
-	}
-	return shortest
+const (
+	firstPass   clockChangeRule = iota // skipped times fire after the gap; repeated ones fire once
+	bothPasses                         // skipped times fire after the gap; repeated ones fire twice
+	followClock                        // skipped times do not fire; repeated ones fire twice
+)
+
+// A builder gathers the items of one expression, which must be valid.
+type builder struct {
+	rules   *dialect.Rules
+	hashKey string
+
+	spellings [syntax.FieldCount]syntax.Spelling
+	plain     [syntax.FieldCount]uint64 // the values without L, W or #, counted from each field's lowest
+	out       Expression
 }
 
-// finish drops what is redundant in the day fields and sets the derived fields.
-func (f *fields) finish() {
-	if !f.weekdays.isWeekly() {
-		f.weekdays &^= weekdaySet(f.weekdays.weekly()) << (7 * lastRow)
+// compile returns what items select in a dialect.
+func compile(rules *dialect.Rules, hashKey string, items []syntax.Item) syntax.Sets {
+	b := builder{rules: rules, hashKey: hashKey}
+	for i := range items {
+		b.add(&items[i])
 	}
-	if f.eitherDay && (f.hasAllDays() || f.hasAllWeekdays()) {
-		f.days.fromStart, f.weekdays, f.eitherDay = allDays, allWeekdays, false
+	b.finish()
+	return b.out.fields.Sets
+}
+
+func (b *builder) add(it *syntax.Item) {
+	f, sets := it.Field, &b.out.fields
+	b.spellings[f] = b.spellings[f].Spell(it)
+	switch it.Form {
+	case syntax.LastDay:
+		sets.Days.FromEnd |= 1 << (31 - it.N.Value)
+	case syntax.LastWorkday:
+		sets.Workdays.FromEnd |= 1 << (31 - it.N.Value)
+	case syntax.Workday:
+		sets.Workdays.FromStart |= 1 << it.First.Value
+	case syntax.LastWeekday:
+		sets.Weekdays |= 1 << (7*syntax.LastRow + b.index(f, it.First)%7)
+	case syntax.NthWeekday:
+		sets.Weekdays |= 1 << (7*int(it.N.Value-1) + b.index(f, it.First)%7)
+	default:
+		switch s := b.stride(it); {
+		case f != syntax.Year:
+			b.plain[f] |= s.bits(f.Size())
+		case it.Form == syntax.Every && !it.HasStep():
+			b.plain[f] = everyYear
+		default:
+			for i := 0; i < s.count; i += s.step {
+				sets.Years.Add(syntax.MinYear + s.first + i)
+			}
+		}
 	}
-	if f.hasAllDays() {
-		f.days.fromEnd, f.workdays = 0, daySet{}
+}
+
+// everyYear marks a year field with an item *, which takes in the years that
+// cannot be named too.
+const everyYear = 1
+
+// addLone is a short cut past items for the fields that make up most
+// expressions: a lone *, ? or valid number. It reports whether t was one.
+func (b *builder) addLone(f syntax.Field, t syntax.Token) bool {
+	switch n := int(t.Value) - f.Min(); {
+	case t.Kind == syntax.Number && f < syntax.Weekday && n >= 0 && n < f.Size():
+		b.plain[f], b.spellings[f] = 1<<n, syntax.Written
+	case t.Kind == syntax.Star, t.Kind == syntax.Question && (f == syntax.Day || f == syntax.Weekday):
+		b.plain[f], b.spellings[f] = 1<<f.Size()-1, syntax.Written|syntax.Wild|syntax.LeadingStar|syntax.StarItem
+	default:
+		return false
 	}
-	if f.minutes == allSixty || f.hours == allHours {
-		f.minuteStep = false // it would change nothing
+	return true
+}
+
+// index counts a number or name from the field's lowest value. A weekday may be
+// 7, the Sunday that ends the week.
+func (b *builder) index(f syntax.Field, t syntax.Token) int {
+	switch n := int(t.Value); {
+	case f != syntax.Weekday:
+		return n - f.Min()
+	case t.Kind == syntax.Number:
+		return n - b.rules.Sunday
+	case n == 0 && b.rules.MondayFirst:
+		return 7
+	default:
+		return n
+	}
+}
+
+// A stride is count consecutive values of a field, of which every step-th is
+// selected. It starts at the index first, and wraps past the highest value.
+type stride struct{ first, count, step int }
+
+// stride returns the values of an item without L, W or #.
+func (b *builder) stride(it *syntax.Item) stride {
+	f, size := it.Field, it.Field.Size()
+	first, last := 0, size-1
+	switch mondayFirst := f == syntax.Weekday && b.rules.MondayFirst; it.Form {
+	case syntax.Every:
+		if mondayFirst {
+			first, last = 1, 7
+		}
+	case syntax.Saturday:
+		first = last
+	case syntax.Value:
+		if first = b.index(f, it.First); !it.HasStep() {
+			last = first
+		} else if f == syntax.Weekday && b.rules.StepsToSeven {
+			last = 7
+		}
+	case syntax.Range, syntax.HashedRange:
+		if first, last = b.index(f, it.First), b.index(f, it.Last); mondayFirst {
+			first %= 7
+		}
+	}
+	if last < first {
+		last += size
+	}
+	s := stride{first, last - first + 1, max(int(it.Step.Value), 1)}
+	if it.Form == syntax.Hashed || it.Form == syntax.HashedRange {
+		b.out.hashed |= 1 << f
+		return s.hashed(it, b.hashKey)
+	}
+	return s
+}
+
+// bits returns s as a set over size values, up to 60.
+func (s stride) bits(size int) uint64 {
+	set := ^uint64(0)
+	if s.step > 1 {
+		set = 1
+		for width := s.step; width < s.count; width *= 2 {
+			set |= set << width
+		}
+	}
+	set &= 1<<s.count - 1
+	return (set<<s.first | set>>(size-s.first)) & (1<<size - 1)
+}
+
+const daysInEveryMonth = 28
+
+// hashed picks one value of s, or where its steps start. All of this is a stored
+// format: users' jobs would move if it changed.
+func (s stride) hashed(it *syntax.Item, key string) stride {
+	f := it.Field
+	s.count = min(s.count, f.Size()) // weekdays 0-7 name Sunday twice
+	if f == syntax.Day {
+		s.count = min(s.count, daysInEveryMonth-s.first)
+	}
+	if !it.HasStep() {
+		s.step = s.count
+	}
+	// Each field hashes its own label, so that H H does not fall on a diagonal.
+	label := [...]string{"second:", "minute:", "hour:", "day:", "month:", "weekday:"}[f]
+	sum := sha256.Sum256(append(append(make([]byte, 0, 128), label...), key...))
+	phase := int(binary.BigEndian.Uint64(sum[:]) % uint64(min(s.step, s.count)))
+	return stride{(s.first + phase) % f.Size(), s.count - phase, s.step}
+}
+
+// finish moves the plain values into b.out, beside the items with L, W and #.
+func (b *builder) finish() {
+	f := &b.out.fields
+	f.Seconds = max(b.plain[syntax.Second], 1) // second 0, where there is no such field
+	f.Minutes, f.MinuteStep = b.plain[syntax.Minute], b.spellings[syntax.Minute]&syntax.Stepped != 0
+	f.Hours = uint32(b.plain[syntax.Hour])
+	f.Days.FromStart = uint32(b.plain[syntax.Day]) << 1
+	f.Months = uint16(b.plain[syntax.Month]) << 1
+	f.Weekdays |= syntax.WeekdaySet(b.plain[syntax.Weekday]) * syntax.EveryWeek
+	if b.plain[syntax.Year] != 0 {
+		f.Years = syntax.YearSet{}
+	}
+	f.EitherDay = b.rules.MeansEither(b.spellings[syntax.Day], b.spellings[syntax.Weekday])
+	f.derive()
+}
+
+// newFields returns the fields that have the given sets.
+func newFields(s syntax.Sets) fields {
+	f := fields{Sets: s}
+	f.derive()
+	return f
+}
+
+// derive drops what is redundant in the sets, and works out what follows.
+func (f *fields) derive() {
+	if !f.Weekdays.IsWeekly() {
+		f.Weekdays &^= syntax.WeekdaySet(f.Weekdays.Weekly()) << (7 * syntax.LastRow)
+	}
+	if f.EitherDay && !f.RestrictsBothDays() {
+		f.Days.FromStart, f.Weekdays, f.EitherDay = syntax.AllDays, syntax.AllWeekdays, false
+	}
+	if f.HasAllDays() {
+		f.Days.FromEnd, f.Workdays = 0, syntax.DaySet{}
 	}
 
-	anyDate := f.hasAllDays() && f.months == allMonths && f.years.isEvery()
-	switch {
-	case anyDate && f.hasAllWeekdays():
+	switch anyDate := f.HasAllDates(); {
+	case anyDate && f.HasAllWeekdays():
 		f.cycle = everyDay
-	case anyDate && f.weekdays.isWeekly():
+	case anyDate && f.Weekdays.IsWeekly() && f.Weekdays != 0:
 		f.cycle = byWeekday
 	case f.firesInSomeMonth():
 		f.cycle = byDate
@@ -200,9 +239,11 @@ func (f *fields) finish() {
 	}
 
 	switch {
-	case f.hours == allHours:
-		f.clockChange = followClock
-	case f.minuteStep || f.minutes == allSixty:
+	case f.Hours == syntax.AllHours:
+		f.clockChange, f.MinuteStep = followClock, false
+	case f.Minutes == syntax.AllSixty:
+		f.clockChange, f.MinuteStep = bothPasses, false
+	case f.MinuteStep:
 		f.clockChange = bothPasses
 	default:
 		f.clockChange = firstPass
@@ -213,16 +254,95 @@ func (f *fields) finish() {
 // year. Every month starts on each weekday sooner or later, in leap years too,
 // so a search needs no horizon once this holds.
 func (f *fields) firesInSomeMonth() bool {
-	const leapYear = 2000
-	for months := f.months; months != 0; months &= months - 1 {
+	for months := f.Months; months != 0; months &= months - 1 {
 		month := bits.TrailingZeros16(months)
-		for length := daysIn(leapYear, month); length >= daysIn(leapYear+1, month); length-- {
+		for length := zone.DaysIn(zone.LeapYear, month); length >= zone.DaysIn(zone.CommonYear, month); length-- {
 			for firstWeekday := range 7 {
-				if f.dayMask(length, firstWeekday) != 0 {
+				if dayMask(&f.Sets, length, firstWeekday) != 0 {
 					return true
 				}
 			}
 		}
 	}
 	return false
+}
+
+// dayMask returns the days that fire in a month of the given length and first
+// weekday. Every day rule is here, and nowhere else.
+func dayMask(s *syntax.Sets, monthLength, firstWeekday int) uint64 {
+	days := daysOf(s.Days, monthLength)
+	if !s.Workdays.IsEmpty() {
+		days |= nearestWorkdays(daysOf(s.Workdays, monthLength), monthLength, firstWeekday)
+	}
+	switch {
+	case s.HasAllWeekdays():
+		return days
+	case s.EitherDay:
+		return days | weekdaysOf(s.Weekdays, monthLength, firstWeekday)
+	default:
+		return days & weekdaysOf(s.Weekdays, monthLength, firstWeekday)
+	}
+}
+
+func daysUpTo(last int) uint64 { return 2<<(last&63) - 2 }
+
+func daysOf(s syntax.DaySet, monthLength int) uint64 {
+	return uint64(s.FromStart|s.FromEnd>>((31-monthLength)&31)) & daysUpTo(monthLength)
+}
+
+// nearestWorkdays moves the Saturdays among days to Friday and the Sundays to
+// Monday, except where that would leave the month.
+func nearestWorkdays(days uint64, monthLength, firstWeekday int) uint64 {
+	saturdays := uint64(syntax.EveryWeek|1<<35) << ((7 - firstWeekday) & 7)
+	sundays := saturdays<<1 | saturdays>>6
+	moved := days&^(saturdays|sundays) | days&saturdays>>1 | days&sundays<<1
+
+	beforeMonth, afterMonth := moved&1, moved&^(daysUpTo(monthLength)|1)
+	return (moved | beforeMonth<<3 | afterMonth>>3) & daysUpTo(monthLength)
+}
+
+// weekdaysOf returns the days of a month that fall on the weekdays in s.
+//
+// Days 1 to 7 are the first of their weekdays, days 8 to 14 the second, and so
+// on, just as the rows of s are. Only the order within a row differs: s starts
+// on Sunday, and the month on firstWeekday. So turn every row by that much.
+func weekdaysOf(s syntax.WeekdaySet, monthLength, firstWeekday int) uint64 {
+	const allRows = syntax.EveryWeek | 1<<(7*syntax.LastRow)
+	turn := firstWeekday & 7
+	movedDown := syntax.WholeWeek >> turn * allRows
+	s = s>>turn&movedDown | s<<(7-turn)&^movedDown
+
+	// The last of each weekday is the one among the month's last seven days.
+	lastWeek := syntax.WeekdaySet(syntax.WholeWeek) << ((monthLength - 7) & 63)
+	last := syntax.WeekdaySet(s.Row(syntax.LastRow)) * syntax.EveryWeek & lastWeek
+	return uint64(s|last) << 1 & daysUpTo(monthLength)
+}
+
+var macros = [...]struct {
+	name   string
+	fields fields
+}{
+	{"@daily", onTheHour(1, syntax.AllDays, syntax.AllMonths, syntax.WholeWeek)},
+	{"@hourly", onTheHour(syntax.AllHours, syntax.AllDays, syntax.AllMonths, syntax.WholeWeek)},
+	{"@weekly", onTheHour(1, syntax.AllDays, syntax.AllMonths, 1<<time.Sunday)},
+	{"@monthly", onTheHour(1, 1<<1, syntax.AllMonths, syntax.WholeWeek)},
+	{"@yearly", onTheHour(1, 1<<1, 1<<time.January, syntax.WholeWeek)},
+	{"@annually", onTheHour(1, 1<<1, 1<<time.January, syntax.WholeWeek)},
+	{"@midnight", onTheHour(1, syntax.AllDays, syntax.AllMonths, syntax.WholeWeek)},
+}
+
+func onTheHour(hours, days uint32, months uint16, week syntax.WeekdaySet) fields {
+	return newFields(syntax.Sets{
+		Seconds: 1, Minutes: 1, Hours: hours, Days: syntax.DaySet{FromStart: days}, Months: months, Weekdays: week * syntax.EveryWeek,
+	})
+}
+
+// findMacro returns the fields that a macro stands for, or nil.
+func findMacro(text string) *fields {
+	for i := range macros {
+		if m := &macros[i]; len(text) == len(m.name) && (text == m.name || strings.EqualFold(text, m.name)) {
+			return &m.fields
+		}
+	}
+	return nil
 }

@@ -33,7 +33,7 @@ func FuzzParse(f *testing.F) {
 		parser := cronexpr.Parser{Dialect: cronexpr.Dialect(dialect % 6), HashKey: key}
 		e, err := parser.Parse(text)
 		findings, checkErr := parser.Check(text, at)
-		if (err == nil) != (checkErr == nil) {
+		if (err == nil) != (checkErr == nil) && (key != "" || checkErr != nil) { // Check needs no key
 			t.Fatalf("%q: Parse gave %v, and Check %v", text, err, checkErr)
 		}
 		for _, f := range findings {

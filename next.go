@@ -1,6 +1,11 @@
 package cronexpr
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"github.com/cronexpr/cronexpr/internal/syntax"
+	"github.com/cronexpr/cronexpr/internal/zone"
+)
 
 // This file searches the calendar and knows no zones. A wall time is the Unix
 // time at which a clock in UTC shows it.
@@ -42,8 +47,6 @@ func (d direction) from(set uint64, n int) uint64 {
 	return set & (2<<(n&63) - 1)
 }
 
-func has(set uint64, n int) bool { return set&(1<<(n&63)) != 0 }
-
 // seekWall returns the nearest matching wall time at or beyond wall.
 func (f *fields) seekWall(wall int64, dir direction) int64 {
 	if wall < firstWall || wall > lastWall {
@@ -53,11 +56,11 @@ func (f *fields) seekWall(wall int64, dir direction) int64 {
 		}
 		wall = limit
 	}
-	sinceDayZero := uint64(wall + unixEpochDay*secondsPerDay)
-	today := int(sinceDayZero / secondsPerDay)
+	sinceDayZero := uint64(wall + zone.UnixEpochDay*zone.SecondsPerDay)
+	today := int(sinceDayZero / zone.SecondsPerDay)
 
 	day := today
-	clock, ok := f.seekClock(uint32(sinceDayZero%secondsPerDay), dir)
+	clock, ok := f.seekClock(uint32(sinceDayZero%zone.SecondsPerDay), dir)
 	if !ok {
 		day += int(dir)
 	}
@@ -67,10 +70,10 @@ func (f *fields) seekWall(wall int64, dir direction) int64 {
 		}
 	}
 	if day != today {
-		clock = 3600*dir.first(uint64(f.hours)) + 60*dir.first(f.minutes) + dir.first(f.seconds)
+		clock = 3600*dir.first(uint64(f.Hours)) + 60*dir.first(f.Minutes) + dir.first(f.Seconds)
 	}
 
-	wall = int64(day-unixEpochDay)*secondsPerDay + int64(clock)
+	wall = int64(day-zone.UnixEpochDay)*zone.SecondsPerDay + int64(clock)
 	if wall < firstWall || wall > lastWall {
 		return dir.never()
 	}
@@ -80,16 +83,16 @@ func (f *fields) seekWall(wall int64, dir direction) int64 {
 // seekClock returns the nearest matching second of the day at or beyond clock.
 func (f *fields) seekClock(clock uint32, dir direction) (int, bool) {
 	hour, minute, second := int(clock/3600)&63, int(clock/60%60)&63, int(clock%60)&63
-	if has(uint64(f.hours), hour) {
-		if rest := dir.from(f.seconds, second); rest != 0 && has(f.minutes, minute) {
+	if syntax.Has(uint64(f.Hours), hour) {
+		if rest := dir.from(f.Seconds, second); rest != 0 && syntax.Has(f.Minutes, minute) {
 			return 3600*hour + 60*minute + dir.first(rest), true
 		}
-		if rest := dir.from(f.minutes&^(1<<minute), minute); rest != 0 {
-			return 3600*hour + 60*dir.first(rest) + dir.first(f.seconds), true
+		if rest := dir.from(f.Minutes&^(1<<minute), minute); rest != 0 {
+			return 3600*hour + 60*dir.first(rest) + dir.first(f.Seconds), true
 		}
 	}
-	if rest := dir.from(uint64(f.hours)&^(1<<hour), hour); rest != 0 {
-		return 3600*dir.first(rest) + 60*dir.first(f.minutes) + dir.first(f.seconds), true
+	if rest := dir.from(uint64(f.Hours)&^(1<<hour), hour); rest != 0 {
+		return 3600*dir.first(rest) + 60*dir.first(f.Minutes) + dir.first(f.Seconds), true
 	}
 	return 0, false
 }
@@ -102,54 +105,54 @@ func (f *fields) seekDay(from int, dir direction) (int, bool) {
 	case byWeekday:
 		// The rows are all alike, so they read as consecutive weeks. Start in
 		// the second, which has one on each side.
-		today := 7 + weekdayOf(from)
-		return from + dir.first(dir.from(uint64(f.weekdays), today)) - today, true
+		today := 7 + zone.WeekdayOf(from)
+		return from + dir.first(dir.from(uint64(f.Weekdays), today)) - today, true
 	}
 
-	year, month, day := dateOf(from)
-	days := dir.from(allDays, day)
-	months := dir.from(uint64(f.months), month)
+	year, month, day := zone.DateOf(from)
+	days := dir.from(syntax.AllDays, day)
+	months := dir.from(uint64(f.Months), month)
 	for {
-		if !f.years.isEvery() {
-			listed, ok := f.years.seek(year, dir)
+		if !f.Years.IsEvery() {
+			listed, ok := seekYear(&f.Years, year, dir)
 			if !ok {
 				return 0, false
 			}
 			if listed != year {
-				year, months, days = listed, uint64(f.months), allDays
+				year, months, days = listed, uint64(f.Months), syntax.AllDays
 			}
 		}
 		for months != 0 {
 			m := dir.first(months)
 			if m != month {
-				days = allDays
+				days = syntax.AllDays
 			}
-			first := firstOfMonth(year, m)
-			if days &= f.dayMask(daysIn(year, m), weekdayOf(first)); days != 0 {
+			first := zone.FirstOfMonth(year, m)
+			if days &= dayMask(&f.Sets, zone.DaysIn(year, m), zone.WeekdayOf(first)); days != 0 {
 				return first + dir.first(days) - 1, true
 			}
-			months, days = months&^(1<<(m&63)), allDays
+			months, days = months&^(1<<(m&63)), syntax.AllDays
 		}
 		if year += int(dir); year < 1 {
 			return 0, false
 		}
-		months, days = uint64(f.months), allDays
+		months, days = uint64(f.Months), syntax.AllDays
 	}
 }
 
-// seek returns the nearest listed year at or beyond year.
-func (s *yearSet) seek(year int, dir direction) (int, bool) {
-	limit := min(max(year, minYear), maxYear)
+// seekYear returns the nearest listed year at or beyond year.
+func seekYear(s *syntax.YearSet, year int, dir direction) (int, bool) {
+	limit := min(max(year, syntax.MinYear), syntax.MaxYear)
 	if !dir.reaches(int64(year), int64(limit)) {
 		return 0, false
 	}
-	word := (limit - minYear) / 64
-	rest := dir.from(s[word], (limit-minYear)%64)
+	word := (limit - syntax.MinYear) / 64
+	rest := dir.from(s[word], (limit-syntax.MinYear)%64)
 	for rest == 0 {
 		if word += int(dir); word < 0 || word >= len(s) {
 			return 0, false
 		}
 		rest = s[word]
 	}
-	return minYear + 64*word + dir.first(rest), true
+	return syntax.MinYear + 64*word + dir.first(rest), true
 }

@@ -1,244 +1,390 @@
 package cronexpr
 
 import (
-	"fmt"
+	"cmp"
+	"slices"
 	"strings"
-	"time"
+
+	"github.com/cronexpr/cronexpr/internal/dialect"
+	"github.com/cronexpr/cronexpr/internal/syntax"
+	"github.com/cronexpr/cronexpr/internal/typed"
+	"github.com/cronexpr/cronexpr/internal/zone"
 )
 
-// A Dialect settles the few points on which cron systems disagree. All share
-// one grammar. The zero Dialect detects one from the shape of the text:
-//
-//	cron(...)                              EventBridge
-//	5 fields                               Unix
-//	6 fields with ? in a day field, or 7   Quartz
-//	6 fields without ?                     Spring
-type Dialect uint8
-
-const (
-	// Quartz has seconds and an optional year. Sunday is 1, and only one day
-	// field may be restricted.
-	Quartz Dialect = iota + 1
-	// Spring has seconds. Sunday is 0 or 7, and both day fields must match.
-	Spring
-	// Unix is Debian's cron, with five fields. Sunday is 0 or 7. Either day
-	// field may match, unless one starts with *.
-	Unix
-	// Kubernetes is robfig/cron, with five fields. Sunday is 0 or 7. Either day
-	// field may match, unless one has an item * or */1.
-	Kubernetes
-	// EventBridge is Amazon's, with a year and no seconds, bare or in cron(...).
-	// Sunday is 1, and only one day field may be restricted.
-	EventBridge
-)
-
-// A dayRule says what it means to restrict both day fields.
-type dayRule uint8
-
-const (
-	refuseBothDays dayRule = iota
-	matchBothDays
-	eitherUnlessLeadingStar
-	eitherUnlessStarItem
-)
-
-type dialectRules struct {
-	name         string
-	first        field
-	fewest, most int  // fields
-	sunday       int  // Sunday's lowest number; the highest weekday is always 7
-	stepsToSeven bool // a/n runs on past Saturday to 7, Sunday
-	mondayFirst  bool // */n starts on Monday, SUN is 7, and a range from 7 starts at 0
-	bothDays     dayRule
-}
-
-var dialects = [...]dialectRules{
-	0:           {name: "auto"},
-	Quartz:      {name: "Quartz", first: secondField, fewest: 6, most: 7, sunday: 1, bothDays: refuseBothDays},
-	Spring:      {name: "Spring", first: secondField, fewest: 6, most: 6, stepsToSeven: true, mondayFirst: true, bothDays: matchBothDays},
-	Unix:        {name: "Unix", first: minuteField, fewest: 5, most: 5, stepsToSeven: true, bothDays: eitherUnlessLeadingStar},
-	Kubernetes:  {name: "Kubernetes", first: minuteField, fewest: 5, most: 5, bothDays: eitherUnlessStarItem},
-	EventBridge: {name: "EventBridge", first: minuteField, fewest: 6, most: 6, sunday: 1, bothDays: refuseBothDays},
-}
-
-func (d Dialect) isKnown() bool { return int(d) < len(dialects) }
-
-// A Parser holds the settings for reading expressions. The zero Parser is the
-// one that [Parse] uses.
-type Parser struct {
-	// Dialect is the dialect to read. Zero detects it, and refuses text whose
-	// meaning would be a guess.
-	Dialect Dialect
-	// Location binds expressions that have no CRON_TZ prefix. If it is nil they
-	// work in the zone of each time they are given.
-	Location *time.Location
-	// HashKey, usually a job's name, chooses the value of each H. The same key
-	// gives the same values in every release.
-	HashKey string
-}
-
-// Parse compiles an expression, detecting its [Dialect]. Six fields with a ?
-// are read as Quartz, where weekday 1 is Sunday: for a Spring expression with ?
-// and weekday numbers, use a [Parser]. Any error is a [*SyntaxError].
-func Parse(text string) (Expression, error) { return Parser{}.Parse(text) }
-
-// MustParse is like [Parse] but panics on an error. It is for text in the
-// source code.
-func MustParse(text string) Expression {
-	e, err := Parse(text)
-	if err != nil {
-		panic(err)
-	}
-	return e
-}
-
-// Parse compiles an expression of up to 4,096 bytes. Any error is a
-// [*SyntaxError].
-func (p Parser) Parse(text string) (Expression, error) {
-	var r reader
-	if r.read(p, text); r.faults != nil {
-		return Expression{}, r.faults[0]
-	}
-	return r.out, nil
-}
+// This file reads tokens as items, and hands each valid item to the builder in
+// fields.go. It records what is wrong as a syntax.Fault, and words nothing.
 
 // A reader is the state of one parse. Tokens are passed as arguments and not
 // kept here, which lets them stay on the stack.
 type reader struct {
-	text     string // cut at the end of the fields; offsets are the caller's
-	from     int    // where the fields begin
-	hashKey  string
-	detected bool
-	rules    *dialectRules
-	layout   layout
+	builder
+	text   string // cut at the end of the fields; offsets are the caller's
+	from   int    // where the unread text begins
+	layout layout
 
-	written [fieldCount]spelling
-	sets    [fieldCount]uint64 // the plain values, counted from each field's lowest
-	out     Expression
-	faults  []*SyntaxError // at most one for each field
+	source    syntax.Source
+	keepItems bool           // Check wants them; Parse does not pay for them
+	faults    []syntax.Fault // at most one for each field
 }
 
-// A spelling records how a field was written, where that matters beyond the
-// values it selects.
-type spelling struct {
-	start, end uint16
-	traits     trait
+// fail records a fault. It returns no tokens, which stops the field being read.
+func (r *reader) fail(kind syntax.FaultKind, f syntax.Field, at syntax.Token) []syntax.Token {
+	r.faults = append(r.faults, syntax.Fault{Kind: kind, Field: f, At: at})
+	return nil
 }
 
-type trait uint16
-
-const (
-	isWild      trait = 1 << iota // nothing but * or ?
-	leadingStar                   // starts with * or ?
-	starItem                      // has an item *, ? or */1
-	bareStar                      // has an item * in a list
-	hasStep                       // has an item with /n
-	hasNumber                     // has a value written in digits
-	hasOrdinal                    // has a weekday number with L or #
-)
-
-func (r *reader) wrote(f field, t trait) bool { return r.written[f].traits&t != 0 }
-
-func (r *reader) fail(err *SyntaxError) { r.faults = append(r.faults, err) }
+func (r *reader) failAt(kind syntax.FaultKind, f syntax.Field, start, end int) []syntax.Token {
+	return r.fail(kind, f, syntax.Token{Span: syntax.Between(start, end)})
+}
 
 func (r *reader) read(p Parser, text string) {
-	r.hashKey, r.detected = p.HashKey, p.Dialect == 0
-	r.out.loc, r.out.dialect = p.Location, p.Dialect
-	if err := r.readFrame(text); err != nil {
-		r.fail(err)
-		return
-	}
-	if r.rules != nil {
-		return // a macro
-	}
-
-	var buffer [48]token
-	toks := lex(buffer[:], r.text, r.from, &r.layout)
-	if r.readFields(toks); r.faults != nil {
-		if cause := r.commonCause(toks); cause != nil {
-			r.faults = []*SyntaxError{cause}
-		}
-	}
-}
-
-func (r *reader) readFields(toks []token) {
-	if r.out.dialect == 0 {
-		r.out.dialect = detect(toks, &r.layout)
-	}
-	r.rules = &dialects[r.out.dialect]
-	if r.layout.count < r.rules.fewest || r.layout.count > r.rules.most {
-		r.fail(r.wrongFieldCount(toks))
-		return
-	}
-
-	for i, start := range r.layout.starts[:r.layout.count] {
-		f := r.rules.first + field(i)
-		if toks[start+1].kind == tokEnd && r.readLone(f, &toks[start]) {
-			continue
-		}
-		if err := r.readField(f, toks[start:]); err != nil {
-			r.fail(err)
-		}
-	}
-	if r.detected && r.rules.first == secondField && r.wrote(weekdayField, hasNumber) {
-		r.refuseAmbiguousWeekday(toks)
-	}
-	if r.faults == nil {
-		r.refuseBothDays()
-		r.compile()
-	}
-}
-
-// detect chooses the dialect nearest to the shape of the text.
-func detect(toks []token, l *layout) Dialect {
+	r.source.Text, r.source.Detected = text, p.Dialect == 0
+	r.hashKey, r.out.loc, r.out.dialect = p.HashKey, p.Location, p.Dialect
 	switch {
-	case l.count < 6:
-		return Unix
-	case l.count > 6, toks[l.starts[dayField]].kind == tokQuestion, toks[l.starts[weekdayField]].kind == tokQuestion:
-		return Quartz
+	case len(text) > syntax.MaxLength:
+		r.failAt(syntax.TooLong, syntax.NoField, syntax.MaxLength, min(len(text), 2*syntax.MaxLength))
+		return
+	case !p.Dialect.isKnown():
+		r.failAt(syntax.UnknownDialect, syntax.NoField, 0, 0)
+		return
+	}
+
+	r.text, r.from = trim(text, 0)
+	if r.from < len(r.text) && isLetter(r.text[r.from]) {
+		r.readZone()
+		r.unwrap()
+	}
+	r.source.Body = syntax.Between(r.from, len(r.text))
+	switch {
+	case r.faults != nil:
+	case strings.HasPrefix(r.text[r.from:], "@"):
+		r.readMacro()
 	default:
-		return Spring
-	}
-}
-
-func (r *reader) refuseBothDays() {
-	if r.rules.bothDays == refuseBothDays && !r.wrote(dayField, isWild) && !r.wrote(weekdayField, isWild) {
-		r.fail(r.fieldFault(weekdayField,
-			r.rules.name+" does not allow both a day of month and a weekday",
-			"write ? in one of them; to require both, use Spring's six fields, and to accept either, Unix's five"))
-	}
-}
-
-func (r *reader) meansEitherDay(rule dayRule) bool {
-	traits := r.written[dayField].traits | r.written[weekdayField].traits
-	return rule == eitherUnlessLeadingStar && traits&leadingStar == 0 ||
-		rule == eitherUnlessStarItem && traits&starItem == 0
-}
-
-// String returns the dialect's name, or "auto" for the zero Dialect.
-func (d Dialect) String() string {
-	if !d.isKnown() {
-		return fmt.Sprintf("Dialect(%d)", uint8(d))
-	}
-	return dialects[d].name
-}
-
-// MarshalText returns the dialect's name in lower case.
-func (d Dialect) MarshalText() ([]byte, error) {
-	if !d.isKnown() {
-		return nil, fmt.Errorf("cronexpr: unknown %v", d)
-	}
-	return []byte(strings.ToLower(d.String())), nil
-}
-
-// UnmarshalText reads a dialect's name in any letter case. Empty text is "auto".
-func (d *Dialect) UnmarshalText(text []byte) error {
-	name := strings.TrimSpace(string(text))
-	for i := range dialects {
-		if name == "" || strings.EqualFold(name, dialects[i].name) {
-			*d = Dialect(i)
-			return nil
+		var buffer [48]syntax.Token
+		toks := lex(buffer[:], r.text, r.from, &r.layout)
+		if r.readFields(toks); r.faults != nil || r.keepItems {
+			r.source.Tokens = slices.Clone(toks)
 		}
 	}
-	return fmt.Errorf("cronexpr: unknown dialect %q; the dialects are quartz, spring, unix, kubernetes, eventbridge and auto", shorten(name))
+}
+
+// skip consumes prefix, in any letter case, if it comes next.
+func (r *reader) skip(prefix string) bool {
+	if !typed.HasPrefix(r.text[r.from:], prefix) {
+		return false
+	}
+	r.from += len(prefix)
+	return true
+}
+
+// readZone reads a prefix CRON_TZ= or TZ=, if there is one.
+func (r *reader) readZone() {
+	prefix := r.from
+	if !r.skip("CRON_TZ=") && !r.skip("TZ=") {
+		return
+	}
+	start, end := r.from, r.from+len(typed.FirstWord(r.text[r.from:]))
+	r.source.Zone = syntax.Between(prefix, end)
+	if start == end {
+		r.failAt(syntax.EmptyZone, syntax.NoField, prefix, end)
+	} else if r.out.loc = zone.Load(r.text[start:end]); r.out.loc == nil {
+		r.failAt(syntax.UnknownZone, syntax.NoField, start, end)
+	}
+	r.text, r.from = trim(r.text, end)
+}
+
+// unwrap removes cron(...) from around the fields, if it is there.
+func (r *reader) unwrap() {
+	switch start := r.from; {
+	case r.faults != nil || !r.skip("cron("):
+	case !r.source.Detected && !r.out.dialect.rules().Wrapped:
+		r.failAt(syntax.ForeignWrapper, syntax.NoField, start, r.from)
+	case !strings.HasSuffix(r.text, ")"):
+		r.failAt(syntax.UnclosedWrapper, syntax.NoField, start, r.from)
+	default:
+		r.out.dialect = cmp.Or(r.out.dialect, EventBridge)
+		r.text, r.from = trim(r.text[:len(r.text)-1], r.from)
+	}
+}
+
+func (r *reader) readMacro() {
+	m := findMacro(r.text[r.from:])
+	if m == nil {
+		r.failAt(syntax.UnknownMacro, syntax.NoField, r.from, len(r.text))
+		return
+	}
+	r.out.fields, r.out.dialect = *m, cmp.Or(r.out.dialect, Unix)
+}
+
+func (r *reader) readFields(toks []syntax.Token) {
+	count, starts := r.layout.count, &r.layout.starts
+	if r.out.dialect == 0 {
+		hasQuestion := count >= 6 &&
+			(toks[starts[syntax.Day]].Kind == syntax.Question || toks[starts[syntax.Weekday]].Kind == syntax.Question)
+		r.out.dialect = Dialect(dialect.Detect(count, hasQuestion))
+	}
+	r.rules = r.out.dialect.rules()
+	if count < r.rules.Fewest() || count > r.rules.Most() {
+		for _, start := range starts[:min(count, len(starts))] {
+			r.refuseStrayComma(syntax.NoField, toks[start:])
+		}
+		r.failAt(syntax.WrongFieldCount, syntax.NoField, len(r.text), len(r.text))
+		r.faults = r.faults[:1]
+		return
+	}
+
+	// The text form needs a year with both day fields, which no cron has. An &
+	// before the weekdays says that both must match.
+	mayHaveBoth := r.source.Detected && count == 7 && toks[starts[syntax.Weekday]].Kind == syntax.Ampersand
+	if mayHaveBoth {
+		starts[syntax.Weekday]++
+	}
+	for i, start := range starts[:count] {
+		f := r.rules.First + syntax.Field(i)
+		if r.keepItems || toks[start+1].Kind != syntax.End || !r.addLone(f, toks[start]) {
+			r.readField(f, toks[start:])
+		}
+	}
+
+	day, weekday := r.spellings[syntax.Day], r.spellings[syntax.Weekday]
+	if r.source.Detected && r.rules.First == syntax.Second && weekday&syntax.Wild == 0 {
+		r.refuseAmbiguousWeekday(toks[starts[syntax.Day]].Kind == syntax.Question, toks[starts[syntax.Weekday]:])
+	}
+	if r.faults == nil && r.rules.BothDays == dialect.Refuse && (day|weekday)&syntax.Wild == 0 && !mayHaveBoth {
+		r.fail(syntax.BothDays, syntax.Weekday, wholeField(toks[starts[syntax.Weekday-r.rules.First]:]))
+	}
+	r.finish()
+}
+
+// wholeField returns the place of the field that toks starts with.
+func wholeField(toks []syntax.Token) syntax.Token {
+	end := slices.IndexFunc(toks, func(t syntax.Token) bool { return t.Kind == syntax.End })
+	return syntax.Token{Span: syntax.Span{Start: toks[0].Start, End: toks[end].End}}
+}
+
+// readField reads a list of items.
+func (r *reader) readField(f syntax.Field, toks []syntax.Token) {
+	rest, spaced := toks, false
+	for {
+		it := syntax.Item{Field: f}
+		it.Start = rest[0].Start
+		if rest = r.readItem(&it, rest); rest == nil {
+			return
+		}
+		it.End = rest[0].Start
+		if r.add(&it); r.keepItems {
+			r.source.Items = append(r.source.Items, it)
+		}
+		if rest[0].Kind != syntax.Comma {
+			break
+		}
+		spaced, rest = spaced || rest[0].Value != 0, rest[1:]
+	}
+	if rest[0].Kind != syntax.End {
+		r.fail(syntax.Unexpected, f, rest[0])
+	} else if spaced {
+		r.refuseStrayComma(f, toks)
+	}
+}
+
+// readItem, like the functions after it, takes the tokens from its position on
+// and returns those that it left, or nil after a fault. An End closes every
+// field, so looking one token ahead is always safe.
+func (r *reader) readItem(it *syntax.Item, toks []syntax.Token) []syntax.Token {
+	switch f := it.Field; toks[0].Kind {
+	case syntax.Star:
+		it.First, toks = toks[0], toks[1:]
+	case syntax.Slash:
+	case syntax.Question:
+		if f != syntax.Day && f != syntax.Weekday || r.spellings[f] != 0 || toks[1].Kind != syntax.End {
+			return r.fail(syntax.Unexpected, f, toks[0])
+		}
+		it.Form = syntax.Any
+		return toks[1:]
+	case syntax.L:
+		return r.readLast(it, toks)
+	case syntax.H:
+		toks = r.readHashed(it, toks)
+	default:
+		if toks = r.readValues(it, toks); toks != nil && it.Form == syntax.Value && toks[0].Kind != syntax.Slash {
+			return r.readDaySuffix(it, toks)
+		}
+	}
+	if toks == nil || toks[0].Kind != syntax.Slash {
+		return toks
+	}
+	return r.readStep(it, toks)
+}
+
+// readValues reads a or a-b.
+func (r *reader) readValues(it *syntax.Item, toks []syntax.Token) []syntax.Token {
+	if it.Form, it.First = syntax.Value, toks[0]; !r.isValue(it.Field, it.First) {
+		return nil
+	}
+	if toks[1].Kind != syntax.Dash {
+		return toks[1:]
+	}
+	if it.Form, it.Last = syntax.Range, toks[2]; !r.isValue(it.Field, it.Last) {
+		return nil
+	}
+	if it.Field == syntax.Year && it.Last.Value < it.First.Value {
+		return r.failAt(syntax.BackwardYears, it.Field, int(it.First.Start), int(it.Last.End))
+	}
+	return toks[3:]
+}
+
+// isValue reports whether t is a number or a name of the field, and fails if not.
+func (r *reader) isValue(f syntax.Field, t syntax.Token) bool {
+	switch {
+	case t.Kind == syntax.Number:
+		if low, high := r.rules.Numbers(f); low <= int(t.Value) && int(t.Value) <= high {
+			return true
+		}
+		r.fail(syntax.OutOfRange, f, t)
+	case t.Kind == syntax.MonthName && f == syntax.Month, t.Kind == syntax.WeekdayName && f == syntax.Weekday:
+		return true
+	default:
+		r.fail(syntax.Unexpected, f, t)
+	}
+	return false
+}
+
+// readStep reads /n. Detection refuses a step larger than the field, since */90
+// does not mean every 90 minutes, but for the idiom */32,1-7 in the day of month.
+func (r *reader) readStep(it *syntax.Item, toks []syntax.Token) []syntax.Token {
+	f := it.Field
+	if it.Step = toks[1]; it.Step.Kind != syntax.Number {
+		return r.failAt(syntax.BadStep, f, int(toks[0].Start), int(it.Step.End))
+	}
+	if it.Step.Value == 0 || r.source.Detected && int(it.Step.Value) > f.Size() &&
+		(f != syntax.Day || !it.HasStar() || r.spellings[f] != 0 || toks[2].Kind != syntax.Comma) {
+		return r.fail(syntax.BadStep, f, it.Step)
+	}
+	return toks[2:]
+}
+
+// readDaySuffix reads the W, L or #n after a value, if there is one.
+func (r *reader) readDaySuffix(it *syntax.Item, toks []syntax.Token) []syntax.Token {
+	switch suffix := toks[0].Kind; {
+	case it.Field == syntax.Day && suffix == syntax.W:
+		it.Form = syntax.Workday
+	case it.Field == syntax.Weekday && suffix == syntax.L:
+		it.Form = syntax.LastWeekday
+	case it.Field == syntax.Weekday && suffix == syntax.Sharp:
+		if it.Form, it.N = syntax.NthWeekday, toks[1]; it.N.Kind != syntax.Number || it.N.Value < 1 || it.N.Value > 5 {
+			return r.fail(syntax.BadNth, it.Field, it.N)
+		}
+		return toks[2:]
+	default:
+		return toks
+	}
+	return toks[1:]
+}
+
+// readLast reads L, L-n, LW or L-nW.
+func (r *reader) readLast(it *syntax.Item, toks []syntax.Token) []syntax.Token {
+	if it.Field == syntax.Weekday {
+		it.Form = syntax.Saturday
+		return toks[1:]
+	}
+	if it.Field != syntax.Day {
+		return r.fail(syntax.Unexpected, it.Field, toks[0])
+	}
+	if it.Form, toks = syntax.LastDay, toks[1:]; toks[0].Kind == syntax.Dash {
+		if it.N = toks[1]; it.N.Kind != syntax.Number || it.N.Value > 30 {
+			return r.fail(syntax.BadLastOffset, it.Field, it.N)
+		}
+		toks = toks[2:]
+	}
+	if toks[0].Kind == syntax.W {
+		it.Form, toks = syntax.LastWorkday, toks[1:]
+	}
+	return toks
+}
+
+// readHashed reads H or H(a-b).
+func (r *reader) readHashed(it *syntax.Item, toks []syntax.Token) []syntax.Token {
+	switch {
+	case it.Field == syntax.Year:
+		return r.fail(syntax.HashedYear, it.Field, toks[0])
+	case r.hashKey == "":
+		return r.fail(syntax.NeedsHashKey, it.Field, toks[0])
+	case toks[1].Kind != syntax.Open:
+		it.Form = syntax.Hashed
+		return toks[1:]
+	}
+	switch toks = r.readValues(it, toks[2:]); {
+	case toks == nil:
+		return nil
+	case it.Form != syntax.Range || toks[0].Kind != syntax.Close:
+		return r.fail(syntax.BadHashRange, it.Field, toks[0])
+	case it.Field == syntax.Day && (it.First.Value > daysInEveryMonth || it.Last.Value < it.First.Value):
+		return r.failAt(syntax.HashedLateDay, it.Field, int(it.Start), int(toks[0].End))
+	}
+	it.Form = syntax.HashedRange
+	return toks[1:]
+}
+
+// refuseStrayComma fails on a list in which a comma has probably swallowed the
+// next field: one with a space after only some commas, unless it is all names,
+// or one that ends in ", *" and so turns six fields into five.
+func (r *reader) refuseStrayComma(f syntax.Field, toks []syntax.Token) {
+	var spaced syntax.Token
+	tight, allNames, i := false, true, 0
+	for ; toks[i].Kind != syntax.End; i++ {
+		t := toks[i]
+		if i == 0 || toks[i-1].Kind == syntax.Comma {
+			allNames = allNames && (t.Kind == syntax.MonthName || t.Kind == syntax.WeekdayName)
+		}
+		if t.Kind == syntax.Comma && t.Value != 0 {
+			spaced = t
+		} else if t.Kind == syntax.Comma {
+			tight = true
+		}
+	}
+	switch {
+	case spaced.Kind != syntax.Comma:
+	case tight && !allNames:
+		r.fail(syntax.StrayComma, f, spaced)
+	case r.source.Detected && r.layout.count == 5 && toks[i-1].Kind == syntax.Star && toks[i-2] == spaced:
+		r.fail(syntax.SwallowedField, f, spaced)
+	}
+}
+
+// refuseAmbiguousWeekday fails where Quartz and Spring, which number weekdays
+// differently, could each have been meant. toks starts at the weekday field.
+func (r *reader) refuseAmbiguousWeekday(dayIsQuestion bool, toks []syntax.Token) {
+	var number, numberWithSuffix, stepOrSunday bool // they read all else alike
+	for i := 0; toks[i].Kind != syntax.End; i++ {
+		t, next := toks[i], toks[i+1].Kind
+		if t.Kind == syntax.Number && (i == 0 || toks[i-1].Kind != syntax.Slash && toks[i-1].Kind != syntax.Sharp) {
+			number, numberWithSuffix = true, numberWithSuffix || next == syntax.L || next == syntax.Sharp
+		}
+		stepOrSunday = stepOrSunday || t.Kind == syntax.Slash || t.Kind == syntax.WeekdayName && t.Value == 0
+	}
+	hasYear := r.layout.count == 7
+	fitsNeither := !dayIsQuestion && (numberWithSuffix || number && hasYear)
+	if !fitsNeither && (!dayIsQuestion || !number && !stepOrSunday) {
+		return
+	}
+
+	quartz, spring := r.weekdaysIn(Quartz, toks), r.weekdaysIn(Spring, toks)
+	// Items with L or # are not among the plain values, and so stay Quartz's.
+	differ := quartz.faults != nil || !hasYear && quartz.plain[syntax.Weekday] != spring.plain[syntax.Weekday]
+	if spring.faults != nil || !fitsNeither && !differ {
+		return
+	}
+	fault := syntax.Fault{Kind: syntax.AmbiguousWeekday, Field: syntax.Weekday, At: wholeField(toks), Spring: spring.out.fields.Weekdays}
+	if quartz.faults == nil {
+		fault.Quartz = quartz.out.fields.Weekdays
+	}
+	r.faults = append(slices.DeleteFunc(r.faults, func(f syntax.Fault) bool { return f.Field == syntax.Weekday }), fault)
+}
+
+// weekdaysIn reads the weekday field again, in another dialect.
+func (r *reader) weekdaysIn(d Dialect, toks []syntax.Token) (other reader) {
+	other.rules, other.hashKey, other.source.Detected = d.rules(), r.hashKey, true
+	other.readField(syntax.Weekday, toks)
+	other.finish()
+	return other
 }

@@ -3,6 +3,7 @@ package cronexpr_test
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -15,9 +16,12 @@ func TestErrorMessages(t *testing.T) {
 	checkTable(t, "testdata/errors.tsv", 2, func(row []string) []string {
 		_, err := cronexpr.Parser{Dialect: dialectNamed(t, row[0])}.Parse(row[1])
 		e := checkSyntaxError(t, row[1], err)
-		return []string{e.Field, strconv.Itoa(e.Offset), e.Excerpt, e.Reason, e.Hint}
+		return []string{e.Code, e.Field, strconv.Itoa(e.Offset), e.Excerpt, e.Reason, e.Hint}
 	})
 }
+
+// forOthers matches a Go identifier or a flag.
+var forOthers = regexp.MustCompile(`Parser\.|runner\.|time/tzdata| --[a-z]`)
 
 // checkSyntaxError checks what every error promises.
 func checkSyntaxError(t *testing.T, text string, err error) (e *cronexpr.SyntaxError) {
@@ -28,8 +32,11 @@ func checkSyntaxError(t *testing.T, text string, err error) (e *cronexpr.SyntaxE
 	if e.Offset < 0 || e.Offset > len(text) || !strings.HasPrefix(text[e.Offset:], e.Excerpt) {
 		t.Fatalf("%q: %q is not at byte %d", text, e.Excerpt, e.Offset)
 	}
-	if e.Reason == "" || e.Hint == "" || len(e.Excerpt) > 32 || len(e.Error()) > 900 || strings.Contains(e.Reason+e.Hint, "strconv") {
+	if e.Code == "" || e.Reason == "" || e.Hint == "" || len(e.Excerpt) > 32 || len(e.Error()) > 900 || strings.Contains(e.Reason+e.Hint, "strconv") {
 		t.Fatalf("%q: poor message: %v", text, e)
+	}
+	if forOthers.MatchString(e.Hint) {
+		t.Fatalf("%q: the hint is not for whoever wrote the text: %s", text, e.Hint)
 	}
 	return e
 }
@@ -48,7 +55,7 @@ func TestLengthLimit(t *testing.T) {
 func TestDetection(t *testing.T) {
 	for text, want := range map[string]cronexpr.Dialect{
 		"0 9 * * 1": cronexpr.Unix, "0 9 ? * 1": cronexpr.Unix, "@daily": cronexpr.Unix,
-		"0 0 9 * * 1": cronexpr.Spring, "0 0 9 ? * 1": cronexpr.Quartz, "0 0 9 1 * ?": cronexpr.Quartz,
+		"0 0 9 * * 1": cronexpr.Spring, "0 0 9 ? * MON": cronexpr.Quartz, "0 0 9 1 * ?": cronexpr.Quartz,
 		"0 0 9 * * MON *": cronexpr.Quartz, "TZ=UTC CRON( 0 9 ? * 1 * )": cronexpr.EventBridge,
 	} {
 		if got := cronexpr.MustParse(text).Dialect(); got != want {

@@ -1,11 +1,19 @@
 package cronexpr
 
 import (
-	"math/bits"
-	"strconv"
+	"database/sql/driver"
+	"errors"
+	"fmt"
 	"strings"
 	"time"
+
+	"github.com/cronexpr/cronexpr/internal/english"
+	"github.com/cronexpr/cronexpr/internal/render"
+	"github.com/cronexpr/cronexpr/internal/syntax"
+	"github.com/cronexpr/cronexpr/internal/zone"
 )
+
+// This file is the ways from an Expression back to text.
 
 // String returns text that [Parse] reads back to the same fire times, whatever
 // dialect, hash key or zone e was made with: weekdays are named, H is resolved,
@@ -31,230 +39,114 @@ func (e *Expression) text() (string, error) {
 	if e.IsZero() {
 		return "", nil
 	}
-	text := e.fields.text(e.detectableDialect())
+	text := render.Stored(&e.fields.Sets, e.dialect.rules())
 	if e.loc == nil {
 		return text, nil
 	}
-	if err := checkReloadable(e.loc); err != nil {
+	if err := zone.CheckReloadable(e.loc); err != nil {
 		return text, err
 	}
 	return "CRON_TZ=" + e.loc.String() + " " + text, nil
 }
 
-// detectableDialect returns the dialect nearest to e's own that detection
-// recognises and that keeps e's day rule.
-func (e *Expression) detectableDialect() Dialect {
-	switch f := &e.fields; {
-	case dialects[e.dialect].bothDays == refuseBothDays:
-		return Quartz
-	case e.dialect == Spring, f.restrictsBothDays() && !f.eitherDay:
-		return Spring
-	default:
-		return Unix
+// MarshalText returns the text of [Expression.String], which every later release
+// reads to the same fire times. It fails if e is bound to a zone that cannot be
+// loaded again by name, such as one called Local or most made by time.FixedZone.
+func (e Expression) MarshalText() ([]byte, error) {
+	text, err := e.text()
+	if err != nil {
+		return nil, fmt.Errorf("cronexpr: %w", err)
 	}
+	return []byte(text), nil
 }
 
-func (f *fields) restrictsBothDays() bool { return !f.hasAllDays() && !f.hasAllWeekdays() }
-
-// text writes the fields that d has. The caller has checked that they say all
-// of f.
-func (f *fields) text(d Dialect) string { return strings.Join(f.fieldTexts(d), " ") }
-
-// fieldTexts keeps to the forms that every real system reads alike: no wrapped
-// ranges, no a/n, and no steps after names.
-func (f *fields) fieldTexts(d Dialect) []string {
-	rules := &dialects[d]
-	texts := []string{
-		secondField:  listText(secondField, members(f.seconds), starSteps),
-		minuteField:  f.minuteText(),
-		hourField:    listText(hourField, members(uint64(f.hours)), starSteps),
-		dayField:     f.dayText(),
-		monthField:   listText(monthField, members(uint64(f.months)), starSteps),
-		weekdayField: f.weekdayText(),
-		yearField:    f.yearText(),
+// UnmarshalText sets e as [Parse] would, or to the zero Expression if text is
+// empty. On an error e is unchanged.
+func (e *Expression) UnmarshalText(text []byte) error {
+	if len(text) == 0 {
+		*e = Expression{}
+		return nil
 	}
-	if rules.bothDays == refuseBothDays {
-		if f.hasAllWeekdays() {
-			texts[weekdayField] = "?"
-		} else {
-			texts[dayField] = "?"
-		}
+	parsed, err := Parse(string(text))
+	if err == nil {
+		*e = parsed
 	}
-	count := rules.most
-	if f.years.isEvery() {
-		count = rules.fewest
-	}
-	return texts[rules.first:][:count]
+	return err
 }
 
-// minuteText has a step exactly if the source had, wherever that decides what
-// happens in a repeated hour.
-func (f *fields) minuteText() string {
-	minutes := members(f.minutes)
-	if f.clockChange == followClock {
-		return listText(minuteField, minutes, starSteps)
+// Value stores e in a text column of a database. The zero Expression is NULL.
+func (e Expression) Value() (driver.Value, error) {
+	if e.IsZero() {
+		return nil, nil
 	}
-	if !f.minuteStep {
-		return listText(minuteField, minutes, noSteps)
+	text, err := e.MarshalText()
+	if err != nil {
+		return nil, err
 	}
-	if step := commonStep(minutes); step > 1 {
-		return stepText(minuteField, minutes, step, starSteps)
-	}
-	items := runTexts(minuteField, minutes)
-	if !strings.Contains(items[0], "-") {
-		items[0] += "-" + items[0]
-	}
-	items[0] += "/1"
-	return strings.Join(items, ",")
+	return string(text), nil
 }
 
-func (f *fields) dayText() string {
-	style := starSteps
-	if f.eitherDay {
-		style = rangeSteps // a leading * would turn "either" into "both"
+// Scan reads e from a text column of a database. NULL is the zero Expression.
+func (e *Expression) Scan(column any) error {
+	switch column := column.(type) {
+	case nil:
+		return e.UnmarshalText(nil)
+	case string:
+		return e.UnmarshalText([]byte(column))
+	case []byte:
+		return e.UnmarshalText(column)
 	}
-	var items []string
-	if f.days.fromStart != 0 {
-		items = append(items, listText(dayField, members(uint64(f.days.fromStart)), style))
-	}
-	for _, day := range members(uint64(f.workdays.fromStart)) {
-		items = append(items, strconv.Itoa(day)+"W")
-	}
-	for _, before := range f.days.beforeEnd() {
-		items = append(items, lastText(before))
-	}
-	for _, before := range f.workdays.beforeEnd() {
-		items = append(items, lastText(before)+"W")
-	}
-	return strings.Join(items, ",")
+	return fmt.Errorf("cronexpr: cannot read an expression from a column of type %T", column)
 }
 
-// beforeEnd returns the n of each L-n, in rising order.
-func (s daySet) beforeEnd() []int { return members(uint64(bits.Reverse32(s.fromEnd))) }
-
-func lastText(before int) string {
-	if before == 0 {
-		return "L"
+// Format returns text that the real system behind d accepts and reads as the
+// same wall times, or an error that names what cannot be said there. It never
+// approximates. The text has no zone: give [Expression.Location] to the system
+// in its own way. What that system does at a clock change is its own affair.
+func (e Expression) Format(d Dialect) (string, error) {
+	switch {
+	case d == 0 || !d.isKnown():
+		return "", fmt.Errorf("cronexpr: cannot format for %v: name a dialect", d)
+	case e.IsZero():
+		return "", errors.New("cronexpr: cannot format the zero Expression")
 	}
-	return "L-" + strconv.Itoa(before)
+	text, lacks := render.Format(&e.fields.Sets, d.rules())
+	if lacks != nil {
+		return "", fmt.Errorf("cronexpr: %v cannot express %s", d, strings.Join(lacks, ", or "))
+	}
+	return text, nil
 }
 
-func (f *fields) weekdayText() string {
-	var items []string
-	if weekly := f.weekdays.weekly(); weekly != 0 {
-		items = append(items, listText(weekdayField, members(weekly), noSteps))
+// Describe returns e in English, such as "At 10:15 on the last Friday of every
+// month". The wording is for people, and may improve between releases.
+func (e Expression) Describe() string {
+	if e.IsZero() {
+		return "Never"
 	}
-	for row, suffix := range [...]string{"#1", "#2", "#3", "#4", "#5", lastRow: "L"} {
-		for _, weekday := range f.weekdays.only(row) {
-			items = append(items, valueText(weekdayField, weekday)+suffix)
-		}
+	text := english.Describe(&e.fields.Sets, dayMask, e.loc)
+	if !e.CanFire() {
+		text += ", which never happens"
 	}
-	return strings.Join(items, ",")
+	return text
 }
 
-// only returns the weekdays in a row that are not selected in every week.
-func (s weekdaySet) only(row int) []int { return members(s.row(row) &^ s.weekly()) }
-
-func (f *fields) yearText() string {
-	if f.years.isEvery() {
-		return "*"
-	}
-	return listText(yearField, f.years.members(), rangeSteps)
+// A FieldDescription says what one field of an expression selects.
+type FieldDescription struct {
+	Name    string // such as "hour" or "day of month"
+	Text    string // the field in a standard form, with weekdays named and H resolved
+	Meaning string // in English
+	Hashed  bool   // the field was written with H, so another key gives other values
 }
 
-func members(set uint64) []int {
-	values := make([]int, 0, bits.OnesCount64(set))
-	for ; set != 0; set &= set - 1 {
-		values = append(values, bits.TrailingZeros64(set))
+// DescribeFields describes each field that e's dialect has, in order.
+func (e Expression) DescribeFields() (descriptions []FieldDescription) {
+	if e.IsZero() {
+		return nil
 	}
-	return values
-}
-
-func (s *yearSet) members() (years []int) {
-	for word, set := range s {
-		for _, bit := range members(set) {
-			years = append(years, minYear+64*word+bit)
-		}
+	sets, rules := &e.fields.Sets, e.dialect.rules()
+	for i, text := range render.Fields(sets, rules) {
+		f := rules.First + syntax.Field(i)
+		descriptions = append(descriptions, FieldDescription{f.String(), text, english.Field(sets, f), e.hashed>>f&1 != 0})
 	}
-	return years
-}
-
-// A stepStyle says how evenly spaced values may be written.
-type stepStyle uint8
-
-const (
-	noSteps    stepStyle = iota
-	rangeSteps           // a-b/n
-	starSteps            // */n where that is the same
-)
-
-func listText(f field, values []int, style stepStyle) string {
-	if len(values) == f.size() && f != yearField {
-		return "*"
-	}
-	step := commonStep(values)
-	halves := f <= minuteField && step == 30 && values[0] == 0
-	if style != noSteps && step > 1 && (len(values) > 2 || halves) {
-		return stepText(f, values, step, style)
-	}
-	return strings.Join(runTexts(f, values), ",")
-}
-
-func stepText(f field, values []int, step int, style stepStyle) string {
-	first, last := values[0], values[len(values)-1]
-	if style == starSteps && first == f.min() && last+step > f.max() {
-		return "*/" + strconv.Itoa(step)
-	}
-	return strconv.Itoa(first) + "-" + strconv.Itoa(last) + "/" + strconv.Itoa(step)
-}
-
-// commonStep returns the distance between values if it is constant, or else 0.
-func commonStep(values []int) int {
-	if len(values) < 2 {
-		return 0
-	}
-	step := values[1] - values[0]
-	for i, v := range values {
-		if v != values[0]+i*step {
-			return 0
-		}
-	}
-	return step
-}
-
-// A run is consecutive values, from first to last.
-type run struct{ first, last int }
-
-// runsOf gathers three or more consecutive values into a run, and leaves the
-// others as runs of one.
-func runsOf(values []int) (runs []run) {
-	for len(values) > 0 {
-		n := 1
-		for n < len(values) && values[n] == values[0]+n {
-			n++
-		}
-		if n == 2 {
-			n = 1
-		}
-		runs, values = append(runs, run{values[0], values[n-1]}), values[n:]
-	}
-	return runs
-}
-
-func runTexts(f field, values []int) (items []string) {
-	for _, r := range runsOf(values) {
-		item := valueText(f, r.first)
-		if r.last != r.first {
-			item += "-" + valueText(f, r.last)
-		}
-		items = append(items, item)
-	}
-	return items
-}
-
-func valueText(f field, value int) string {
-	if f == weekdayField {
-		return strings.ToUpper(weekdayName(value)[:3])
-	}
-	return strconv.Itoa(value)
+	return descriptions
 }

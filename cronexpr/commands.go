@@ -44,7 +44,7 @@ var commands = []command{
 	{
 		name: "convert", summary: "Write an expression for another cron system", operand: "'EXPRESSION' --to DIALECT",
 		flags: "to zone dialect hash-key json", run: (*console).convert,
-		examples: []string{"'0 0 9 ? * 2-6' --to kubernetes", "'30 4 1 * *' --to eventbridge"},
+		examples: []string{"'0 0 9 ? * MON-FRI' --to kubernetes", "'30 4 1 * *' --to eventbridge"},
 	},
 	{
 		name: "calendar", summary: "Draw months with the fire days marked", operand: "'EXPRESSION'",

@@ -18,7 +18,7 @@ func (c *console) explain(o *options) error {
 	}
 	var fields []fieldJSON
 	for _, f := range s.DescribeFields() {
-		fields = append(fields, fieldJSON(f))
+		fields = append(fields, fieldJSON{f.Name, f.Text, f.Meaning})
 	}
 	fires := first(s.After(s.from), o.count)
 	if o.json {

@@ -166,7 +166,7 @@ func TestDialectAndHash(t *testing.T) {
 			w := send(g, "PUT", target, `{"path": "/x", `+fields+`}`)
 			return *decode[scheduleView](t, w).Next
 		}
-		equal(t, "detected", next(putA, `"cron": "0 0 9 ? * 1"`).Weekday(), time.Sunday)
+		equal(t, "Quartz", next(putA, `"cron": "0 0 9 ? * 1", "dialect": "quartz"`).Weekday(), time.Sunday)
 		equal(t, "Spring", next(putA, `"cron": "0 0 9 ? * 1", "dialect": "spring"`).Weekday(), time.Monday)
 		const hashed = `"cron": "H H H * * *"`
 		equal(t, "H differs by id", next(putA, hashed).Equal(next(putB, hashed)), false)

@@ -128,8 +128,8 @@ func cronTiming(text string, p cronexpr.Parser, fallback *time.Location) (timing
 	if err != nil {
 		// A hint that names the Go API is of no use over HTTP.
 		var syntax *cronexpr.SyntaxError
-		if errors.As(err, &syntax) && strings.Contains(syntax.Hint, "runner.") {
-			syntax.Hint = "for an interval, give seconds in place of cron"
+		if errors.As(err, &syntax) && (syntax.Code == "interval" || syntax.Code == "off" || syntax.Code == "large-step") {
+			syntax.Code, syntax.Hint = "", "for an interval, give seconds in place of cron"
 			if text == "-" {
 				syntax.Hint = "to stop a schedule, delete it"
 			}

@@ -41,3 +41,16 @@ func Shorten(text string, limit int) string {
 
 // Excerpt returns as much of text as a message may repeat.
 func Excerpt(text string) string { return Shorten(text, 32) }
+
+// HasPrefix reports whether text starts with an ASCII prefix, in any letter case.
+func HasPrefix(text, prefix string) bool {
+	return len(text) >= len(prefix) && strings.EqualFold(text[:len(prefix)], prefix)
+}
+
+// FirstWord returns text up to its first space.
+func FirstWord(text string) string {
+	if end := strings.IndexFunc(text, unicode.IsSpace); end >= 0 {
+		return text[:end]
+	}
+	return text
+}

@@ -1,13 +1,13 @@
-package cronexpr
+package zone
 
 import (
-	"errors"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/cronexpr/cronexpr/internal/typed"
 )
 
 // loaded shares one Location among all the expressions that name a zone. Only
@@ -17,19 +17,18 @@ var loaded = struct {
 	byName map[string]*time.Location
 }{byName: map[string]*time.Location{}}
 
-var errUnknownZone = errors.New("unknown time zone")
-
-// loadZone is time.LoadLocation for a name in any letter case.
-func loadZone(name string) (*time.Location, error) {
+// Load is time.LoadLocation for a name in any letter case. It returns nil if
+// there is no such zone.
+func Load(name string) *time.Location {
 	loaded.RLock()
 	loc := loaded.byName[name]
 	loaded.RUnlock()
 	if loc != nil {
-		return loc, nil
+		return loc
 	}
-	name = strings.Map(foldPunctuation, name)
+	name = strings.Map(typed.Fold, name)
 	if !zoneNamePattern().MatchString(name) {
-		return nil, errUnknownZone
+		return nil
 	}
 
 	loaded.Lock()
@@ -38,15 +37,15 @@ func loadZone(name string) (*time.Location, error) {
 	// would accept a name that other machines refuse.
 	for _, spelling := range []string{respellZone(name), name} {
 		if loc := loaded.byName[spelling]; loc != nil {
-			return loc, nil
+			return loc
 		}
 		spelling = strings.Clone(spelling) // do not pin the caller's text
 		if loc, err := time.LoadLocation(spelling); err == nil {
 			loaded.byName[spelling] = loc
-			return loc, nil
+			return loc
 		}
 	}
-	return nil, errUnknownZone
+	return nil
 }
 
 var zoneNamePattern = sync.OnceValue(func() *regexp.Regexp {
@@ -63,7 +62,7 @@ const irregularWords = "au es of BajaNorte BajaSur ComodRivadavia DeNoronha Dumo
 func respellZone(name string) string {
 	out := []byte(strings.ToLower(name))
 	for start, end := 0, 0; start < len(out); start = end + 1 {
-		for end = start; end < len(out) && isLetter(out[end]); {
+		for end = start; end < len(out) && 'a' <= out[end] && out[end] <= 'z'; {
 			end++
 		}
 		if end == start {
@@ -79,43 +78,53 @@ func respellZone(name string) string {
 	return string(out)
 }
 
-// unknownZoneHint tells a missing zone from a missing database.
-func unknownZoneHint(load func(string) (*time.Location, error)) string {
-	if _, err := load("Europe/London"); err != nil {
-		return `this machine has no time zone database: install one, or import _ "time/tzdata"`
-	}
-	return "write an IANA name such as Europe/Paris or UTC"
-}
+// HasDatabase tells a missing zone from a missing database.
+func HasDatabase() bool { return Load("Europe/London") != nil }
 
-// checkReloadable reports an error unless loc's name stands for loc's rules, as
-// far as the years that an expression can name.
-func checkReloadable(loc *time.Location) error {
+// CheckReloadable reports an error unless loc's name stands for loc's rules.
+func CheckReloadable(loc *time.Location) error {
 	name := loc.String()
-	named, err := loadZone(name)
-	switch {
-	case err != nil:
-		return fmt.Errorf("zone %q cannot be loaded by name; %s", shorten(name), unknownZoneHint(time.LoadLocation))
+	switch named := Load(name); {
+	case named == nil && !HasDatabase():
+		return fmt.Errorf(`zone %q cannot be loaded by name without a time zone database; install one, or import _ "time/tzdata"`, typed.Excerpt(name))
+	case named == nil:
+		return fmt.Errorf("zone %q cannot be loaded by name; bind one by its IANA name", typed.Excerpt(name))
 	case strings.EqualFold(name, "Local"), strings.EqualFold(name, "localtime"):
 		return fmt.Errorf("zone %q is another zone on another machine; bind one by its IANA name", name)
-	case named != loc && !hasSameOffsets(loc, named):
+	case !Same(loc, named):
 		return fmt.Errorf("zone %q has other offsets than the zone of that name; bind one from time.LoadLocation", name)
 	}
 	return nil
 }
 
-// hasSameOffsets compares loc with the zone of its name. That reads hundreds of
-// periods, so a match is remembered.
-func hasSameOffsets(loc, named *time.Location) bool {
-	z := findZone(loc)
-	if z != nil && z.likeItsName.Load() {
+// SettledYear is a year by which every zone has given up its list of changes
+// for a yearly rule, or for none.
+const SettledYear = 2200
+
+// Same reports whether two zones have the same offsets. Copies of the database
+// differ before 1970, so zones of one name are compared from then on. That reads
+// hundreds of periods, so a match is remembered.
+func Same(a, b *time.Location) bool {
+	if a == b {
 		return true
 	}
-	end := int64(firstOfMonth(maxYear+1, 1)-unixEpochDay) * secondsPerDay
-	same := slices.EqualFunc(readPeriods(loc, 0, end), readPeriods(named, 0, end), func(a, b period) bool {
-		return a.offset == b.offset && max(a.start, 0) == max(b.start, 0)
-	})
-	if z != nil {
-		z.likeItsName.Store(same)
+	z := findZone(a)
+	if z != nil && z.sameAs.Load() == b {
+		return true
 	}
-	return same
+	first, last := StartOfYear(1), StartOfYear(SettledYear)
+	if strings.EqualFold(a.String(), b.String()) {
+		first = 0
+	}
+	for p := range Periods(a, first, last) {
+		for q := range Periods(b, max(p.Start, first), min(p.End-1, last)) {
+			if q.Offset != p.Offset {
+				return false
+			}
+		}
+	}
+	if z != nil {
+		z.sameAs.Store(b)
+	}
+	return true
 }

@@ -1,46 +1,49 @@
-package cronexpr
+package english
 
 import (
 	"math/bits"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/cronexpr/cronexpr/internal/syntax"
+	"github.com/cronexpr/cronexpr/internal/zone"
 )
 
 // This file describes the day, month, weekday and year fields.
 
 // dateWords returns what follows the times of day, with its leading space or
 // comma. "Every day" is worth saying only after a list of times.
-func (f *fields) dateWords(afterList bool) string {
+func (f schedule) dateWords(afterList bool) string {
 	months := f.monthWords()
 	inMonths, ofMonths := " in "+months, " of "+months
-	if f.months == allMonths {
+	if f.Months == syntax.AllMonths {
 		inMonths = ""
 	} else if isOneRange(months) {
 		inMonths, ofMonths = " from "+months, " of each month from "+months
 	}
 
 	var words string
-	switch weekly := f.weekdays.weekly(); {
-	case f.hasAllDays() && f.hasAllWeekdays():
+	switch weekly := f.Weekdays.Weekly(); {
+	case f.HasAllDays() && f.HasAllWeekdays():
 		if afterList {
 			words = " every day"
 		}
 		words += inMonths
-	case f.hasAllWeekdays():
+	case f.HasAllWeekdays():
 		words = " on " + f.daysWords("and") + ofMonths + f.ifMonthHasIt()
-	case f.hasAllDays() && weekly == 0:
-		words = " on " + joinWords(f.ordinalWeekdayWords("and"), "and") + ofMonths + f.ifMonthHasIt()
-	case f.hasAllDays():
+	case f.HasAllDays() && weekly == 0:
+		words = " on " + Join(f.ordinalWeekdayWords("and"), "and") + ofMonths + f.ifMonthHasIt()
+	case f.HasAllDays():
 		words = " on " + f.weekdayWords("", "s", "and")
-		if weekdayRange(weekly) != "" && f.weekdays.isWeekly() {
+		if weekdayRange(weekly) != "" && f.Weekdays.IsWeekly() {
 			words = ", " + weekdayRange(weekly)
 		}
-		if inMonths != "" && (words[0] == ',' || !f.weekdays.isWeekly()) {
+		if inMonths != "" && (words[0] == ',' || !f.Weekdays.IsWeekly()) {
 			words += ","
 		}
 		words += inMonths
-	case f.eitherDay:
+	case f.EitherDay:
 		words = " on " + f.daysWords("or") + " of the month or on " + f.weekdayWords("any ", "", "or")
 		if inMonths != "" {
 			words += ", but only" + inMonths
@@ -50,7 +53,7 @@ func (f *fields) dateWords(afterList bool) string {
 			", and only if it falls on " + f.weekdayWords("a ", "", "or")
 	}
 
-	if f.years.isEvery() {
+	if f.Years.IsEvery() {
 		return words
 	}
 	years := f.yearWords()
@@ -61,13 +64,13 @@ func (f *fields) dateWords(afterList bool) string {
 }
 
 // ifMonthHasIt qualifies "every month" or "each month" for the likes of the 31st.
-func (f *fields) ifMonthHasIt() string {
-	if f.months != allMonths && !isOneRange(f.monthWords()) {
+func (f schedule) ifMonthHasIt() string {
+	if f.Months != syntax.AllMonths && !isOneRange(f.monthWords()) {
 		return ""
 	}
-	shortest := f.shortestMonth()
+	shortest := zone.ShortestMonth(f.Months)
 	for firstWeekday := range 7 {
-		if f.dayMask(shortest, firstWeekday) == 0 {
+		if f.dayMask(f.Sets, shortest, firstWeekday) == 0 {
 			return " that has such a day"
 		}
 	}
@@ -76,36 +79,36 @@ func (f *fields) ifMonthHasIt() string {
 
 // daysWords repeats "on" among items with L or W: "the 1st and the last weekday"
 // would read as the first weekday.
-func (f *fields) daysWords(conjunction string) string {
+func (f schedule) daysWords(conjunction string) string {
 	words := f.dayWords()
-	if f.days.fromEnd != 0 || !f.workdays.isEmpty() {
+	if f.Days.FromEnd != 0 || !f.Workdays.IsEmpty() {
 		for i := range words[1:] {
 			words[i+1] = "on " + words[i+1]
 		}
 	}
-	return joinWords(words, conjunction)
+	return Join(words, conjunction)
 }
 
 // dayWords lists the items of the day of month.
-func (f *fields) dayWords() (words []string) {
-	the := func(day int) string { return "the " + ordinal(day) }
-	days := members(uint64(f.days.fromStart))
+func (f schedule) dayWords() (words []string) {
+	the := func(day int) string { return "the " + Ordinal(day) }
+	days := syntax.Members(uint64(f.Days.FromStart))
 	switch stepped := steppedWords(days, "day", the); {
 	case stepped != "":
 		words = []string{stepped}
-	case f.days.fromEnd == 0 && f.workdays.isEmpty():
-		words = runWords(days, ordinal)
+	case f.Days.FromEnd == 0 && f.Workdays.IsEmpty():
+		words = runWords(days, Ordinal)
 		words[0] = "the " + words[0]
 	default:
 		words = runWords(days, the) // each must stand apart from what follows
 	}
-	if near := members(uint64(f.workdays.fromStart)); len(near) > 0 {
-		words = append(words, "the "+plural("weekday", len(near))+" nearest the "+joinWords(wordsFor(near, ordinal), "and"))
+	if near := syntax.Members(uint64(f.Workdays.FromStart)); len(near) > 0 {
+		words = append(words, "the "+plural("weekday", len(near))+" nearest the "+Join(wordsFor(near, Ordinal), "and"))
 	}
-	for _, before := range slices.Backward(f.days.beforeEnd()) {
+	for _, before := range slices.Backward(f.Days.BeforeEnd()) {
 		words = append(words, lastDayWords(before))
 	}
-	for _, before := range slices.Backward(f.workdays.beforeEnd()) {
+	for _, before := range slices.Backward(f.Workdays.BeforeEnd()) {
 		if before == 0 {
 			words = append(words, "the last weekday")
 		} else {
@@ -122,30 +125,30 @@ func lastDayWords(before int) string {
 	case 1:
 		return "the day before the last day"
 	}
-	return "the " + ordinal(before) + " day before the last day"
+	return "the " + Ordinal(before) + " day before the last day"
 }
 
 // weekdayWords describes the weekday field. The article goes before the plain
 // weekdays, and the suffix after each.
-func (f *fields) weekdayWords(article, suffix, conjunction string) string {
+func (f schedule) weekdayWords(article, suffix, conjunction string) string {
 	var parts []string
-	if weekly := f.weekdays.weekly(); weekdayRange(weekly) != "" {
+	if weekly := f.Weekdays.Weekly(); weekdayRange(weekly) != "" {
 		if article != "" {
 			article += "day from "
 		}
 		parts = append(parts, article+weekdayRange(weekly))
 	} else if weekly != 0 {
 		names := wordsFor(mondayFirst(weekly), func(weekday int) string { return weekdayName(weekday) + suffix })
-		parts = append(parts, article+joinWords(names, conjunction))
+		parts = append(parts, article+Join(names, conjunction))
 	}
 	if ordinals := f.ordinalWeekdayWords(conjunction); len(ordinals) > 0 {
-		parts = append(parts, joinWords(ordinals, conjunction)+" of the month")
+		parts = append(parts, Join(ordinals, conjunction)+" of the month")
 	}
-	return joinWords(parts, conjunction)
+	return Join(parts, conjunction)
 }
 
 // mondayFirst lists a week's members with Sunday last, as 7.
-func mondayFirst(week uint64) []int { return members(week&^1 | week&1<<7) }
+func mondayFirst(week uint64) []int { return syntax.Members(week&^1 | week&1<<7) }
 
 // weekdayRange gives "Friday through Monday" for three to six consecutive days,
 // or else "".
@@ -168,46 +171,46 @@ func cyclicRun(set uint64, size int) (first, count int) {
 }
 
 // ordinalWeekdayWords lists the likes of "the first and third Tuesday".
-func (f *fields) ordinalWeekdayWords(conjunction string) (words []string) {
-	for _, weekday := range mondayFirst(wholeWeek &^ f.weekdays.weekly()) {
+func (f schedule) ordinalWeekdayWords(conjunction string) (words []string) {
+	for _, weekday := range mondayFirst(syntax.WholeWeek &^ f.Weekdays.Weekly()) {
 		var which []string
-		for row, word := range [...]string{"first", "second", "third", "fourth", "fifth", lastRow: "last"} {
-			if has(f.weekdays.row(row), weekday%7) {
+		for row, word := range [...]string{"first", "second", "third", "fourth", "fifth", syntax.LastRow: "last"} {
+			if syntax.Has(f.Weekdays.Row(row), weekday%7) {
 				which = append(which, word)
 			}
 		}
 		if which != nil {
-			words = append(words, "the "+joinWords(which, conjunction)+" "+weekdayName(weekday))
+			words = append(words, "the "+Join(which, conjunction)+" "+weekdayName(weekday))
 		}
 	}
 	return words
 }
 
-func (f *fields) monthWords() string {
-	if f.months == allMonths {
+func (f schedule) monthWords() string {
+	if f.Months == syntax.AllMonths {
 		return "every month"
 	}
 	// November through February would seem to leave a listed year.
-	if first, count := cyclicRun(uint64(f.months>>1), 12); count >= 3 && f.years.isEvery() {
+	if first, count := cyclicRun(uint64(f.Months>>1), 12); count >= 3 && f.Years.IsEvery() {
 		return monthName(first+1) + " through " + monthName((first+count-1)%12+1)
 	}
-	months := members(uint64(f.months))
-	if len(runsOf(months)) == 1 {
+	months := syntax.Members(uint64(f.Months))
+	if len(syntax.Runs(months)) == 1 {
 		return runWords(months, monthName)[0]
 	}
 	// "The 1st of January through March and July" would read as a span of dates.
-	return joinWords(wordsFor(months, monthName), "and")
+	return Join(wordsFor(months, monthName), "and")
 }
 
-func (f *fields) yearWords() string {
-	if f.years.isEvery() {
+func (f schedule) yearWords() string {
+	if f.Years.IsEvery() {
 		return "every year"
 	}
-	years := f.years.members()
+	years := f.Years.Members()
 	if stepped := steppedWords(years, "year", strconv.Itoa); stepped != "" {
 		return stepped
 	}
-	words := joinWords(runWords(years, strconv.Itoa), "and")
+	words := Join(runWords(years, strconv.Itoa), "and")
 	if isOneRange(words) {
 		return "from " + words
 	}

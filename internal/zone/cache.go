@@ -1,9 +1,10 @@
-package cronexpr
+package zone
 
 import (
 	"math"
 	"math/rand/v2"
 	"reflect"
+	"slices"
 	"sync/atomic"
 	"time"
 )
@@ -21,7 +22,7 @@ const (
 	zoneProbes   = 8
 
 	pageBits     = 27 // a page covers 2^27 seconds, about four years
-	stripBits    = 20 // and is indexed in strips of about twelve days
+	stepBits     = 20 // and is indexed in steps of about twelve days
 	pagesPerZone = 64
 
 	// One miss in evictionOdds replaces an entry. A zone in steady use soon gets
@@ -37,20 +38,20 @@ var zones [zoneSlots]struct {
 }
 
 type zone struct {
-	loc         *time.Location
-	pages       [pagesPerZone]atomic.Pointer[page]
-	likeItsName atomic.Bool // see hasSameOffsets
+	loc    *time.Location
+	pages  [pagesPerZone]atomic.Pointer[page]
+	sameAs atomic.Pointer[time.Location] // see Same
 }
 
 // A page lists the periods that cover its span of time. It is immutable.
 type page struct {
 	number  int64
-	periods []period
-	strips  [1 << (pageBits - stripBits)]uint8 // where in periods each strip starts
+	periods []Period
+	index   [1 << (pageBits - stepBits)]uint8 // the first period that reaches into each step
 }
 
-// periodAt returns a period of loc that holds the Unix time at.
-func periodAt(loc *time.Location, at int64) period {
+// PeriodAt returns a period of loc that holds the Unix time at.
+func PeriodAt(loc *time.Location, at int64) Period {
 	z := findZone(loc)
 	if z == nil {
 		return readPeriod(loc, at)
@@ -66,8 +67,8 @@ func periodAt(loc *time.Location, at int64) period {
 		slot.Store(pg)
 	}
 
-	i := int(pg.strips[at>>stripBits&int64(len(pg.strips)-1)])
-	for pg.periods[i].end <= at {
+	i := int(pg.index[at>>stepBits&int64(len(pg.index)-1)])
+	for pg.periods[i].End <= at {
 		i++
 	}
 	return pg.periods[i]
@@ -106,30 +107,13 @@ func shouldEvict() bool { return rand.Uint32()%evictionOdds == 0 }
 
 func readPage(loc *time.Location, number int64) *page {
 	start, end := number<<pageBits, (number+1)<<pageBits
-	pg := &page{number: number, periods: readPeriods(loc, start, end)}
+	pg := &page{number: number, periods: slices.Collect(Periods(loc, start, end-1))}
 	i := 0
-	for strip := range pg.strips {
-		for i < math.MaxUint8 && pg.periods[i].end <= start+int64(strip)<<stripBits {
+	for step := range pg.index {
+		for i < math.MaxUint8 && pg.periods[i].End <= start+int64(step)<<stepBits {
 			i++
 		}
-		pg.strips[strip] = uint8(i)
+		pg.index[step] = uint8(i)
 	}
 	return pg
-}
-
-// readPeriods returns periods that cover start to end, in order. Each after the
-// first begins with a change of offset.
-func readPeriods(loc *time.Location, start, end int64) []period {
-	periods := []period{readPeriod(loc, start)}
-	for {
-		last := &periods[len(periods)-1]
-		if last.end >= end {
-			return periods
-		}
-		if p := readPeriod(loc, last.end); p.offset == last.offset {
-			last.end = p.end
-		} else {
-			periods = append(periods, p)
-		}
-	}
 }

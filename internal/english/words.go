@@ -1,15 +1,17 @@
-package cronexpr
+package english
 
 import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/cronexpr/cronexpr/internal/syntax"
 )
 
 // This file holds the small parts of English that descriptions are built from.
 
-// joinWords gives "a", "a and b" or "a, b and c".
-func joinWords(words []string, conjunction string) string {
+// Join gives "a", "a and b" or "a, b and c".
+func Join(words []string, conjunction string) string {
 	if len(words) < 2 {
 		return strings.Join(words, "")
 	}
@@ -27,11 +29,11 @@ func wordsFor(values []int, word func(int) string) []string {
 // runWords gives "1, 3 through 7 and 9".
 func runWords(values []int, word func(int) string) []string {
 	var words []string
-	for _, r := range runsOf(values) {
-		if r.first == r.last {
-			words = append(words, word(r.first))
+	for _, r := range syntax.Runs(values) {
+		if r.First == r.Last {
+			words = append(words, word(r.First))
 		} else {
-			words = append(words, word(r.first)+" through "+word(r.last))
+			words = append(words, word(r.First)+" through "+word(r.Last))
 		}
 	}
 	return words
@@ -44,11 +46,11 @@ const longestList = 9
 // steppedWords gives "every 3rd day from the 1st through the 31st", or "" if
 // values are few or not evenly spaced.
 func steppedWords(values []int, noun string, word func(int) string) string {
-	step := commonStep(values)
+	step := syntax.CommonStep(values)
 	if step < 2 || len(values) <= longestList {
 		return ""
 	}
-	nth := ordinal(step)
+	nth := Ordinal(step)
 	if step == 2 {
 		nth = "other"
 	}
@@ -56,14 +58,14 @@ func steppedWords(values []int, noun string, word func(int) string) string {
 }
 
 // numberedWords gives "every minute", "minute 5" or "minutes 5 and 10".
-func numberedWords(f field, values []int) string {
-	if len(values) == f.size() {
+func numberedWords(f syntax.Field, values []int) string {
+	if len(values) == f.Size() {
 		return "every " + f.String()
 	}
 	if stepped := steppedWords(values, f.String(), strconv.Itoa); stepped != "" {
 		return stepped
 	}
-	return plural(f.String(), len(values)) + " " + joinWords(runWords(values, strconv.Itoa), "and")
+	return plural(f.String(), len(values)) + " " + Join(runWords(values, strconv.Itoa), "and")
 }
 
 func plural(noun string, n int) string {
@@ -73,10 +75,11 @@ func plural(noun string, n int) string {
 	return noun + "s"
 }
 
-// quantity gives "1 minute" or "5 minutes".
-func quantity(n int, noun string) string { return strconv.Itoa(n) + " " + plural(noun, n) }
+// Quantity gives "1 minute" or "5 minutes".
+func Quantity(n int, noun string) string { return strconv.Itoa(n) + " " + plural(noun, n) }
 
-func ordinal(n int) string {
+// Ordinal gives "1st" or "12th".
+func Ordinal(n int) string {
 	suffix := "th"
 	if last := n % 10; last >= 1 && last <= 3 && n%100/10 != 1 {
 		suffix = [...]string{1: "st", "nd", "rd"}[last]

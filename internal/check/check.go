@@ -1,0 +1,84 @@
+// Package check finds what is valid in an expression but probably not meant.
+package check
+
+import (
+	"slices"
+	"time"
+
+	"github.com/cronexpr/cronexpr/internal/dialect"
+	"github.com/cronexpr/cronexpr/internal/syntax"
+)
+
+// A Subject is a valid expression, with the parts of the root package's engine
+// that checks need.
+type Subject struct {
+	syntax.Source
+	Rules *dialect.Rules
+	Sets  syntax.Sets
+	// Guessed is set if an H was resolved with a stand-in for its key.
+	Guessed bool
+
+	Now   time.Time // in the zone that the expression works in
+	Fires Schedule  // the expression
+	Walls Schedule  // the expression in UTC, where instants are wall times
+
+	DayMask   syntax.DayMask
+	Compile   func(*dialect.Rules, []syntax.Item) syntax.Sets // the items must be in range for that dialect
+	SameWalls func(a, b syntax.Sets) bool
+}
+
+// A Schedule is the root package's Expression.
+type Schedule interface {
+	Next(time.Time) time.Time
+	Prev(time.Time) time.Time
+	CanFire() bool
+	IsCadence() bool
+}
+
+// All returns the findings, in the order of the text.
+func All(s *Subject) []syntax.Note {
+	c := checker{Subject: s}
+	c.wildcards()
+	c.steps()
+	c.bothDays()
+	c.weekdayNumbers()
+	c.debianAndKubernetes()
+	c.loneL()
+	if c.fires() {
+		c.shortMonths()
+		c.clockChanges()
+	}
+	slices.SortStableFunc(c.findings, func(a, b syntax.Note) int { return a.Offset - b.Offset })
+	return c.findings
+}
+
+type checker struct {
+	*Subject
+	findings []syntax.Note
+}
+
+// report blames a whole field.
+func (c *checker) report(code string, f syntax.Field, reason, hint string) {
+	c.findings = append(c.findings, c.Note(code, f, c.SpanOf(f), reason, hint))
+}
+
+func (c *checker) reportItem(code string, it *syntax.Item, reason, hint string) {
+	c.findings = append(c.findings, c.Note(code, it.Field, it.Span, reason, hint))
+}
+
+func (c *checker) wrote(f syntax.Field, s syntax.Spelling) bool { return c.Spelling(f)&s != 0 }
+
+// ifHas returns text if the dialect's system has a feature.
+func (c *checker) ifHas(f dialect.Feature, text string) string {
+	if c.Rules.Supports(f) {
+		return text
+	}
+	return ""
+}
+
+// isGuess reports whether the values of a field came from a stand-in hash key.
+func (c *checker) isGuess(f syntax.Field) bool {
+	return c.Guessed && slices.ContainsFunc(c.ItemsOf(f), func(it syntax.Item) bool {
+		return it.Form == syntax.Hashed || it.Form == syntax.HashedRange
+	})
+}

@@ -1,0 +1,63 @@
+package check
+
+import (
+	"fmt"
+	"math/bits"
+
+	"github.com/cronexpr/cronexpr/internal/dialect"
+	"github.com/cronexpr/cronexpr/internal/english"
+	"github.com/cronexpr/cronexpr/internal/hint"
+	"github.com/cronexpr/cronexpr/internal/syntax"
+)
+
+// This file checks what * and steps select.
+
+func (c *checker) wildcards() {
+	s := &c.Sets
+	restricted := s.Hours != syntax.AllHours || !s.HasAllDates() || !s.HasAllWeekdays()
+	for _, unit := range []syntax.Field{syntax.Minute, syntax.Second} {
+		// Under seconds such as */10, every minute is surely meant.
+		inCadence := unit == syntax.Minute && c.wrote(syntax.Second, syntax.Stepped) && bits.OnesCount64(s.Seconds) > 1
+		if restricted && c.wrote(unit, syntax.Wild) && !inCadence {
+			c.report("wildcard", unit, fmt.Sprintf("* fires every %s of the chosen time, not once", unit),
+				fmt.Sprintf("write 0 to fire once, or 0-59 if every %s is meant", unit))
+		}
+		restricted = restricted || s.Minutes != syntax.AllSixty
+	}
+}
+
+func (c *checker) steps() {
+	for _, it := range c.Items {
+		f, step := it.Field, int(it.Step.Value)
+		if !it.HasStep() || f == syntax.Year {
+			continue
+		}
+		evenInterval := hint.EvenInterval(c.Rules.Intervals, f, step)
+		switch list := c.ItemsOf(f); {
+		case len(list) > 1 && it == list[0] && it.HasStar() && step >= f.Size() && (f == syntax.Day || f == syntax.Weekday):
+			// The idiom for "both day fields must match".
+		case step > f.Size():
+			c.reportItem("uneven-step", &it,
+				fmt.Sprintf("the step is larger than the field's %d values, so it selects only the first", f.Size()), evenInterval)
+		case f.Size()%step == 0 || !goesRound(&it):
+		case len(list) > 1:
+			alone := c.Compile(c.Rules, []syntax.Item{it})
+			c.reportItem("uneven-step", &it, "the step belongs to this item alone, which selects "+english.Field(&alone, f),
+				hint.EvenInterval(dialect.NoIntervals, f, step))
+		default:
+			larger := [...]string{"minute", "hour", "day", "month", "year", "week"}[f]
+			c.reportItem("uneven-step", &it, fmt.Sprintf("the count starts again every %s, so the gaps are not all %d", larger, step), evenInterval)
+		}
+	}
+}
+
+// goesRound reports whether an item's steps look meant to go on past the end of
+// the field. A range says where they end, unless it is the whole field or only
+// shifts them, as 1-59/7 does.
+func goesRound(it *syntax.Item) bool {
+	if it.Last.Kind == syntax.Absent {
+		return true
+	}
+	f, first, last := it.Field, int(it.First.Value), int(it.Last.Value)
+	return last-first+1 >= f.Size() || f < syntax.Day && first < int(it.Step.Value) && last == f.Max()
+}

@@ -1,0 +1,109 @@
+// Package hint puts the parser's faults into words. A hint is for whoever wrote
+// the text: it names no Go identifier and no flag, and offers only what the
+// dialect's system has.
+package hint
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cronexpr/cronexpr/internal/dialect"
+	"github.com/cronexpr/cronexpr/internal/syntax"
+	"github.com/cronexpr/cronexpr/internal/typed"
+	"github.com/cronexpr/cronexpr/internal/zone"
+)
+
+// A Failure is a text that was refused.
+type Failure struct {
+	syntax.Source
+	Rules  *dialect.Rules // nil if the parser did not get as far as the fields
+	Faults []syntax.Fault
+	// Parses reports whether another text is valid in a row of the dialect table.
+	Parses func(row uint8, text string) bool
+}
+
+// Explain returns a note for each fault, or one for a slip behind them all.
+func Explain(f Failure) []syntax.Note {
+	e := explainer{f, f.Fields()}
+	if e.Rules != nil {
+		if cause, ok := e.commonCause(); ok {
+			return []syntax.Note{cause}
+		}
+	}
+	notes := make([]syntax.Note, len(f.Faults))
+	for i, fault := range f.Faults {
+		notes[i] = e.explain(fault)
+	}
+	slices.SortStableFunc(notes, func(a, b syntax.Note) int { return a.Offset - b.Offset })
+	return notes
+}
+
+type explainer struct {
+	Failure
+	fields [][]syntax.Token
+}
+
+const strayCommaHint = "remove the comma if a new field follows, or else the space"
+
+// fixedWords holds the faults that are always worded alike.
+var fixedWords = map[syntax.FaultKind]struct{ code, reason, hint string }{
+	syntax.UnknownDialect: {"wrong-dialect", "unknown dialect", "name one of the dialects, or none"},
+	syntax.EmptyZone:      {"unknown-zone", "the time zone is empty", "write it right after the =, as in CRON_TZ=Europe/Paris"},
+	syntax.ForeignWrapper: {"wrong-dialect", "cron(...) is EventBridge's form, but another dialect is named", "name the EventBridge dialect, or none"},
+	syntax.BackwardYears:  {"bad-item", "a range of years cannot run backward", "put the earlier year first"},
+	syntax.BadLastOffset:  {"bad-item", "L- takes a number from 0 to 30", "L-3 is three days before the last day of the month"},
+	syntax.BadNth:         {"bad-item", "# takes a number from 1 to 5", "FRI#3 is the third Friday of the month, and FRIL the last"},
+	syntax.HashedYear:     {"bad-item", "H cannot choose a year", "write the years, or * for every year"},
+	syntax.NeedsHashKey:   {"needs-hash-key", "H needs a hash key", "give something stable as the key, such as the job's name"},
+	syntax.BadHashRange:   {"bad-item", "H( takes a range with two ends, and then a )", "write it as in H(0-29)"},
+	syntax.HashedLateDay:  {"bad-item", "H chooses among days 1 to 28, which every month has", "write a range within 1-28, lower day first"},
+	syntax.StrayComma:     {"stray-comma", "a stray comma, or a list spaced only in part", strayCommaHint},
+	syntax.SwallowedField: {"stray-comma", "a stray comma, which makes one field of two", strayCommaHint},
+}
+
+func (e *explainer) explain(fault syntax.Fault) syntax.Note {
+	f, t := fault.Field, fault.At
+	switch fault.Kind {
+	case syntax.TooLong:
+		return e.Note("too-long", f, t.Span, fmt.Sprintf("the expression has %d bytes, and the limit is %d", len(e.Text), syntax.MaxLength),
+			"write long lists as ranges or steps")
+	case syntax.UnknownZone:
+		return UnknownZone(e.At(t.Span), int(t.Start))
+	case syntax.UnclosedWrapper:
+		return e.unclosedWrapper(t.Span)
+	case syntax.UnknownMacro:
+		return e.unknownMacro()
+	case syntax.WrongFieldCount:
+		return e.wrongFieldCount()
+	case syntax.Unexpected:
+		return e.unexpected(f, t)
+	case syntax.OutOfRange:
+		return e.outOfRange(f, t)
+	case syntax.BadStep:
+		return e.badStep(f, t)
+	case syntax.BothDays:
+		hint := "write ? in one of them"
+		if e.Detected && !e.Rules.Wrapped {
+			hint += "; to require both, write & before the weekdays in seven fields, or leave out the year"
+		}
+		return e.Note("both-days", f, t.Span, e.Rules.Name+" does not allow both a day of month and a weekday", hint)
+	case syntax.AmbiguousWeekday:
+		return e.ambiguousWeekday(fault)
+	}
+	words := fixedWords[fault.Kind]
+	return e.Note(words.code, f, t.Span, words.reason, words.hint)
+}
+
+// UnknownZone explains a name that could not be loaded.
+func UnknownZone(name string, offset int) syntax.Note {
+	note := syntax.Note{Code: "unknown-zone", Offset: offset, Excerpt: typed.Excerpt(name),
+		Reason: "unknown time zone", Hint: "write an IANA name such as Europe/Paris or UTC"}
+	switch {
+	case strings.ContainsAny(name, quotes):
+		note.Code, note.Reason, note.Hint = "quotes", "quotes are not part of a zone name", "remove them"
+	case !zone.HasDatabase():
+		note.Code, note.Reason, note.Hint = "no-zone-database", "this machine has no time zone database", "install one"
+	}
+	return note
+}

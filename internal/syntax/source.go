@@ -1,0 +1,110 @@
+package syntax
+
+import "github.com/cronexpr/cronexpr/internal/typed"
+
+// A Source is a text and what the parser saw in it.
+type Source struct {
+	Text     string // as given
+	Detected bool   // no dialect was named
+	Zone     Span   // the prefix, from CRON_TZ= to the end of the name
+	Body     Span   // the fields or the macro, without the prefix, cron(...) and blanks
+	Tokens   []Token
+	Items    []Item // none for a macro
+}
+
+// At returns a part of the text.
+func (s *Source) At(span Span) string { return s.Text[span.Start:span.End] }
+
+// Fields splits the tokens by field, as written. Each part ends with an End.
+func (s *Source) Fields() (fields [][]Token) {
+	start := 0
+	for i, t := range s.Tokens {
+		if t.Kind == End {
+			fields, start = append(fields, s.Tokens[start:i+1]), i+1
+		}
+	}
+	return fields
+}
+
+// ItemsOf returns the items of one field.
+func (s *Source) ItemsOf(f Field) []Item {
+	start := 0
+	for start < len(s.Items) && s.Items[start].Field != f {
+		start++
+	}
+	end := start
+	for end < len(s.Items) && s.Items[end].Field == f {
+		end++
+	}
+	return s.Items[start:end]
+}
+
+// SpanOf returns where a field stands, or the whole body if it was not written.
+func (s *Source) SpanOf(f Field) Span {
+	items := s.ItemsOf(f)
+	if len(items) == 0 {
+		return s.Body
+	}
+	return Span{items[0].Start, items[len(items)-1].End}
+}
+
+// Spelling returns how a field was written.
+func (s *Source) Spelling(f Field) (spelling Spelling) {
+	for _, it := range s.ItemsOf(f) {
+		spelling = spelling.Spell(&it)
+	}
+	return spelling
+}
+
+// A Note says what is wrong, or doubtful, at a place in a text. It is the root
+// package's SyntaxError and Finding.
+type Note struct {
+	Code    string
+	Field   string
+	Offset  int
+	Excerpt string
+	Reason  string
+	Hint    string
+}
+
+// Note returns a Note on a part of the text.
+func (s *Source) Note(code string, f Field, at Span, reason, hint string) Note {
+	return Note{code, f.String(), int(at.Start), typed.Excerpt(s.At(at)), reason, hint}
+}
+
+// A Fault is a reason to refuse a text, not yet put into words.
+type Fault struct {
+	Kind  FaultKind
+	Field Field
+	At    Token // its Kind is Absent where the place is not one token
+
+	// How the two dialects read an AmbiguousWeekday. Empty if one cannot.
+	Quartz, Spring WeekdaySet
+}
+
+type FaultKind uint8
+
+const (
+	TooLong FaultKind = iota
+	UnknownDialect
+	EmptyZone
+	UnknownZone
+	ForeignWrapper // cron(...) under another dialect
+	UnclosedWrapper
+	UnknownMacro
+	WrongFieldCount
+	Unexpected
+	OutOfRange
+	BadStep
+	BackwardYears
+	BadLastOffset
+	BadNth
+	HashedYear
+	NeedsHashKey
+	BadHashRange
+	HashedLateDay
+	StrayComma
+	SwallowedField // by a comma before a lone *
+	BothDays
+	AmbiguousWeekday
+)

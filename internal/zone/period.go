@@ -1,0 +1,87 @@
+// Package zone loads time zones, finds the instants at which their clocks
+// change, and does arithmetic on civil dates. It knows nothing of cron.
+package zone
+
+import (
+	"iter"
+	"time"
+)
+
+// MaxShift exceeds the difference between any two offsets of one zone, in
+// seconds. The largest real change is a day.
+const MaxShift = 3 * SecondsPerDay
+
+// Eternity is a Unix time further off than any real one.
+const Eternity = 1 << 60
+
+// A Period is a span of Unix times, from Start up to but not including End, over
+// which a zone's offset stays the same. The offset need not change at its ends.
+type Period struct {
+	Start, End int64
+	Offset     int32
+	// Before Start, the clock had got as far as Start+Reached. That is less
+	// than Offset after a gap, and more in an overlap.
+	Reached int32
+}
+
+// readPeriod asks package time for a period that holds the Unix time at.
+//
+// It walks up to at from a few days before and trusts only the ends that
+// ZoneBounds gives. Where a zone is described by a yearly rule, ZoneBounds may
+// give a start earlier than the zone's last listed change, gives New Year as a
+// bound, and on 31 December of a leap year gives an end that is already past.
+func readPeriod(loc *time.Location, at int64) Period {
+	origin := at - 2*MaxShift
+	offset, end := offsetUntil(loc, origin)
+	p := Period{origin, end, offset, offset}
+	for p.End <= at {
+		p = p.extend(loc)
+	}
+	if p.Start == origin {
+		p.Start += MaxShift // no overlap that began before the walk lasts until then
+	}
+	return p
+}
+
+// extend returns the period that holds p.End, which is p made longer if the
+// offset does not change there.
+func (p Period) extend(loc *time.Location) Period {
+	offset, end := offsetUntil(loc, p.End)
+	if offset != p.Offset {
+		shown := max(p.Start+int64(p.Reached), p.End+int64(p.Offset))
+		p = Period{Start: p.End, Offset: offset, Reached: int32(shown - p.End)}
+	}
+	p.End = end
+	return p
+}
+
+// offsetUntil returns loc's offset at a Unix time, and a later time before which
+// it does not change.
+func offsetUntil(loc *time.Location, at int64) (int32, int64) {
+	t := time.Unix(at, 0).In(loc)
+	_, offset := t.Zone()
+	switch _, end := t.ZoneBounds(); {
+	case end.IsZero():
+		return int32(offset), Eternity
+	case end.After(t):
+		return int32(offset), end.Unix()
+	default:
+		return int32(offset), end.Unix() + SecondsPerDay // the leap year's 366th day
+	}
+}
+
+// Periods yields periods that cover the Unix times first to last, in order. Each
+// after the first begins with a change of offset. It does not fill the cache.
+func Periods(loc *time.Location, first, last int64) iter.Seq[Period] {
+	return func(yield func(Period) bool) {
+		p := readPeriod(loc, first)
+		for p.End <= last {
+			next := p.extend(loc)
+			if next.Start != p.Start && !yield(p) {
+				return
+			}
+			p = next
+		}
+		yield(p)
+	}
+}
