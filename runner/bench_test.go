@@ -1,0 +1,73 @@
+package runner
+
+import (
+	"context"
+	"runtime"
+	"strconv"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+)
+
+const crowd = 100_000
+
+func addCrowd(tb testing.TB, r *Runner, expression string, run func(context.Context) error) {
+	for i := range crowd {
+		if err := r.Add(Job{Name: "job-" + strconv.Itoa(i), Trigger: cron(expression), Run: run, Overlap: Queue}); err != nil {
+			tb.Fatal(err)
+		}
+	}
+}
+
+func heapInUse() float64 {
+	runtime.GC()
+	var m runtime.MemStats
+	runtime.ReadMemStats(&m)
+	return float64(m.HeapAlloc)
+}
+
+// BenchmarkCrowd times jobs that are all due at once, and weighs them when idle.
+func BenchmarkCrowd(b *testing.B) {
+	for _, bb := range []struct {
+		name, expression string
+		period, sleep    time.Duration
+	}{
+		{"minutely", "* * * * *", time.Minute, 0},
+		{"hourly", "0 * * * *", hour, 0},
+		{"blocking", "* * * * *", time.Minute, 50 * ms},
+	} {
+		b.Run(bb.name, func(b *testing.B) {
+			var ahead atomic.Int64
+			at := midnight
+			ahead.Store(int64(time.Until(at)))
+			c := systemClock()
+			c.read = func() reading {
+				t := time.Now().Add(time.Duration(ahead.Load()))
+				return reading{t, t}
+			}
+			before := heapInUse()
+			r := newRunner(Config{Location: time.UTC}, c)
+			defer r.Close()
+			var runs sync.WaitGroup
+			addCrowd(b, r, bb.expression, func(context.Context) error {
+				time.Sleep(bb.sleep)
+				runs.Done()
+				return nil
+			})
+			r.Start()
+			for b.Loop() {
+				runs.Add(crowd)
+				at = at.Add(bb.period)
+				ahead.Store(int64(time.Until(at)))
+				for i := range r.shards {
+					go r.shards[i].wake()
+				}
+				runs.Wait()
+			}
+			if bb.sleep == 0 { // the runtime keeps a record of every goroutine there has been
+				b.ReportMetric((heapInUse()-before)/crowd, "B/job")
+			}
+		})
+	}
+}
