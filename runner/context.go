@@ -2,7 +2,6 @@ package runner
 
 import (
 	"context"
-	"runtime/pprof"
 	"time"
 )
 
@@ -47,21 +46,4 @@ func (c *runContext) Value(key any) any {
 func runOf(ctx context.Context) *runContext {
 	c, _ := ctx.Value(runKey{}).(*runContext)
 	return c
-}
-
-// labelled returns the Runner's context with the pprof label of x's job.
-//
-// That is most of what a run allocates, so a job that soon fires again keeps it.
-// For one that is mostly idle, the memory is worth more.
-func (h *shard) labelled(x run) context.Context {
-	e := x.entry
-	if e.labelled != nil {
-		return *e.labelled
-	}
-	ctx := pprof.WithLabels(h.ctx, pprof.Labels("job", e.name))
-	if reached(e.slot, x.scheduled.Add(time.Minute)) {
-		e.labelled = new(context.Context)
-		*e.labelled = ctx
-	}
-	return ctx
 }

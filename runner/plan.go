@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"context"
 	"log/slog"
 	"time"
 )
@@ -9,9 +8,8 @@ import (
 // An entry is the state of a named job. It outlives a Replace.
 type entry struct {
 	*spec
-	slot     time.Time        // the next fire time, on the job's clock; zero if none
-	firedTo  time.Duration    // the latest wall time fired for, since the epoch
-	labelled *context.Context // see shard.labelled; a pointer keeps an entry to 128 bytes
+	slot    time.Time     // the next fire time, on the job's clock; zero if none
+	firedTo time.Duration // the latest wall time fired for, since the epoch
 	links
 	tally   tally
 	active  int32 // runs past the overlap rule: waiting, ready or going
@@ -47,7 +45,7 @@ func (h *shard) begin(e *entry, s *spec, now reading) {
 		fired = h.epoch.Round(0).Add(e.firedTo)
 	}
 	h.unlink(e)
-	e.spec, e.begun, e.planning, e.labelled = s, true, false, nil
+	e.spec, e.begun, e.planning = s, true, false
 	if s.kind != kindOff {
 		l := h.timeline(e, now)
 		defer h.dispatch()

@@ -92,9 +92,10 @@ func (h *shard) retire(e *entry) {
 // execute calls the job's function, reports how it went, and returns the time
 // when it has. Reading the clock is a large part of what a quick run costs.
 func (h *shard) execute(x run) (end reading) {
-	e, s, labelled := x.entry, x.entry.spec, h.labelled(x)
+	e, s := x.entry, x.entry.spec
 	var start reading
 	h.call(func() error {
+		labelled := pprof.WithLabels(h.ctx, pprof.Labels("job", s.name))
 		pprof.SetGoroutineLabels(labelled)
 		var ctx context.Context = &runContext{labelled, s, x.scheduled}
 		if s.timeout > 0 {

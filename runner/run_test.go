@@ -140,7 +140,7 @@ func TestContextAndLabel(t *testing.T) {
 	})
 }
 
-func TestFrequentJobsKeepTheirOwnLabels(t *testing.T) {
+func TestJobsThatShareAWorkerHaveTheirOwnLabels(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := New(Config{}) // with no OnEvent, unlike the rig
 		defer r.Close()
@@ -160,9 +160,6 @@ func TestFrequentJobsKeepTheirOwnLabels(t *testing.T) {
 		for name, ran := range map[string]int64{"a": 90, "b": 90, "rare": 2} {
 			s, _ := r.Status(name)
 			equal(t, "runs of "+name, s.Ran, ran)
-			h := r.lock(name)
-			equal(t, "labels kept by "+name, h.jobs[name].labelled != nil, name != "rare")
-			h.mu.Unlock()
 		}
 	})
 }

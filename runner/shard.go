@@ -27,8 +27,7 @@ type shard struct {
 	running   int          // runs that are ready or going
 
 	workers int
-	lead    uint64 // the number of the newest worker
-	spare   bool   // a worker has been started and has not yet looked for work
+	spare   bool // a worker has been started and has not yet looked for work
 	timer   *time.Timer
 	wakeAt  time.Time // when timer goes off, on the monotonic clock; zero if unset
 }

@@ -122,9 +122,7 @@ func (h *shard) work() {
 		h.mu.Unlock()
 	}()
 	pprof.SetGoroutineLabels(context.Background()) // not those of the job that started it
-	h.lead++
-	// A worker that was overtaken leaves, or they would pile up on the lock.
-	for me, now := h.lead, h.clock.read(); me == h.lead; {
+	for now := h.clock.read(); ; {
 		// One of each kind of work in turn, so that none can starve the others.
 		e, _ := h.earliest(now)
 		if e != nil {
