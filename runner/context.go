@@ -27,7 +27,7 @@ func ScheduledAt(ctx context.Context) time.Time {
 // makes one, so it is a single small allocation.
 type runContext struct {
 	context.Context
-	job       *spec
+	job       *definition
 	scheduled time.Time
 }
 

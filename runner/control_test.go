@@ -162,6 +162,24 @@ func TestReplaceKeepsState(t *testing.T) {
 	})
 }
 
+func TestReplaceChangesOverlap(t *testing.T) {
+	for overlap, want := range map[Overlap][]time.Duration{
+		Queue: {0, 0, 5 * sec, 6 * sec}, // the backlog waits for both runs
+		Allow: {0, 0, 3 * sec, 4 * sec}, // it moves whenever one ends
+	} {
+		bubble(t, Config{}, func(g *rig) {
+			run := takes(3*sec, 5*sec, sec)
+			for _, o := range []Overlap{Allow, Allow, Queue, Queue} {
+				g.must(g.Replace(g.recorded(Job{Trigger: Off(), Overlap: o, Run: run})))
+				g.must(g.RunNow("job"))
+			}
+			g.must(g.Replace(g.recorded(Job{Trigger: Off(), Overlap: overlap, Run: run})))
+			g.until(hour)
+			g.wantStarts("job", want...)
+		})
+	}
+}
+
 func TestReplaceAtFireTime(t *testing.T) {
 	for name, job := range map[string]Job{
 		"plain":       {Trigger: cron("* * * * * *")},

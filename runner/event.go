@@ -67,15 +67,15 @@ const maxReporting = 1000
 // announce counts an event that no call of the job's function produced, and
 // leaves it to a worker to report.
 func (h *shard) announce(e *entry, ev Event) {
-	s := e.spec
+	s := e.definition
 	ev.Job = s.name
-	repeat := e.tally.lastOutcome() == ev.Outcome
-	e.tally.add(&ev)
+	repeat := e.history.lastOutcome() == ev.Outcome
+	e.history.add(&ev)
 	if repeat && ev.Outcome != Failed && h.config.OnEvent == nil {
 		return // only the first of a series is logged
 	}
 	h.chores.push(func() {
-		if t := e.tally.trouble; t.reporting < maxReporting {
+		if t := e.history.trouble; t.reporting < maxReporting {
 			t.reporting++
 			defer func() { t.reporting-- }()
 			h.report(s, &ev)
@@ -84,7 +84,7 @@ func (h *shard) announce(e *entry, ev Event) {
 }
 
 // report hands ev to the user's handlers, or for want of one to the log.
-func (h *shard) report(s *spec, ev *Event) {
+func (h *shard) report(s *definition, ev *Event) {
 	if h.config.OnEvent != nil {
 		defer h.handle(s, func() { h.config.OnEvent(*ev) })
 	}
@@ -103,7 +103,7 @@ func (h *shard) report(s *spec, ev *Event) {
 	}
 }
 
-func (h *shard) handle(s *spec, handler func()) {
+func (h *shard) handle(s *definition, handler func()) {
 	h.call(func() error {
 		handler()
 		return nil

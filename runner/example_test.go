@@ -8,13 +8,13 @@ import (
 	"os"
 	"os/signal"
 	"slices"
-	"strings"
 	"syscall"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"github.com/cronexpr/cronexpr"
+	"github.com/cronexpr/cronexpr/internal/doctest"
 	"github.com/cronexpr/cronexpr/runner"
 )
 
@@ -93,22 +93,6 @@ func TestReportRunsOnWeekdays(t *testing.T) {
 	})
 }
 
-// The Go in the manual is taken from this file, so it compiles and is right.
 func TestManualQuotesThisFile(t *testing.T) {
-	squeeze := func(path string) string {
-		text, err := os.ReadFile(path)
-		if err != nil {
-			t.Fatal(err)
-		}
-		return strings.Join(strings.Fields(string(text)), " ")
-	}
-	source, blocks := squeeze("example_test.go"), strings.Split(squeeze("../docs/runner.md"), "```go")[1:]
-	if len(blocks) == 0 {
-		t.Error("the manual has no Go")
-	}
-	for _, block := range blocks {
-		if code, _, _ := strings.Cut(block, "```"); !strings.Contains(source, code) {
-			t.Errorf("not in example_test.go: %s", code)
-		}
-	}
+	doctest.Quotes(t, "../docs/runner.md", "example_test.go")
 }

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -62,9 +63,8 @@ const (
 // for [Config.MaxConcurrent]. Further ones are [Skipped].
 const MaxBacklog = 100
 
-// A spec is a valid Job, packed so that an idle job is small. It never
-// changes, so it may be read without a lock.
-type spec struct {
+// A definition is a valid Job. It never changes, so it may be read without a lock.
+type definition struct {
 	name     string
 	run      func(context.Context) error
 	schedule Schedule
@@ -74,30 +74,25 @@ type spec struct {
 	*options
 }
 
-// options holds what most jobs leave unset. Those jobs share noOptions.
+// options holds what most jobs leave unset. Those jobs share noOptions, which
+// saves them a quarter of their memory.
 type options struct {
-	limits
-	onError func(error)
-	exclude func(time.Time) bool
-}
-
-// limits is the comparable part of options.
-type limits struct {
 	initialDelay, timeout, jitter, grace time.Duration
 	from, until, lastRun                 time.Time
+	onError                              func(error)
+	exclude                              func(time.Time) bool
 }
 
 var noOptions options
 
-func newSpec(j *Job) (*spec, error) {
+func define(j *Job) (*definition, error) {
 	if err := j.validate(); err != nil {
 		return nil, jobError(j.Name, err)
 	}
 	t := j.Trigger
-	s := &spec{j.Name, j.Run, t.schedule, t.period, t.kind, j.Overlap, &noOptions}
-	l := limits{j.InitialDelay, j.Timeout, j.Jitter, j.Grace, t.from, t.until, j.LastRun.Round(0)}
-	if l != (limits{}) || j.OnError != nil || j.Exclude != nil {
-		s.options = &options{l, j.OnError, j.Exclude}
+	s := &definition{j.Name, j.Run, t.schedule, t.period, t.kind, j.Overlap, &noOptions}
+	if cmp.Or(j.InitialDelay, j.Timeout, j.Jitter, j.Grace) != 0 || !cmp.Or(t.from, t.until, j.LastRun).IsZero() || j.OnError != nil || j.Exclude != nil {
+		s.options = &options{j.InitialDelay, j.Timeout, j.Jitter, j.Grace, t.from, t.until, j.LastRun.Round(0), j.OnError, j.Exclude}
 	}
 	return s, nil
 }

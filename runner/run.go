@@ -34,7 +34,7 @@ func (h *shard) admit(x run) bool {
 		h.skip(x, errOverflow)
 		return false
 	case e.active > 0 && e.overlap == Queue:
-		e.tally.troubled().backlog.push(x)
+		e.history.troubled().backlog.push(x)
 	default:
 		if e.kind == kindDelay {
 			h.dequeue(e) // the delay starts again when this run ends
@@ -50,10 +50,10 @@ func (h *shard) admit(x run) bool {
 func (e *entry) waiting() int { return int(e.active-e.running) + e.backlog() }
 
 func (e *entry) backlog() int {
-	if e.tally.trouble == nil {
+	if e.history.trouble == nil {
 		return 0
 	}
-	return e.tally.backlog.len()
+	return e.history.backlog.len()
 }
 
 func (h *shard) skip(x run, why error) {
@@ -83,7 +83,7 @@ func (h *shard) retire(e *entry) {
 	switch {
 	case e.backlog() > 0 && (e.active == 0 || e.overlap == Allow):
 		e.active++
-		h.waiting.push(e.tally.backlog.pop())
+		h.waiting.push(e.history.backlog.pop())
 	case e.active == 0 && e.kind == kindDelay:
 		h.restartDelay(e)
 	}
@@ -92,7 +92,7 @@ func (h *shard) retire(e *entry) {
 // execute calls the job's function, reports how it went, and returns the time
 // when it has. Reading the clock is a large part of what a quick run costs.
 func (h *shard) execute(x run) (end reading) {
-	e, s := x.entry, x.entry.spec
+	e, s := x.entry, x.entry.definition
 	var start reading
 	h.call(func() error {
 		labelled := pprof.WithLabels(h.ctx, pprof.Labels("job", s.name))
@@ -118,7 +118,7 @@ func (h *shard) execute(x run) (end reading) {
 		if err != nil {
 			ev.Outcome = Failed
 		}
-		e.tally.add(&ev)
+		e.history.add(&ev)
 		h.report(s, &ev)
 		if err != nil || h.config.OnEvent != nil { // a handler has taken time
 			end = h.clock.read()

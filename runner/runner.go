@@ -106,7 +106,7 @@ func (r *Runner) Add(job Job) error { return r.put(&job, false) }
 func (r *Runner) Replace(job Job) error { return r.put(&job, true) }
 
 func (r *Runner) put(job *Job, replace bool) error {
-	s, err := newSpec(job)
+	s, err := define(job)
 	if err != nil {
 		return err
 	}
@@ -117,7 +117,7 @@ func (r *Runner) put(job *Job, replace bool) error {
 	case h.closed:
 		return jobError(s.name, ErrClosed)
 	case e == nil:
-		e = &entry{spec: s}
+		e = &entry{definition: s}
 		h.jobs[s.name] = e
 		if !h.started {
 			h.unplanned.push(e, 0)
@@ -128,7 +128,7 @@ func (r *Runner) put(job *Job, replace bool) error {
 	if h.started {
 		h.begin(e, s, r.clock.read())
 	} else {
-		e.spec = s
+		e.definition = s
 	}
 	return nil
 }

@@ -48,7 +48,7 @@ func (h *shard) start(now reading, planned *sync.WaitGroup) {
 			planned.Add(1)
 			h.chores.push(planNext)
 			e := h.unplanned.heap[0].entry
-			h.begin(e, e.spec, now)
+			h.begin(e, e.definition, now)
 		}
 	}
 	planned.Add(1)

@@ -74,7 +74,7 @@ func (r *Runner) Jobs() []Status {
 
 func (h *shard) status(e *entry) Status {
 	s := Status{Name: e.name, Running: int(e.running), Queued: e.waiting()}
-	e.tally.fill(&s)
+	e.history.fill(&s)
 	switch {
 	case e.paused:
 		s.State = Paused

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/cronexpr/cronexpr"
+	"github.com/cronexpr/cronexpr/internal/typed"
 )
 
 // maxText is the longest trigger read, the same as the longest expression.
@@ -36,19 +36,19 @@ func ParseTriggerWith(p cronexpr.Parser, text string) (Trigger, error) {
 		return Trigger{}, fmt.Errorf("runner: trigger is longer than %d bytes", maxText)
 	}
 	body, bounds := cutBounds(text)
-	t, isCron, err := parseBody(trim(body))
+	t, isCron, err := parseBody(typed.Trim(body))
 	if isCron {
 		switch e, syntax := p.Parse(body); {
 		case syntax == nil:
 			t = Cron(e)
-		case wordless.MatchString(trim(body)):
+		case wordless.MatchString(typed.Trim(body)):
 			err = errors.New(`write a period as "@every 5m", or as "@delay 5m" to count from the end of a run`)
 		default:
 			return Trigger{}, syntax
 		}
 	}
 	if err == nil {
-		t, err = parseBounds(t, strings.Fields(trim(bounds)))
+		t, err = parseBounds(t, strings.Fields(typed.Trim(bounds)))
 	}
 	if err == nil {
 		err = t.validate()
@@ -57,12 +57,6 @@ func ParseTriggerWith(p cronexpr.Parser, text string) (Trigger, error) {
 		return Trigger{}, fmt.Errorf("runner: trigger %.60q: %w", text, err)
 	}
 	return t, nil
-}
-
-// trim removes what an expression may have around it: space, and the byte order
-// mark and zero-width space that come along when text is saved or pasted.
-func trim(text string) string {
-	return strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' || r == '\u200b' })
 }
 
 // cutBounds splits text before the first word "from" or "until".
@@ -80,8 +74,8 @@ func cutBounds(text string) (body, bounds string) {
 
 // parseBody reads the triggers that are not cron expressions.
 func parseBody(body string) (t Trigger, isCron bool, err error) {
-	switch body {
-	case "-", "‐", "‑", "‒", "–", "—", "−", "－":
+	switch strings.Map(typed.Fold, body) {
+	case "-":
 		return Off(), false, nil
 	case "":
 		return t, false, errors.New(`no expression or period; write "-" to switch a job off`)

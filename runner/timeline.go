@@ -22,7 +22,7 @@ const (
 // It calls the user's Schedule and Exclude, so it is used without the shard's
 // lock, except for a fixed delay's wait, which calls neither.
 type timeline struct {
-	*spec
+	*definition
 	at   reading
 	now  time.Time      // at, on the job's clock
 	zone *time.Location // for a schedule that has none
@@ -36,7 +36,7 @@ type timeline struct {
 	toRun        time.Time // the slot to run now
 }
 
-func (s *spec) clock() clockID {
+func (s *definition) clock() clockID {
 	if s.kind == kindCron || s.kind == kindRate && !s.from.IsZero() {
 		return wallClock
 	}
@@ -98,9 +98,9 @@ func (l *timeline) fire() {
 			l.wait(from, l.now)
 			return
 		}
-		next = l.next(l.now) // stands only if nothing runs
+		next = l.next(l.now) // if the job runs, restartDelay moves this
+		// An overdue delay has no later slot to catch up to, so it runs as of now.
 		if l.now.Sub(first)-slack > l.jitter && l.inGrace(first) {
-			// With no grid, the latest time at which the job was due is now.
 			if first = l.bound(l.now); first.IsZero() {
 				return
 			}
@@ -108,8 +108,11 @@ func (l *timeline) fire() {
 		}
 	} else {
 		next = l.next(first)
+		// If the slot after is due as well, and neither jitter nor a late timer
+		// explains that, catch up: only the latest slot runs.
 		if reached(next, l.now) && l.now.Sub(first)-slack > min(l.jitter, next.Sub(first)) {
-			last, next = l.latest(next, l.now)
+			last = later(next, l.latest(l.now))
+			next = l.next(last)
 		}
 	}
 	l.wait(next, time.Time{})
@@ -118,7 +121,7 @@ func (l *timeline) fire() {
 		if !last.After(first) || n == maxExcluded {
 			return
 		}
-		last, _ = l.latest(first, last.Add(-1))
+		last = later(first, l.latest(last.Add(-1)))
 	}
 	if last.After(first) {
 		if t := l.included(first); reached(t, last.Add(-1)) {
@@ -169,21 +172,15 @@ func (l *timeline) next(t time.Time) time.Time {
 	return l.bound(slot)
 }
 
-// latest returns the last slot up to limit, given one such slot, and the slot
-// that follows it. It bisects: a year's gap may hold thirty million slots.
-func (l *timeline) latest(slot, limit time.Time) (last, next time.Time) {
-	for high := limit; ; {
-		if next = l.next(slot); !reached(next, limit) {
-			return slot, next
-		}
-		slot = next
-		mid := slot.Add(max(high.Sub(slot)/2, 0))
-		if t := l.next(mid); reached(t, limit) {
-			slot = t
-		} else {
-			high = mid
-		}
+// latest returns the last slot up to and including t.
+func (l *timeline) latest(t time.Time) time.Time {
+	if until := l.at.fromWall(l.clock(), l.until); reached(until, t) {
+		t = until
 	}
+	if l.kind == kindRate {
+		return grid{l.slot, l.period}.floor(t)
+	}
+	return prev(l.schedule, t.Add(1).In(l.zone)).Round(0)
 }
 
 // included returns the first slot, from slot on, that is not excluded, or zero

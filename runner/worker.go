@@ -128,7 +128,7 @@ func (h *shard) work() {
 		if e != nil {
 			h.dequeue(e)
 			l := h.timeline(e, now)
-			h.plan(e, &l, l.fire)
+			h.reschedule(e, &l, l.fire)
 		} else if h.idle() {
 			return
 		}

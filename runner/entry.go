@@ -7,11 +7,11 @@ import (
 
 // An entry is the state of a named job. It outlives a Replace.
 type entry struct {
-	*spec
+	*definition
 	slot    time.Time     // the next fire time, on the job's clock; zero if none
 	firedTo time.Duration // the latest wall time fired for, since the epoch
 	links
-	tally   tally
+	history history
 	active  int32 // runs past the overlap rule: waiting, ready or going
 	running int32 // of those, the ones that are ready or going
 
@@ -27,29 +27,29 @@ type entry struct {
 func (e *entry) delayed() bool { return e.kind == kindDelay && e.active > 0 }
 
 func (h *shard) timeline(e *entry, now reading) timeline {
-	return timeline{spec: e.spec, at: now, now: now.on(e.clock()), zone: h.config.Location, slot: e.slot}
+	return timeline{definition: e.definition, at: now, now: now.on(e.clock()), zone: h.config.Location, slot: e.slot}
 }
 
 // begin makes s the job of e, and plans its first slot.
-func (h *shard) begin(e *entry, s *spec, now reading) {
-	// A Replace must neither lose a slot that is due nor, given an old LastRun
-	// or a clock that stepped back, repeat one.
+func (h *shard) begin(e *entry, s *definition, now reading) {
+	// Only a slot on the wall clock means anything to another trigger. It stays
+	// in e, in case a second Replace comes while this one has let go of the lock.
 	if s.clock() != wallClock || e.clock() != wallClock {
-		e.slot = time.Time{} // else it stays, for a Replace that overtakes this one
+		e.slot = time.Time{}
 	}
 	since, fired := s.lastRun, time.Time{}
 	if since.IsZero() && s.initialDelay == 0 && !e.paused && reached(e.slot, now.on(wallClock)) {
-		since = e.slot.Add(-1)
+		since = e.slot.Add(-1) // the old job was due and had not fired yet
 	}
 	if e.hasFired {
 		fired = h.epoch.Round(0).Add(e.firedTo)
 	}
 	h.unlink(e)
-	e.spec, e.begun, e.planning = s, true, false
+	e.definition, e.begun, e.planning = s, true, false
 	if s.kind != kindOff {
 		l := h.timeline(e, now)
 		defer h.dispatch()
-		h.plan(e, &l, func() { l.begin(since, fired) })
+		h.reschedule(e, &l, func() { l.begin(since, fired) })
 	}
 }
 
@@ -59,17 +59,18 @@ func (h *shard) resume(e *entry) {
 	}
 	l, hasFired := h.timeline(e, h.clock.read()), e.hasFired
 	defer h.dispatch()
-	h.plan(e, &l, func() { l.resume(hasFired) })
+	h.reschedule(e, &l, func() { l.resume(hasFired) })
 }
 
-// plan calls decide, a method of l, and acts on it. The entry is in no queue.
-func (h *shard) plan(e *entry, l *timeline, decide func()) {
+// reschedule calls decide, a method of l, without the lock. Then it starts the
+// run that l chose, if any, and queues e for its next slot.
+func (h *shard) reschedule(e *entry, l *timeline, decide func()) {
 	e.planning = true
 	h.call(func() error {
 		decide()
 		return l.err
 	}, func(err error) {
-		if e.spec != l.spec || e.removed || h.closed {
+		if e.definition != l.definition || e.removed || h.closed {
 			return // overtaken while the lock was free
 		}
 		e.planning = false
