@@ -112,4 +112,4 @@ func width(text string) (columns int) {
 	return columns
 }
 
-func withoutPrefix(err error) string { return strings.TrimPrefix(err.Error(), "cronexpr: ") }
+func withoutPrefix(err error) string { return strings.Replace(err.Error(), "cronexpr: ", "", 1) }

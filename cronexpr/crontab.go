@@ -113,8 +113,8 @@ func (l crontabLine) zone(fallback *time.Location) (*time.Location, []problem) {
 	if name == "" {
 		return fallback, nil
 	}
-	loc, err := loadZone(name)
-	if err == nil && !strings.ContainsFunc(name, unicode.IsSpace) {
+	loc, err := cronexpr.LoadZone(name)
+	if err == nil {
 		return loc, nil
 	}
 	return fallback, []problem{newProblem(severityError, l.text, cronexpr.Finding{

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"strings"
 	"time"
+
+	"github.com/cronexpr/cronexpr"
 )
 
 // A moment is a time from the command line. One without an offset has to wait
@@ -44,17 +46,14 @@ func offsetOf(t time.Time) time.Duration {
 // wallOf returns the UTC time that reads the same as t.
 func wallOf(t time.Time) time.Time { return t.Add(offsetOf(t)).UTC() }
 
-// instantOf returns when loc's clock first shows wall, or the last instant
-// before it skips it. time.Date promises neither.
+// instantOf returns when loc's clock first shows wall. For a time that the clock
+// skips it is just before the gap's end, so that a fire moved there comes after it.
 func instantOf(wall time.Time, loc *time.Location) time.Time {
-	var t time.Time
-	for _, side := range []time.Duration{-day, day} {
-		if t = wall.Add(-offsetOf(wall.Add(side).In(loc))).In(loc); wallOf(t).Equal(wall) {
-			return t
-		}
+	t := cronexpr.Date(wall.Year(), wall.Month(), wall.Day(), wall.Hour(), wall.Minute(), wall.Second(), loc)
+	if wallOf(t).After(wall) {
+		return t.Add(-time.Nanosecond)
 	}
-	_, gapEnd := t.ZoneBounds()
-	return gapEnd.Add(-time.Nanosecond)
+	return t.Add(time.Duration(wall.Nanosecond()))
 }
 
 // appendRFC3339 falls back on UTC for the offsets with seconds that zones once

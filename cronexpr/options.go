@@ -37,7 +37,7 @@ func (cmd command) flagSet(o *options) *flag.FlagSet {
 
 	var all flag.FlagSet
 	all.Func("zone", "ZONE: time zone, such as Europe/Paris (default: local; a CRON_TZ= prefix wins)", func(s string) (err error) {
-		o.parser.Location, err = loadZone(s)
+		o.parser.Location, err = cronexpr.LoadZone(strings.Join(strings.Fields(s), "_")) // America/New York
 		return err
 	})
 	all.Func("from", "TIME: where to start: 2027-01-02, '2027-01-02 15:04' or RFC 3339 (default: now)", func(s string) (err error) {
@@ -71,12 +71,7 @@ func (cmd command) flagSet(o *options) *flag.FlagSet {
 }
 
 func dialectSetter(d *cronexpr.Dialect) func(string) error {
-	return func(name string) error {
-		if err := d.UnmarshalText([]byte(name)); err != nil {
-			return errors.New(withoutPrefix(err))
-		}
-		return nil
-	}
+	return func(name string) error { return d.UnmarshalText([]byte(name)) }
 }
 
 func (cmd command) parseFlags(args []string) (*options, error) {
@@ -88,7 +83,7 @@ func (cmd command) parseFlags(args []string) (*options, error) {
 			if err := flags.Parse(args); errors.Is(err, flag.ErrHelp) {
 				return nil, err
 			} else if err != nil {
-				return nil, usageError(err.Error())
+				return nil, usageError(withoutPrefix(err))
 			}
 			args = flags.Args()
 		}
@@ -97,18 +92,6 @@ func (cmd command) parseFlags(args []string) (*options, error) {
 		}
 	}
 	return o, nil
-}
-
-// loadZone reads a zone's name just as a prefix would.
-func loadZone(name string) (*time.Location, error) {
-	if name = strings.Join(strings.Fields(name), "_"); name == "" { // America/New York
-		return nil, errors.New("write an IANA name such as Europe/Paris")
-	}
-	e, err := cronexpr.Parse("CRON_TZ=" + name + " @daily")
-	if syntax := (*cronexpr.SyntaxError)(nil); errors.As(err, &syntax) {
-		return nil, errors.New(syntax.Reason + "; " + syntax.Hint)
-	}
-	return e.Location(), nil
 }
 
 // text returns the one operand.
