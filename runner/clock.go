@@ -72,3 +72,11 @@ func later(a, b time.Time) time.Time {
 	}
 	return a
 }
+
+// earlier takes the zero time for never.
+func earlier(a, b time.Time) time.Time {
+	if a.IsZero() || reached(b, a) {
+		return b
+	}
+	return a
+}

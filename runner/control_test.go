@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 	"errors"
+	"math"
 	"runtime"
 	"testing"
 	"testing/synctest"
@@ -20,6 +21,12 @@ func TestAddRefusesBadJobs(t *testing.T) {
 		"must be positive, not 0s": {Name: "a", Trigger: FixedRate(0), Run: nothing},
 		"must be positive, not -1": {Name: "a", Trigger: FixedDelay(-sec), Run: nothing},
 		"ends before it starts":    {Name: "a", Trigger: good.From(midnight).Until(midnight.Add(-1)), Run: nothing},
+		"no time for Once":         {Name: "a", Trigger: Once(time.Time{}), Run: nothing},
+		"no anchor":                {Name: "a", Trigger: EveryDays(1, time.Time{}), Run: nothing},
+		"period must be positive":  {Name: "a", Trigger: EveryWeeks(-1, midnight), Run: nothing},
+		"over 292 years":           {Name: "a", Trigger: EveryWeeks(math.MaxInt, midnight), Run: nothing},
+		"union of no triggers":     {Name: "a", Trigger: Union(), Run: nothing},
+		"no instants of its own":   {Name: "a", Trigger: Union(good), Run: nothing},
 		"unknown Overlap":          {Name: "a", Trigger: good, Run: nothing, Overlap: 3},
 		"negative InitialDelay":    {Name: "a", Trigger: good, Run: nothing, InitialDelay: -1},
 		"negative Timeout":         {Name: "a", Trigger: good, Run: nothing, Timeout: -1},

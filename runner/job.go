@@ -97,6 +97,10 @@ func define(j *Job) (*definition, error) {
 	return s, nil
 }
 
+func (s *definition) trigger() Trigger { return Trigger{s.kind, s.schedule, s.period, s.from, s.until} }
+
+func (s *definition) clock() clockID { return s.trigger().clock() }
+
 func (j *Job) validate() error {
 	switch {
 	case j.Name == "":

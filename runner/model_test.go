@@ -47,7 +47,7 @@ type model struct {
 
 func (m *model) plan(j *modelJob) {
 	j.next = m.now
-	if j.kind == kindCron {
+	if j.kind == kindSchedule {
 		j.next = (m.now/j.period + 1) * j.period
 	}
 }
@@ -126,14 +126,14 @@ func checkModel(t *rapid.T) {
 		"add": func(t *rapid.T) {
 			name := names.Draw(t, "name")
 			j := &modelJob{
-				kind:    rapid.SampledFrom([]kind{kindCron, kindRate}).Draw(t, "kind"),
+				kind:    rapid.SampledFrom([]kind{kindSchedule, kindRate}).Draw(t, "kind"),
 				period:  rapid.IntRange(1, 4).Draw(t, "period"),
 				takes:   rapid.IntRange(1, 6).Draw(t, "takes"),
 				overlap: rapid.SampledFrom([]Overlap{Skip, Allow, Queue}).Draw(t, "overlap"),
 				got:     new(atomic.Int64),
 			}
 			trigger := FixedRate(time.Duration(j.period) * sec)
-			if j.kind == kindCron {
+			if j.kind == kindSchedule {
 				trigger = cron("*/" + strconv.Itoa(j.period) + " * * * * *")
 			}
 			err := r.Add(Job{Name: name, Trigger: trigger, Overlap: j.overlap, Run: func(ctx context.Context) error {

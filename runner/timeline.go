@@ -36,13 +36,6 @@ type timeline struct {
 	toRun        time.Time // the slot to run now
 }
 
-func (s *definition) clock() clockID {
-	if s.kind == kindCron || s.kind == kindRate && !s.from.IsZero() {
-		return wallClock
-	}
-	return monoClock
-}
-
 // begin plans a job's first slot. It goes on from since, or if that is zero
 // starts afresh, and never goes back before fired. Both are wall times.
 func (l *timeline) begin(since, fired time.Time) {
@@ -53,7 +46,7 @@ func (l *timeline) begin(since, fired time.Time) {
 	if c == wallClock {
 		if since.IsZero() {
 			since = earliest.Add(-1)
-			if l.kind == kindCron {
+			if l.kind == kindSchedule {
 				since = later(since, l.now)
 			}
 		}
@@ -174,9 +167,7 @@ func (l *timeline) next(t time.Time) time.Time {
 
 // latest returns the last slot up to and including t.
 func (l *timeline) latest(t time.Time) time.Time {
-	if until := l.at.fromWall(l.clock(), l.until); reached(until, t) {
-		t = until
-	}
+	t = earlier(t, l.at.fromWall(l.clock(), l.until))
 	if l.kind == kindRate {
 		return grid{l.slot, l.period}.floor(t)
 	}
@@ -199,7 +190,7 @@ func (l *timeline) excluded(slot time.Time) bool {
 	if l.exclude == nil {
 		return false
 	}
-	if l.kind != kindCron {
+	if l.kind != kindSchedule {
 		slot = l.wall(slot).In(l.zone)
 	}
 	return l.exclude(slot)

@@ -51,7 +51,7 @@ func TestBadConfig(t *testing.T) {
 	for config, want := range map[string]string{
 		`{"jobs": {"b": {"trigger": "-"}}}`:         `no method "b"`,
 		`{"jobs": {"a": {"cron": "-"}}}`:            `unknown field "cron"`,
-		`{"jobs": {"a": {"trigger": "@every 1d"}}}`: "a day is 24h",
+		`{"jobs": {"a": {"trigger": "@every 30"}}}`: "needs a unit",
 		`{"jobs": {}}`:                 "a: runner: trigger",
 		`{"zone": "Berlin"}`:           "Berlin",
 		`{"holidays": ["24.12.2027"]}`: "holiday",

@@ -24,7 +24,7 @@ func Describe(s *syntax.Sets, dayMask syntax.DayMask, loc *time.Location) string
 		clock += "," // a pause after a long phrase
 	}
 	if loc != nil {
-		date += " (" + zoneWords(loc) + ")"
+		date += " (" + Zone(loc) + ")"
 	}
 	return capitalize(clock) + date
 }
@@ -34,7 +34,8 @@ func Dates(s *syntax.Sets, dayMask syntax.DayMask) string {
 	return strings.TrimLeft(schedule{s, dayMask}.dateWords(true), ", ")
 }
 
-func zoneWords(loc *time.Location) string {
+// Zone names a zone as a description does: "UTC", or "Europe/Berlin time".
+func Zone(loc *time.Location) string {
 	switch name := loc.String(); name {
 	case "":
 		return "UTC" + time.Time{}.In(loc).Format("-07:00")

@@ -1,0 +1,107 @@
+package runner
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/cronexpr/cronexpr"
+	"github.com/cronexpr/cronexpr/internal/english"
+	"github.com/cronexpr/cronexpr/internal/zone"
+)
+
+// A calendar is the anchor's time of day, every so many days or months from it.
+type calendar struct {
+	anchor       time.Time
+	days, months int // one of them is 0
+}
+
+const (
+	maxDays   = int(forever / oneDay) // as long as any other period may be
+	maxMonths = 292 * 12
+	meanMonth = 2_629_746 // seconds
+)
+
+// endOfTime is where fire times stop, as they do for an expression.
+var endOfTime = time.Date(10000, 1, 1, 0, 0, 0, 0, time.UTC)
+
+// fire returns the fire time n steps from the anchor, or zero if there is none.
+// Each is counted from the anchor, so a short month or a gap moves no other.
+func (c calendar) fire(n int) time.Time {
+	switch {
+	case n < 0:
+		return time.Time{}
+	case n == 0:
+		return c.anchor
+	}
+	year, month, day := c.anchor.Date()
+	month += time.Month(n * c.months)
+	lastDay := time.Date(year, month+1, 0, 0, 0, 0, 0, time.UTC).Day()
+	if t := onDate(year, month, min(day, lastDay)+n*c.days, c.anchor, c.anchor.Location()); t.Before(endOfTime) {
+		return t
+	}
+	return time.Time{}
+}
+
+// onDate returns the instant on a date in loc that has the time of day of clock.
+func onDate(year int, month time.Month, day int, clock time.Time, loc *time.Location) time.Time {
+	return cronexpr.Date(year, month, day, clock.Hour(), clock.Minute(), clock.Second(), loc).Add(time.Duration(clock.Nanosecond()))
+}
+
+// count returns the number of fire times up to and including t.
+func (c calendar) count(t time.Time) int {
+	step := int64(c.days)*zone.SecondsPerDay + int64(c.months)*meanMonth
+	// Clock changes and uneven months put the estimate out by less than two steps.
+	n := int(max((earlier(later(t, c.anchor), endOfTime).Unix()-c.anchor.Unix())/step-2, 0))
+	for reached(c.fire(n), t) {
+		n++
+	}
+	return n
+}
+
+func (c calendar) Next(t time.Time) time.Time { return c.fire(c.count(t)) }
+func (c calendar) Prev(t time.Time) time.Time { return c.fire(c.count(t.Add(-1)) - 1) }
+
+func (c calendar) validate() error {
+	switch {
+	case c.days+c.months <= 0:
+		return errors.New("the period must be positive")
+	case c.days > maxDays || c.months > maxMonths:
+		return errors.New("the period is over 292 years")
+	case c.anchor.IsZero():
+		return errors.New("no anchor")
+	case c.anchor.Location().String() == "":
+		return errors.New("an offset does not say when clocks change: give the anchor a zone, as in CRON_TZ=Europe/Berlin")
+	}
+	return nil
+}
+
+// period returns the step in the largest unit that fits, with its symbol and name.
+func (c calendar) period() (n int, symbol, name string) {
+	switch {
+	case c.months != 0:
+		return c.months, "mo", "month"
+	case c.days%7 == 0:
+		return c.days / 7, "w", "week"
+	}
+	return c.days, "d", "day"
+}
+
+func (c calendar) String() string {
+	n, symbol, _ := c.period()
+	return fmt.Sprintf("CRON_TZ=%v @every %d%s from %s", c.anchor.Location(), n, symbol, formatTime(c.anchor))
+}
+
+func (c calendar) Describe() string {
+	n, _, name := c.period()
+	text := every(english.Quantity(n, name))
+	switch day := c.anchor.Day(); {
+	case name == "week":
+		text += " on " + c.anchor.Weekday().String()
+	case name == "month" && day > 28:
+		text += " on the " + english.Ordinal(day) + ", or the last day of a shorter month,"
+	case name == "month":
+		text += " on the " + english.Ordinal(day)
+	}
+	return fmt.Sprintf("%s at %s (%s), starting on %s", text, clockWords(c.anchor), english.Zone(c.anchor.Location()), c.anchor.Format("2 January 2006"))
+}

@@ -1,0 +1,234 @@
+package runner
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/cronexpr/cronexpr"
+	"github.com/cronexpr/cronexpr/internal/syntax"
+	"github.com/cronexpr/cronexpr/internal/typed"
+	"github.com/cronexpr/cronexpr/internal/zone"
+)
+
+// maxDepth bounds the nesting of parentheses, each level of which reads its text again.
+const maxDepth = 16
+
+// ParseTrigger reads a trigger as it is written in a configuration file:
+//
+//	0 0 9 * * MON-FRI            any cron expression
+//	@every 1h30m                 a fixed rate; also 2w, 5000 (ms) or rate(5 minutes)
+//	@delay 5s                    a fixed delay; also PT5S
+//	@once 2027-01-04T09:00:00Z   one instant
+//	0 9 * * 1-5; 0 12 * * 6      a Union
+//	-                            switched off
+//
+// The text may begin with a CRON_TZ= prefix. It may end with "from" and "until",
+// each followed by a time: see [Trigger.From] and [Trigger.Until]. A time is in
+// RFC 3339, and needs no offset if there is a zone. Prefix and bounds hold for
+// all of a union; a part that has its own goes in parentheses.
+//
+// Whole days, weeks or months with a "from" keep its time of day, as [EveryDays]
+// does:
+//
+//	CRON_TZ=Europe/Berlin @every 2w from 2027-01-04T09:00
+//
+// A fault in a cron expression or a zone is a [*cronexpr.SyntaxError].
+func ParseTrigger(text string) (Trigger, error) { return ParseTriggerWith(cronexpr.Parser{}, text) }
+
+// ParseTriggerWith is like [ParseTrigger], with the dialect, zone and hash key of p.
+func ParseTriggerWith(p cronexpr.Parser, text string) (Trigger, error) {
+	if len(text) > syntax.MaxLength {
+		return Trigger{}, fmt.Errorf("runner: trigger is longer than %d bytes", syntax.MaxLength)
+	}
+	t, err := parseTrigger(p, text, 0)
+	if err == nil {
+		err = t.validate()
+	}
+	switch {
+	case err == nil:
+		return t, nil
+	case errors.As(err, new(*cronexpr.SyntaxError)):
+		return Trigger{}, err
+	}
+	return Trigger{}, fmt.Errorf("runner: trigger %.60q: %w", text, err)
+}
+
+// UnmarshalText sets t to the result of [ParseTrigger].
+func (t *Trigger) UnmarshalText(text []byte) error {
+	parsed, err := ParseTrigger(string(text))
+	if err == nil {
+		*t = parsed
+	}
+	return err
+}
+
+// parseTrigger reads a zone, one part or several, and bounds.
+func parseTrigger(p cronexpr.Parser, text string, depth int) (t Trigger, err error) {
+	parts, bounds := split(text)
+	loc, first, err := cutZone(p, parts[0])
+	if err != nil {
+		return t, err
+	}
+	p.Location = loc
+	from, until, err := parseBounds(bounds, loc)
+	if err != nil {
+		return t, err
+	}
+	if len(parts) == 1 && !strings.HasPrefix(first, "(") {
+		t, err = parseSingle(p, parts[0], first, from)
+		return t.Until(until), err
+	}
+	if depth == maxDepth {
+		return t, fmt.Errorf("parentheses are nested more than %d deep", maxDepth)
+	}
+	triggers, offset := make([]Trigger, len(parts)), 0
+	for i, part := range parts {
+		inner, start, body := part, offset, typed.Trim(part)
+		if i == 0 {
+			body = first
+		}
+		if strings.HasPrefix(body, "(") {
+			if !strings.HasSuffix(body, ")") {
+				return t, errors.New(`a part that begins with "(" must end with ")"`)
+			}
+			inner, start = body[1:len(body)-1], offset+strings.LastIndex(part, body)+1
+		}
+		if triggers[i], err = parseTrigger(p, inner, depth+1); err != nil {
+			if fault := new(cronexpr.SyntaxError); errors.As(err, &fault) {
+				fault.Offset += start
+			}
+			return t, err
+		}
+		offset += len(part) + len(";")
+	}
+	return Union(triggers...).From(from).Until(until), nil
+}
+
+// split cuts text at each semicolon, up to the first word "from" or "until". It
+// passes over what is in parentheses.
+func split(text string) (parts []string, bounds string) {
+	start, depth, blank := 0, 0, true
+	for i, r := range text {
+		switch {
+		case r == '(':
+			depth++
+		case r == ')':
+			depth--
+		case depth > 0:
+		case r == ';':
+			parts, start = append(parts, text[start:i]), i+1
+		case blank && isBoundWord(typed.FirstWord(text[i:])):
+			return append(parts, text[start:i]), text[i:]
+		}
+		blank = typed.IsBlank(r) || r == ')'
+	}
+	return append(parts, text[start:]), ""
+}
+
+func isBoundWord(word string) bool {
+	return strings.EqualFold(word, "from") || strings.EqualFold(word, "until")
+}
+
+// cutZone returns the zone of text, which is p's unless it has a prefix, and the rest.
+func cutZone(p cronexpr.Parser, text string) (loc *time.Location, rest string, err error) {
+	rest = typed.Trim(text)
+	if !typed.HasPrefix(rest, "CRON_TZ=") && !typed.HasPrefix(rest, "TZ=") {
+		return p.Location, rest, nil
+	}
+	prefix := typed.FirstWord(rest)
+	_, name, _ := strings.Cut(prefix, "=")
+	if loc = zone.Load(name); loc == nil {
+		_, err = p.Parse(text) // which says what is wrong with the name
+	}
+	return loc, typed.Trim(rest[len(prefix):]), err
+}
+
+var (
+	keyword = regexp.MustCompile(`(?is)^(?:(@every|@delay|@once)(.*)|rate\s*\((.*)\))$`)
+	// wordless is a period without "@every" or "@delay": 5s, 5000, PT5S or "every 5s".
+	wordless = regexp.MustCompile(`(?i)^((pt)?\d[\d.wdhms]*$|(every|delay)\s+\d)`)
+	// misplaced is a keyword after other text.
+	misplaced = regexp.MustCompile(`(?i)@(every|delay|once)|rate\s*\(`)
+)
+
+// parseSingle reads a trigger that is no union. body is text without its zone.
+func parseSingle(p cronexpr.Parser, text, body string, from time.Time) (Trigger, error) {
+	match := keyword.FindStringSubmatch(body)
+	switch {
+	case body == "":
+		return Trigger{}, errors.New(`no expression or period; write "-" to switch a job off`)
+	case strings.Map(typed.Fold, body) == "-":
+		return Off().From(from), nil
+	case match == nil:
+		e, err := p.Parse(text)
+		switch {
+		case err == nil:
+		case wordless.MatchString(body):
+			err = errors.New(`write a period as "@every 5m", or as "@delay 5m" to count from the end of a run`)
+		case misplaced.MatchString(body):
+			err = errors.New(`@every, @delay, @once and rate(...) take no quote or other text around them; put ";" between triggers`)
+		}
+		return Cron(e).From(from), err
+	}
+	word, argument := strings.ToLower(match[1]), typed.Trim(match[2]+match[3])
+	if word == "@once" {
+		at, err := parseTime(word, argument, p.Location)
+		return Once(at).From(from), err
+	}
+	n, err := parsePeriod(argument)
+	switch {
+	case err != nil:
+		return Trigger{}, err
+	case word == "@every" && !from.IsZero() && n.days+n.months > 0:
+		anchor := from.In(cmp.Or(p.Location, from.Location()))
+		return Cron(calendar{anchor, n.days, n.months}), nil
+	case n.months > 0:
+		return Trigger{}, errors.New(`months differ in length, so they need an anchor, as in "@every 1mo from 2027-01-31T09:00:00Z"`)
+	case word == "@delay":
+		return FixedDelay(n.elapsed).From(from), nil
+	}
+	return FixedRate(n.elapsed).From(from), nil
+}
+
+func parseBounds(text string, loc *time.Location) (from, until time.Time, err error) {
+	if strings.Contains(text, ";") {
+		return from, until, errors.New(`put parentheses around a part that has a "from" or "until" of its own`)
+	}
+	unread := map[string]*time.Time{"from": &from, "until": &until}
+	for pair := range slices.Chunk(strings.Fields(typed.Trim(text)), 2) {
+		word := strings.ToLower(pair[0])
+		bound := unread[word]
+		if bound == nil {
+			return from, until, fmt.Errorf("unexpected %.20q", pair[0])
+		}
+		delete(unread, word)
+		if *bound, err = parseTime(word, pair[len(pair)-1], loc); err != nil {
+			break
+		}
+	}
+	return from, until, err
+}
+
+// parseTime reads the time after word. One with no offset is in loc, if there is one.
+func parseTime(word, text string, loc *time.Location) (time.Time, error) {
+	text = strings.ToUpper(strings.Map(typed.Fold, text))
+	for _, layout := range []string{"2006-01-02T15:04:05", "2006-01-02T15:04"} {
+		// Parse would answer in time.Local if that has the same offset.
+		if t, err := time.ParseInLocation(layout+"Z07:00", text, time.UTC); err == nil {
+			return t, nil
+		}
+		if wall, err := time.Parse(layout, text); err == nil && loc != nil {
+			t := onDate(wall.Year(), wall.Month(), wall.Day(), wall, loc)
+			if t.Format(layout) != wall.Format(layout) {
+				return t, fmt.Errorf("the clock skips %.30s in %v", text, loc)
+			}
+			return t, nil
+		}
+	}
+	return time.Time{}, fmt.Errorf("%q wants a time with an offset, such as 2027-01-04T09:00:00Z, or one without after CRON_TZ=Zone", word)
+}
