@@ -2,6 +2,7 @@ package cronexpr_test
 
 import (
 	"math/rand/v2"
+	"slices"
 	"testing"
 	"time"
 
@@ -59,6 +60,36 @@ func BenchmarkExplain(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			for i := 0; b.Loop(); i++ {
 				call(i % len(parsed))
+			}
+		})
+	}
+}
+
+// BenchmarkAlgebra times questions about a whole schedule, and the iteration that
+// Count replaces.
+func BenchmarkAlgebra(b *testing.B) {
+	from := time.Date(2027, 1, 1, 0, 0, 0, 0, zoneNamed(b, "America/New_York"))
+	to, minutely := from.AddDate(1, 0, 0), cronexpr.MustParse("* * * * *")
+	ragged := cronexpr.MustParse("*/2 1-59/2 */2 1-31/2,L * ?")
+	gaza := from.In(oddLocations()[2*slices.Index(oddZones, "Asia/Gaza")+1]).AddDate(-2026, 0, 0)
+	for _, c := range []struct {
+		name string
+		call func()
+	}{
+		{"Count", func() { minutely.Count(from, to) }},
+		{"iterating", func() {
+			for t := from; !t.After(to); t = minutely.Next(t) {
+			}
+		}},
+		{"Gaps with no end", func() { ragged.Gaps(from, time.Time{}) }},
+		{"Gaps from year 1 in Gaza", func() { ragged.Gaps(gaza, time.Time{}) }},
+		{"Equal", func() { ragged.Equal(minutely) }},
+		{"Rezone for a season", func() { _, _, _ = cronexpr.MustParse("0 22 * * MON-FRI").Rezone(time.UTC, from) }},
+		{"Rezone for ever", func() { _, _, _ = minutely.Rezone(time.UTC, from) }},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			for b.Loop() {
+				c.call()
 			}
 		})
 	}

@@ -117,3 +117,47 @@ func ExampleSyntaxError() {
 	// hour 2 24
 	// cronexpr: hour "24" at byte 2: not in the range 0 to 23; midnight is 0, and a range that runs until midnight ends at 23
 }
+
+func ExampleExpression_Count() {
+	e := cronexpr.MustParse("CRON_TZ=America/New_York */15 * * * *")
+	day := cronexpr.Date(2027, time.November, 7, 0, 0, 0, e.Location())
+	fmt.Println(e.Count(day, day.AddDate(0, 0, 1))) // that day has 25 hours
+	// Output: 100
+}
+
+// On the day that the clock skips 02:58, that fire comes at 03:00.
+func ExampleExpression_Gaps() {
+	e := cronexpr.MustParse("CRON_TZ=America/New_York 58 1,2 * * *")
+	fmt.Println(e.Gaps(time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC), time.Time{}))
+	// Output: 2m0s 23h0m0s
+}
+
+func ExampleExpression_Equal() {
+	fmt.Println(cronexpr.MustParse("0 0 1-7 * */7").Equal(cronexpr.MustParse("0 0 0 ? * SUN#1")))
+	// Output: true
+}
+
+func ExampleExpression_Rezone() {
+	e := cronexpr.MustParse("CRON_TZ=Pacific/Auckland 30 5 * * FRI")
+	from := time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC)
+	for range 2 {
+		list, until, err := e.Rezone(time.UTC, from)
+		if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Println(list, "until", until)
+		from = until.Add(-time.Nanosecond)
+	}
+	// Output:
+	// [CRON_TZ=UTC 30 16 * * THU] until 2027-04-03 14:00:00 +0000 UTC
+	// [CRON_TZ=UTC 30 17 * * THU] until 2027-09-25 14:00:00 +0000 UTC
+}
+
+func ExampleLoadZone() {
+	fmt.Println(cronexpr.LoadZone(" america/new_york\n"))
+	_, err := cronexpr.LoadZone("Mars/Olympus")
+	fmt.Println(err)
+	// Output:
+	// America/New_York <nil>
+	// cronexpr: zone "Mars/Olympus": unknown time zone; write an IANA name such as Europe/Paris or UTC
+}

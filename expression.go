@@ -121,11 +121,11 @@ func (e Expression) IsCadence() bool { return e.fields.clockChange != firstPass 
 // shown it, had the offset not changed.
 func (e Expression) MovedFrom(fire time.Time) (skipped time.Time, moved bool) {
 	p := zone.PeriodAt(e.zoneFor(fire), fire.Unix())
-	if !fire.Equal(time.Unix(p.Start, 0)) {
+	if fire.Nanosecond() != 0 || !p.ChangesAt(fire.Unix()) {
 		return time.Time{}, false
 	}
-	wall := e.fields.seekWall(lowestWall(p, e.fields.clockChange), forward)
-	if wall >= p.Start+int64(p.Offset) {
+	wall, moved := e.fields.movedWall(p)
+	if !moved {
 		return time.Time{}, false
 	}
 	return time.Unix(wall-int64(p.Reached), 0).In(time.FixedZone("", int(p.Reached))), true

@@ -22,6 +22,12 @@ func lowestWall(p zone.Period, rule clockChangeRule) int64 {
 	}
 }
 
+// movedWall returns the first of the skipped wall times that fire at p's start.
+func (f *fields) movedWall(p zone.Period) (wall int64, moved bool) {
+	wall = f.seekWall(lowestWall(p, f.clockChange), forward)
+	return wall, wall < p.Start+int64(p.Offset)
+}
+
 // seekInstant returns the nearest fire time at or beyond the Unix time at.
 func (f *fields) seekInstant(loc *time.Location, at int64, dir direction) int64 {
 	if loc == time.UTC || f.cycle == noDay {

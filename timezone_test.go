@@ -186,3 +186,40 @@ func TestZonePrefixWinsAndIsShared(t *testing.T) {
 		t.Errorf("got %v and %v, %v; want one Location", a.Location(), b.Location(), err)
 	}
 }
+
+// Date, MovedFrom and IsCadence must tell of the same rule that Next follows.
+func TestRuleIsTheSameEverywhere(t *testing.T) {
+	moves := 0
+	for _, loc := range oddLocations() {
+		for _, change := range clockChanges(loc, 1993, 2012) {
+			before, after := offsetAt(loc, change-1), offsetAt(loc, change)
+			wall := time.Unix(change+(before+after)/2, 0).UTC()
+			once := cronexpr.MustParse(wall.Format("5 4 15 2 1 ? 2006")).In(loc)
+			fire := once.Next(time.Time{})
+			if got := cronexpr.Date(wall.Year(), wall.Month(), wall.Day(), wall.Hour(), wall.Minute(), wall.Second(), loc); got != fire {
+				t.Fatalf("Date of %s in %v is %s, want %s", stamp(wall), loc, stamp(got), stamp(fire))
+			}
+			skipped, moved := once.MovedFrom(fire)
+			if moved != (after > before) || moved && skipped.Format(time.DateTime) != wall.Format(time.DateTime) {
+				t.Fatalf("%q at %s: MovedFrom gave %s, %t", once, stamp(fire), stamp(skipped), moved)
+			}
+			_, cadenceMoved := cronexpr.MustParse("* * * * * *").MovedFrom(fire)
+			if _, lateMoved := once.MovedFrom(fire.Add(1)); cadenceMoved || lateMoved {
+				t.Fatalf("at %s a cadence moved, or a time that is no fire", stamp(fire))
+			}
+			if moved {
+				moves++
+			}
+		}
+	}
+	if moves < 100 {
+		t.Errorf("only %d fires moved", moves)
+	}
+
+	from := instant(t, "2027-11-07T00:59:59-04:00").In(zoneNamed(t, "America/New_York"))
+	for text, fires := range map[string]int64{"0,30 1 * * *": 2, "*/30 1 * * *": 4, "0,30 * * * *": 4} {
+		if e := cronexpr.MustParse(text); e.Count(from, from.Add(2*time.Hour)) != fires || e.IsCadence() != (fires == 4) {
+			t.Errorf("%q: IsCadence is %t", text, e.IsCadence())
+		}
+	}
+}

@@ -13,19 +13,25 @@ import (
 // Stored returns text that detection reads back as s, in the shape nearest to
 // that of the dialect which s was read in.
 func Stored(s *syntax.Sets, read *dialect.Rules) string {
-	needsBoth, shape := s.RestrictsBothDays() && !s.EitherDay, dialect.Unix
-	switch {
-	case s.EitherDay:
-	case !s.Years.IsEvery(), read.BothDays == dialect.Refuse && !needsBoth:
-		shape = dialect.Quartz
-	case needsBoth, read.First == syntax.Second, s.Seconds != 1:
-		shape = dialect.Spring
-	}
-	texts := Fields(s, &dialect.Table[shape])
-	if needsBoth && shape == dialect.Quartz {
+	shape := &dialect.Table[Shape(s, read)]
+	texts := Fields(s, shape)
+	if s.RestrictsBothDays() && shape.BothDays == dialect.Refuse {
 		texts[syntax.Weekday] = "&" + texts[syntax.Weekday]
 	}
 	return strings.Join(texts, " ")
+}
+
+// Shape returns the row that detection finds for the text form of s.
+func Shape(s *syntax.Sets, read *dialect.Rules) uint8 {
+	switch {
+	case s.EitherDay:
+		return dialect.Unix
+	case !s.Years.IsEvery(), read.BothDays == dialect.Refuse && !s.RestrictsBothDays():
+		return dialect.Quartz
+	case s.RestrictsBothDays(), read.First == syntax.Second, s.Seconds != 1:
+		return dialect.Spring
+	}
+	return dialect.Unix
 }
 
 // Fields writes the fields that a dialect has. It keeps to the forms that every

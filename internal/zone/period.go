@@ -24,6 +24,9 @@ type Period struct {
 	Reached int32
 }
 
+// ChangesAt reports whether the clock is set, to begin p, at a Unix time.
+func (p Period) ChangesAt(at int64) bool { return p.Start == at && p.Reached != p.Offset }
+
 // readPeriod asks package time for a period that holds the Unix time at.
 //
 // It walks up to at from a few days before and trusts only the ends that

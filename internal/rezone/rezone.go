@@ -1,0 +1,83 @@
+// Package rezone moves all the wall times of an expression by one amount, as
+// another zone's clock shows them.
+package rezone
+
+import (
+	"slices"
+
+	"github.com/cronexpr/cronexpr/internal/syntax"
+	"github.com/cronexpr/cronexpr/internal/zone"
+)
+
+// A Calendar returns the days that s selects in one month of one year.
+type Calendar func(s *syntax.Sets, year, month int) uint64
+
+// Shift returns sets that together select the wall times of s, some seconds
+// later, and no time twice. They have no MinuteStep, and may leave out the
+// times that land before firstYear or after the last year that can be listed.
+func Shift(s *syntax.Sets, seconds int64, firstYear int, calendar Calendar) (shifted []syntax.Sets, err error) {
+	days := int(seconds / zone.SecondsPerDay)
+	if seconds %= zone.SecondsPerDay; seconds < 0 {
+		days, seconds = days-1, seconds+zone.SecondsPerDay
+	}
+	parts := shiftClock(s, int(seconds))
+	if s.HasAllDates() && s.HasAllWeekdays() {
+		days = 0
+		for i := range parts {
+			parts[i].carry = 0
+		}
+	}
+	for _, p := range merge(parts) {
+		moved := *s
+		moved.Seconds, moved.Minutes, moved.Hours = p.sets[syntax.Second], p.sets[syntax.Minute], uint32(p.sets[syntax.Hour])
+		moved.MinuteStep = false
+		list, err := dayShift{&moved, days + p.carry, firstYear, calendar}.sets()
+		if err != nil {
+			return nil, err
+		}
+		shifted = append(shifted, list...)
+	}
+	return shifted, nil
+}
+
+// A part is times of day that three fields can say.
+type part struct {
+	sets  [syntax.Day]uint64
+	carry int // 1 if they have run over into the next larger unit
+}
+
+// shiftClock adds less than a day to the times of s. Each field splits a part in
+// two: the values that run over, and those that do not.
+func shiftClock(s *syntax.Sets, seconds int) []part {
+	parts := []part{{sets: [...]uint64{s.Seconds, s.Minutes, uint64(s.Hours)}}}
+	for f := range syntax.Day {
+		var split []part
+		for _, p := range parts {
+			set, by := p.sets[f], seconds%f.Size()+p.carry
+			for carry, moved := range [...]uint64{set << by & (1<<f.Size() - 1), set >> (f.Size() - by)} {
+				if p.sets[f], p.carry = moved, carry; moved != 0 {
+					split = append(split, p)
+				}
+			}
+		}
+		parts, seconds = split, seconds/f.Size()
+	}
+	return parts
+}
+
+// merge joins parts of one day that differ in one field only, hours first.
+func merge(parts []part) []part {
+	for _, f := range [...]syntax.Field{syntax.Hour, syntax.Minute, syntax.Second} {
+		for i, a := range parts {
+			for j, b := range parts[:i] {
+				both := a.sets[f] | b.sets[f]
+				if a.sets[f], b.sets[f] = both, both; a == b {
+					parts[j] = a
+					return merge(slices.Delete(parts, i, i+1))
+				}
+				a = parts[i]
+			}
+		}
+	}
+	return parts
+}
