@@ -138,7 +138,7 @@ func TestWithoutDirNothingComesBack(t *testing.T) {
 	})
 }
 
-func TestAClockSetBackRepeatsNothingUntilThePutIsRepeated(t *testing.T) {
+func TestAClockSetBackFiveHoursIsACorrection(t *testing.T) {
 	const body = `{"cron": "@hourly", "path": "/x"}`
 	dir := t.TempDir()
 	synctest.Test(t, func(t *testing.T) {
@@ -147,7 +147,7 @@ func TestAClockSetBackRepeatsNothingUntilThePutIsRepeated(t *testing.T) {
 	})
 	synctest.Test(t, func(t *testing.T) { // its clock starts at midnight again
 		g := newRig(t, Config{Dir: dir})
-		equal(t, "next", g.a().Next.Hour(), 6)
+		equal(t, "next", g.a().Next.Hour(), 1)
 		g.must(200, "PUT", putA, body)
 		pass(time.Hour)
 		g.expect("01:00:00 POST /x")

@@ -48,8 +48,7 @@ func (r reading) fromWall(c clockID, t time.Time) time.Time {
 type clock struct {
 	read func() reading
 
-	// poll is the longest sleep while a job waits for the wall clock. Timers
-	// count monotonic time, so only looking again reveals a step or a suspend.
+	// poll is how often watchClock looks for a step, or 0 for never.
 	poll time.Duration
 }
 
@@ -61,7 +60,7 @@ func systemClock() clock {
 	// Under testing/synctest there is one clock, with no monotonic part, and it
 	// cannot step. Not polling it lets a test pass a year in milliseconds.
 	if t := time.Now(); t == t.Round(0) { //nolint:staticcheck // Equal would ignore the monotonic part.
-		c.poll = forever
+		c.poll = 0
 	}
 	return c
 }

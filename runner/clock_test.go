@@ -88,29 +88,6 @@ func TestGrace(t *testing.T) {
 	}
 }
 
-func TestBackwardStepRepeatsNoSlot(t *testing.T) {
-	everyTen := cron("*/10 * * * * *")
-	for name, meddle := range map[string]func(*rig){
-		"left alone": func(*rig) {},
-		"replaced":   func(g *rig) { g.must(g.Replace(g.recorded(Job{Trigger: everyTen}))) },
-		"resumed":    func(g *rig) { g.must(g.Pause("job")); g.must(g.Resume("job")) },
-	} {
-		t.Run(name, func(t *testing.T) {
-			steppable(t, func(g *rig) {
-				g.add(Job{Name: "rate", Trigger: FixedRate(20 * sec)})
-				g.start(Job{Trigger: everyTen})
-				g.until(25 * sec)
-				g.wallStep.Store(int64(-time.Minute))
-				meddle(g)
-				g.until(95 * sec)
-				g.wantSlots("job", 10*sec, 20*sec, 30*sec)
-				g.wantStarts("job", 10*sec, 20*sec, 90*sec)
-				g.wantStarts("rate", 0, 20*sec, 40*sec, 60*sec, 80*sec)
-			})
-		})
-	}
-}
-
 func TestBackwardStepWithJobCenturiesAway(t *testing.T) {
 	steppable(t, func(g *rig) {
 		g.start(Job{Trigger: cron("@daily").From(midnight.AddDate(7000, 0, 0))})
@@ -161,7 +138,13 @@ func TestLastRun(t *testing.T) {
 		{"one missed", Job{Trigger: nine, LastRun: at(-39 * hour)}, list(0, 9*hour), list(-15*hour, 9*hour), nil},
 		{"many missed", Job{Trigger: nine, LastRun: at(-10 * day)}, list(0, 9*hour), list(-15*hour, 9*hour), list(-10*day + 9*hour)},
 		{"in another zone", Job{Trigger: nine, LastRun: at(-39 * hour).In(time.FixedZone("", 7200))}, list(0, 9*hour), list(-15*hour, 9*hour), nil},
-		{"in the future", Job{Trigger: nine, LastRun: at(9 * hour)}, nil, nil, nil},
+		{"3 hours ahead", Job{Trigger: cron("0 1,3,4 * * *"), LastRun: at(3 * hour)}, list(4 * hour), list(4 * hour), nil},
+		{"further ahead", Job{Trigger: cron("0 1,3 * * *"), LastRun: at(3*hour + sec)}, list(hour, 3*hour), list(hour, 3*hour), nil},
+		{"cadence, an hour ahead", Job{Trigger: cron("*/30 0 * * *"), LastRun: at(hour)}, list(hour / 2), list(hour / 2), nil},
+		{"cadence, seconds ahead", Job{Trigger: cron("30 */30 0 * * *"), LastRun: at(30 * sec)}, list(hour/2 + 30*sec), list(hour/2 + 30*sec), nil},
+		{"once, done", Job{Trigger: Once(at(-hour)), LastRun: at(-hour)}, nil, nil, nil},
+		{"once, done by a wrong clock", Job{Trigger: Once(at(-hour)), LastRun: at(day)}, nil, nil, nil},
+		{"once, not done", Job{Trigger: Once(at(-hour)), LastRun: at(-2 * hour)}, list(0), list(-hour), nil},
 		{"beyond grace", Job{Trigger: nine, LastRun: at(-39 * hour), Grace: hour}, list(9 * hour), list(9 * hour), list(-15 * hour)},
 		{"initial delay", Job{Trigger: nine, LastRun: at(-39 * hour), InitialDelay: hour}, list(hour, 9*hour), list(-15*hour, 9*hour), nil},
 		{"latest is excluded", Job{Trigger: cron("@daily"), LastRun: at(-2 * day), Exclude: weekend}, list(0), list(-day), nil},

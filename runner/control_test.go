@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"runtime"
+	"strconv"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -169,6 +170,123 @@ func TestReplaceKeepsState(t *testing.T) {
 	})
 }
 
+func TestUnchangedTriggerKeepsItsTiming(t *testing.T) {
+	own := scheduleFunc(cron("*/10 * * * * *").Next)
+	for name, tt := range map[string]struct {
+		first, reloaded Trigger
+		job             Job
+		want            []time.Duration
+	}{
+		"rate":         {FixedRate(10 * sec), parsed(t, "@every 10000"), Job{}, millis(0, 10000, 20000)},
+		"rate, held":   {FixedRate(10 * sec), FixedRate(10 * sec), Job{InitialDelay: 5 * sec}, millis(5000, 15000, 25000)},
+		"delay":        {FixedDelay(10 * sec), FixedDelay(10 * sec), Job{Run: takes(2500 * ms)}, millis(0, 12500, 25000)},
+		"cron, held":   {cron("*/10 * * * * *"), cron("0,10,20,30,40,50 * * ? * *"), Job{InitialDelay: 15 * sec}, millis(20000)},
+		"own, held":    {Cron(&own), Cron(&own), Job{InitialDelay: 15 * sec}, millis(20000)},
+		"once":         {Once(midnight.Add(-day)), Once(midnight.Add(-day)), Job{}, millis(0)},
+		"once, held":   {Once(midnight.Add(3 * sec)), Once(midnight.Add(3 * sec)), Job{InitialDelay: 5 * sec}, millis(5000)},
+		"changed rate": {FixedRate(10 * sec), FixedRate(11 * sec), Job{InitialDelay: 5 * sec}, millis(6100, 17100)},
+	} {
+		t.Run(name, func(t *testing.T) {
+			bubble(t, Config{}, func(g *rig) {
+				job := tt.job
+				job.Trigger = tt.first
+				g.start(job)
+				job.Trigger = tt.reloaded
+				for at := 1100 * ms; at < 27*sec; at += 2 * sec {
+					g.until(at)
+					g.must(g.Replace(g.recorded(job)))
+				}
+				g.until(27 * sec)
+				g.wantStarts("job", tt.want...)
+			})
+		})
+	}
+}
+
+func TestUnchangedTriggerTakesTheRestOfTheJob(t *testing.T) {
+	bubble(t, Config{}, func(g *rig) {
+		times := scheduleFunc(Once(midnight.Add(day)).Next)
+		g.add(Job{Name: "own", Trigger: Cron(&times)})
+		g.add(Job{Name: "cron", Trigger: cron("0 1,2 * * *")})
+		g.start(Job{Trigger: FixedRate(2 * hour)})
+		g.until(sec)
+		times = Once(midnight.Add(hour)).Next
+		g.must(errors.Join(
+			g.Replace(g.recorded(Job{Name: "own", Trigger: Cron(&times)})),
+			g.Replace(g.recorded(Job{Name: "cron", Trigger: cron("0 1,2 * * *"), LastRun: midnight.Add(hour)})),
+			g.Replace(Job{Name: "job", Trigger: FixedRate(2 * hour), Run: explode}),
+		))
+		g.until(2 * hour)
+		g.wantStarts("own", hour)
+		g.wantStarts("cron", 2*hour)
+		g.wantEvents(Failed, 2*hour)
+	})
+}
+
+func TestAddAfterRemoveWaitsForTheOldRun(t *testing.T) {
+	for overlap, want := range map[Overlap][]time.Duration{
+		Skip:  millis(0, 5500, 7000),
+		Queue: millis(0, 5500, 5500, 5500, 7000),
+		Allow: millis(0, 1000, 3000, 5000, 7000),
+	} {
+		bubble(t, Config{}, func(g *rig) {
+			g.start(Job{Trigger: FixedRate(hour), Run: takes(5500 * ms)})
+			g.until(sec)
+			g.must(errors.Join(g.Pause("job"), g.Remove("job")))
+			equal(t, "listed", g.Jobs(), nil)
+			equal(t, "Remove", g.Remove("job"), ErrNotFound)
+			g.add(Job{Trigger: FixedRate(2 * sec), Overlap: overlap})
+			g.until(7 * sec)
+			g.wantStarts("job", want...)
+			equal(t, "runs of the new job", g.snapshot("job").Ran, int64(len(want)-1))
+		})
+	}
+}
+
+func TestWaitingRunsOfARemovedJobDoNotComeBack(t *testing.T) {
+	bubble(t, Config{MaxConcurrent: 1}, func(g *rig) {
+		g.add(Job{Name: "slow", Trigger: Off(), Run: takes(sec)})
+		g.add(Job{Trigger: Off(), Overlap: Queue})
+		g.must(errors.Join(g.RunNow("slow"), g.RunNow("job"), g.RunNow("job"), g.Remove("job")))
+		g.add(Job{Trigger: Off()})
+		g.until(hour)
+		g.wantStarts("job")
+		g.wantEvents(Skipped, 0, 0)
+		equal(t, "status", g.snapshot("job"), Status{Name: "job", State: Disabled})
+	})
+}
+
+func TestStatusKeepsTheLastRun(t *testing.T) {
+	bubble(t, Config{}, func(g *rig) {
+		g.start(Job{Trigger: FixedRate(2 * sec), Timeout: 9 * sec, Run: takes(ms, hour, ms)})
+		g.until(7 * sec)
+		s := g.snapshot("job")
+		equal(t, "skipped", s.Skipped, 2)
+		equal(t, "last", s.Last, Event{"job", Ran, midnight, midnight, ms, nil})
+		equal(t, "reason", g.event(1).Err, ErrBusy)
+		g.until(11 * sec)
+		equal(t, "then", g.snapshot("job").Last.Outcome, Failed)
+		g.until(13 * sec)
+		equal(t, "and then", g.snapshot("job").Last.Outcome, Ran)
+	})
+}
+
+func TestExcludeMayAskForAStatus(t *testing.T) {
+	bubble(t, Config{}, func(g *rig) {
+		for i := range 30 {
+			g.add(Job{Name: strconv.Itoa(i), Trigger: cron("@daily"), Exclude: func(t time.Time) bool {
+				return len(g.Jobs()) == 30 && t.Day() == 2
+			}})
+		}
+		g.Start()
+		for _, s := range g.Jobs() {
+			equal(t, "next", s.Next, midnight.Add(2*day))
+		}
+		g.until(2 * day)
+		g.wantStarts("0", 2*day)
+	})
+}
+
 func TestReplaceChangesOverlap(t *testing.T) {
 	for overlap, want := range map[Overlap][]time.Duration{
 		Queue: {0, 0, 5 * sec, 6 * sec}, // the backlog waits for both runs
@@ -255,7 +373,7 @@ func TestStatus(t *testing.T) {
 			{Name: "paused", State: Paused},
 			{Name: "queued", State: Running, Next: at(6), Running: 1, Queued: 2},
 			{Name: "ran", Next: at(8), Ran: 2, Last: Event{"ran", Ran, at(4), at(4), ms, nil}},
-			{Name: "skipped", State: Running, Next: at(6), Running: 1, Skipped: 2, Last: Event{"skipped", Skipped, at(4), time.Time{}, 0, errOverlap}},
+			{Name: "skipped", State: Running, Next: at(6), Running: 1, Skipped: 2},
 		})
 		g.must(g.Close())
 		equal(t, "state after Close", g.snapshot("ran").State, Ended)
@@ -303,7 +421,8 @@ func TestControlWhileFireIsPlanned(t *testing.T) {
 		{"Remove", func(g *rig) error { return g.Remove("job") }, nil},
 		{"Pause", func(g *rig) error { return g.Pause("job") }, nil},
 		{"Pause and Resume", func(g *rig) error { return errors.Join(g.Pause("job"), g.Resume("job")) }, millis(200, 1000, 2000)},
-		{"Replace", func(g *rig) error { return g.Replace(g.recorded(Job{Trigger: FixedRate(sec)})) }, millis(100, 1100)},
+		{"Replace", func(g *rig) error { return g.Replace(g.recorded(Job{Trigger: FixedRate(1500 * ms)})) }, millis(100, 1600)},
+		{"Replace, unchanged", func(g *rig) error { return g.Replace(g.recorded(Job{Trigger: FixedRate(sec)})) }, millis(100, 1000, 2000)},
 		{"Close", func(g *rig) error { return g.Close() }, nil},
 	}
 	for _, tt := range tests {
@@ -375,4 +494,24 @@ func TestRemoveLetsGoOfTheJob(t *testing.T) {
 			equal(t, "collected", held.Value() == nil, true)
 		})
 	}
+}
+
+func TestRemovedJobsLeaveNoMemoryBehind(t *testing.T) {
+	const n = 20_000
+	r := New(Config{})
+	defer r.Close()
+	r.Start()
+	var err error
+	before := heapInUse()
+	for i := range n {
+		err = errors.Join(err, r.Add(Job{Name: strconv.Itoa(i), Trigger: FixedRate(hour), InitialDelay: hour + time.Duration(i), Run: nothing}))
+	}
+	for i := range n - 1 {
+		err = errors.Join(err, r.Remove(strconv.Itoa(i)))
+	}
+	equal(t, "error", err, nil)
+	if kept := (heapInUse() - before) / n; kept > 8 {
+		t.Errorf("%.0f bytes are kept for each removed job", kept)
+	}
+	equal(t, "jobs", len(r.Jobs()), 1)
 }

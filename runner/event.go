@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"runtime/debug"
 	"time"
 )
 
@@ -24,7 +25,8 @@ const (
 	// Ran is a run that returned nil.
 	Ran Outcome = iota + 1
 	// Failed is a run that returned an error, panicked or ended its goroutine,
-	// or a fault in the job's Schedule or Exclude.
+	// or a fault in the job's Schedule or Exclude. A run that hangs past its
+	// Timeout is reported as failed, and has a second event if it ever returns.
 	Failed
 	// Skipped is a run refused because the job was running or its backlog was
 	// full, or one that was waiting when the job was paused, removed or stopped.
@@ -59,26 +61,36 @@ func (p *PanicError) Unwrap() error {
 	return err
 }
 
+// orPanic returns err, or a PanicError if recovered is the value of a panic.
+func orPanic(err error, recovered any) error {
+	if recovered != nil {
+		return &PanicError{Value: recovered, Stack: debug.Stack()}
+	}
+	return err
+}
+
 // maxReporting is how many of a job's announced events the handlers may hold at
 // once. Each holds a goroutine, and a hung OnEvent makes a skip of every later
 // fire time, so further events are only counted.
 const maxReporting = 1000
 
-// announce counts an event that no call of the job's function produced, and
+// announce counts an event that is not the return of the job's function, and
 // leaves it to a worker to report.
-func (h *shard) announce(e *entry, ev Event) {
-	s := e.definition
-	ev.Job = s.name
-	repeat := e.history.lastOutcome() == ev.Outcome
-	e.history.add(&ev)
+func (h *shard) announce(x run, ev Event) {
+	ev.Job, ev.Scheduled = x.job.name, x.scheduled
+	state := x.entry.ownRare()
+	repeat := state.series == ev.Outcome
+	if state.series = ev.Outcome; !x.orphaned() {
+		x.entry.record(&ev)
+	}
 	if repeat && ev.Outcome != Failed && h.config.OnEvent == nil {
 		return // only the first of a series is logged
 	}
 	h.chores.push(func() {
-		if t := e.history.trouble; t.reporting < maxReporting {
-			t.reporting++
-			defer func() { t.reporting-- }()
-			h.report(s, &ev)
+		if state.reporting < maxReporting {
+			state.reporting++
+			defer func() { state.reporting-- }()
+			h.report(x.job, &ev)
 		}
 	})
 }
@@ -92,14 +104,14 @@ func (h *shard) report(s *definition, ev *Event) {
 	case ev.Outcome == Ran:
 	case ev.Outcome != Failed:
 		if h.config.OnEvent == nil {
-			h.log(slog.LevelWarn, "run "+ev.Outcome.String(), s.name, ev.Err)
+			h.logError(slog.LevelWarn, "run "+ev.Outcome.String(), s, ev.Err)
 		}
 	case s.onError != nil:
 		h.handle(s, func() { s.onError(ev.Err) })
 	case h.config.OnError != nil:
 		h.handle(s, func() { h.config.OnError(s.name, ev.Err) })
 	default:
-		h.log(slog.LevelError, "job failed", s.name, ev.Err)
+		h.logError(slog.LevelError, "job failed", s, ev.Err)
 	}
 }
 
@@ -109,19 +121,24 @@ func (h *shard) handle(s *definition, handler func()) {
 		return nil
 	}, func(err error) {
 		if err != nil {
-			h.log(slog.LevelError, "handler failed", s.name, err)
+			h.logError(slog.LevelError, "handler failed", s, err)
 		}
 	})
 }
 
 // log logs a message without the lock: a logger is the user's code too.
-func (h *shard) log(level slog.Level, msg, job string, err error) {
+func (h *shard) log(level slog.Level, msg string, attrs ...slog.Attr) {
 	h.call(func() error {
-		attrs := []slog.Attr{slog.String("job", job)}
-		if err != nil {
-			attrs = append(attrs, slog.Any("error", err))
-		}
-		slog.LogAttrs(context.Background(), level, "runner: "+msg, attrs...)
+		slog.LogAttrs(context.WithoutCancel(h.ctx), level, "runner: "+msg, attrs...)
 		return nil
 	}, func(error) {}) // a broken logger leaves nowhere to report to
+}
+
+func (h *shard) logError(level slog.Level, msg string, s *definition, err error) {
+	h.log(level, msg, slog.String("job", s.name), slog.Any("error", err))
+}
+
+// logLater is for callers that must keep the lock.
+func (h *shard) logLater(level slog.Level, msg string, attrs ...slog.Attr) {
+	h.chores.push(func() { h.log(level, msg, attrs...) })
 }

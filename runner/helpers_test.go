@@ -63,7 +63,7 @@ func bubble(t *testing.T, config Config, f func(*rig)) {
 			return reading{now.Add(time.Duration(g.wallStep.Load())), now.Add(time.Duration(g.monoStep.Load()))}
 		}
 		g.Runner = newRunner(config, c)
-		defer g.Close()
+		defer func() { g.Close(); <-g.done }()
 		f(g)
 	})
 }
@@ -156,6 +156,11 @@ func (g *rig) wantSlots(name string, want ...time.Duration) {
 func (g *rig) copyOf(m map[string][]time.Duration, name string) (list []time.Duration) {
 	g.locked(func() { list = slices.Clone(m[name]) })
 	return list
+}
+
+func (g *rig) event(i int) (ev Event) {
+	g.locked(func() { ev = g.events[i] })
+	return ev
 }
 
 // wantEvents checks the scheduled times, in any order, of one outcome's events.

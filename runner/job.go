@@ -27,6 +27,8 @@ type Job struct {
 	InitialDelay time.Duration
 
 	// Timeout, if set, cancels a run's context this long after the run starts.
+	// A run that has not returned as long again after that, or
+	// [Config.StopTimeout] if that is less, is reported as [Failed].
 	Timeout time.Duration
 
 	// Jitter, if set, starts each run late by a random time shorter than this
@@ -40,13 +42,14 @@ type Job struct {
 
 	// LastRun, if set, is when an earlier process last ran the job, best taken
 	// from [ScheduledAt]. The job goes on from there: if fire times have passed
-	// since, it runs once, for the latest.
+	// since, it runs once, for the latest. A time in the future is taken to mean
+	// that the clock has been set back.
 	LastRun time.Time
 
 	// Exclude, if set, reports whether to leave out a fire time, such as one on
 	// a holiday. The time is in the schedule's zone, else in [Config.Location].
 	// Exclude may be called concurrently, and more than once for a time.
-	// [Runner.Status] and [Runner.Jobs] call it, so it must not call them.
+	// [Runner.Status] and [Runner.Jobs] ask it about times to come.
 	Exclude func(t time.Time) bool
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"strings"
 	"testing"
 	"time"
 )
@@ -59,6 +60,29 @@ func TestCloseCancelsAndWaits(t *testing.T) {
 	})
 }
 
+func TestCloseGivesUp(t *testing.T) {
+	bubble(t, Config{StopTimeout: 3 * sec}, func(g *rig) {
+		g.add(Job{Name: "quick", Trigger: FixedRate(hour), Run: stubborn(sec)})
+		g.add(Job{Name: "removed", Trigger: FixedRate(hour), Run: stubborn(hour)})
+		g.add(Job{Name: "hung", Trigger: FixedRate(hour), Run: stubborn(hour)})
+		g.start(Job{Name: "closer", Trigger: cron("1 * * * * *"), Run: func(context.Context) error {
+			g.must(g.Remove("removed"))
+			return g.Close()
+		}})
+		g.until(4 * sec)
+		last := g.snapshot("closer").Last
+		equal(t, "time spent waiting", last.Duration, 3*sec)
+		wantError(t, last.Err, `jobs ["closer" "hung" "removed"] still running 3s after`)
+	})
+	bubble(t, Config{}, func(g *rig) {
+		for name := range strings.SplitSeq("abcdefghijkl", "") {
+			g.start(Job{Name: name, Trigger: FixedRate(hour), Run: stubborn(hour)})
+		}
+		g.until(0)
+		wantError(t, g.Close(), `"j"] and 2 more`)
+	})
+}
+
 func TestStopIsFinal(t *testing.T) {
 	for _, started := range []bool{false, true} {
 		for _, stop := range []func(*Runner) error{(*Runner).Close, func(r *Runner) error { return r.Shutdown(context.Background()) }} {
@@ -70,8 +94,11 @@ func TestStopIsFinal(t *testing.T) {
 				}
 				g.must(errors.Join(stop(g.Runner), stop(g.Runner)))
 				g.wantNow(0)
+				log := captureLog(g.t)
 				g.Start()
-				g.must(errors.Join(g.Pause("job"), g.Resume("job"), g.Run(g.t.Context())))
+				equal(t, "log", log.count("ERROR runner: cannot start again"), 1)
+				g.must(errors.Join(g.Pause("job"), g.Resume("job")))
+				equal(t, "Run", g.Run(g.t.Context()), ErrClosed)
 				equal(t, "Add", g.Add(job), ErrClosed)
 				equal(t, "Replace", g.Replace(job), ErrClosed)
 				equal(t, "RunNow", g.RunNow("job"), ErrClosed)
@@ -148,7 +175,7 @@ func TestRun(t *testing.T) {
 	}{
 		{"idle", nothing, sec, ""},
 		{"finishes", takes(4 * sec), 4 * sec, ""},
-		{"is cancelled", stubborn(sec), 12 * sec, "did not finish in 10s"},
+		{"is cancelled", stubborn(sec), 12 * sec, `["job"], which did not finish in 10s`},
 		{"hangs", stubborn(hour), 21 * sec, "still running"},
 	}
 	for _, tt := range tests {

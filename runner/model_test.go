@@ -29,7 +29,8 @@ type modelJob struct {
 	period, takes int // in seconds
 	overlap       Overlap
 	paused, fired bool
-	gone          bool
+	heir          bool // of the runs of a removed job
+	job           Job
 	next          int
 	ends          []int
 	backlog       int
@@ -41,7 +42,7 @@ type modelJob struct {
 type model struct {
 	now              int
 	started, stopped bool
-	jobs             map[string]*modelJob
+	jobs, removed    map[string]*modelJob
 	all              []*modelJob
 }
 
@@ -70,8 +71,12 @@ func (m *model) offer(j *modelJob) bool {
 func (m *model) fire() {
 	for _, j := range m.jobs {
 		if m.started && !m.stopped && !j.paused && j.next == m.now {
+			if j.heir && !j.fired && len(j.ends) > 0 && j.overlap == Skip {
+				j.backlog++
+			} else {
+				m.offer(j)
+			}
 			j.fired = true
-			m.offer(j)
 			j.next += j.period
 		}
 	}
@@ -81,13 +86,13 @@ func (m *model) fire() {
 func (m *model) tick() {
 	m.now++
 	for _, j := range m.all {
-		if len(j.ends) == 0 || j.ends[0] != m.now {
+		if !slices.Contains(j.ends, m.now) {
 			continue
 		}
 		j.ends = slices.DeleteFunc(j.ends, func(end int) bool { return end == m.now })
 		switch {
-		case j.backlog == 0:
-		case j.paused || j.gone || m.stopped:
+		case j.backlog == 0 || len(j.ends) > 0:
+		case j.paused || m.stopped:
 			j.skips += int64(j.backlog)
 			j.backlog = 0
 		default:
@@ -106,7 +111,7 @@ func TestAgainstModel(t *testing.T) {
 func checkModel(t *rapid.T) {
 	r := New(Config{OnEvent: func(Event) {}, OnError: func(string, error) {}})
 	defer r.Close()
-	m := &model{jobs: map[string]*modelJob{}}
+	m := &model{jobs: map[string]*modelJob{}, removed: map[string]*modelJob{}}
 	names := rapid.SampledFrom([]string{"a", "b", "c"})
 	expect := func(t *rapid.T, err error, ok bool) bool {
 		if (err == nil) != ok {
@@ -136,18 +141,29 @@ func checkModel(t *rapid.T) {
 			if j.kind == kindSchedule {
 				trigger = cron("*/" + strconv.Itoa(j.period) + " * * * * *")
 			}
-			err := r.Add(Job{Name: name, Trigger: trigger, Overlap: j.overlap, Run: func(ctx context.Context) error {
+			j.job = Job{Name: name, Trigger: trigger, Overlap: j.overlap, Run: func(ctx context.Context) error {
 				j.got.Add(1)
 				end := time.Now().Round(sec).Add(time.Duration(j.takes)*sec - ms)
 				return takes(time.Until(end))(ctx)
-			}})
-			if expect(t, err, m.jobs[name] == nil && !m.stopped) {
+			}}
+			if expect(t, r.Add(j.job), m.jobs[name] == nil && !m.stopped) {
+				if old := m.removed[name]; old != nil {
+					j.heir, j.ends, old.ends = len(old.ends) > 0, old.ends, nil
+				}
 				m.jobs[name], m.all = j, append(m.all, j)
 				m.plan(j)
 			}
 		},
-		"remove": control(r.Remove, func(name string, j *modelJob) { j.gone = true; delete(m.jobs, name) }),
-		"pause":  control(r.Pause, func(_ string, j *modelJob) { j.paused = true }),
+		"remove": control(r.Remove, func(name string, j *modelJob) {
+			j.backlog, m.removed[name] = 0, j
+			delete(m.jobs, name)
+		}),
+		"reload": func(t *rapid.T) {
+			if j := m.jobs[names.Draw(t, "name")]; j != nil {
+				expect(t, r.Replace(j.job), !m.stopped)
+			}
+		},
+		"pause": control(r.Pause, func(_ string, j *modelJob) { j.paused = true }),
 		"resume": control(r.Resume, func(_ string, j *modelJob) {
 			if j.paused && j.kind == kindRate && !j.fired {
 				j.next = m.now

@@ -123,3 +123,5 @@ func (q *fifo[T]) pop() T {
 	}
 	return x
 }
+
+func (q *fifo[T]) shrink() { *q = fifo[T]{items: append([]T(nil), q.items[q.head:]...)} }

@@ -3,15 +3,17 @@ package runner
 import (
 	"context"
 	"errors"
+	"fmt"
 	"runtime/pprof"
 	"time"
 )
 
 // Why a run was skipped or missed.
 var (
-	errOverlap   = errors.New("an earlier run is still going")
-	errOverflow  = errors.New("the backlog is full")
-	errWithdrawn = errors.New("paused, removed or stopped while the run was waiting")
+	errOverlap   = fmt.Errorf("%w: an earlier run is still going", ErrBusy)
+	errOverflow  = fmt.Errorf("%w: the backlog is full", ErrBusy)
+	errWithdrawn = fmt.Errorf("%w: it was paused or removed while the run waited", ErrBusy)
+	errStopped   = fmt.Errorf("%w: the %w while the run waited", ErrBusy, ErrClosed)
 	errOverdue   = errors.New("the fire time is overdue")
 )
 
@@ -19,22 +21,31 @@ var (
 // backlog, then in shard.waiting, then in shard.ready.
 type run struct {
 	entry     *entry
+	job       *definition
 	scheduled time.Time
+	life      uint32
 	manual    bool // from RunNow
 }
 
-// admit applies the overlap rule, and reports whether x was accepted.
-func (h *shard) admit(x run) bool {
+func (e *entry) runFor(scheduled time.Time) run {
+	return run{entry: e, job: e.definition, scheduled: scheduled, life: e.life}
+}
+
+// orphaned reports whether x is of a job that has been removed.
+func (x *run) orphaned() bool { return x.life != x.entry.life }
+
+// admit applies an overlap rule, and reports whether x was accepted.
+func (h *shard) admit(x run, overlap Overlap) bool {
 	e := x.entry
 	switch {
-	case e.active > 0 && e.overlap == Skip:
+	case e.active > 0 && overlap == Skip:
 		h.skip(x, errOverlap)
 		return false
 	case e.waiting() >= MaxBacklog:
 		h.skip(x, errOverflow)
 		return false
-	case e.active > 0 && e.overlap == Queue:
-		e.history.troubled().backlog.push(x)
+	case e.active > 0 && overlap == Queue:
+		e.ownRare().backlog.push(x)
 	default:
 		if e.kind == kindDelay {
 			h.dequeue(e) // the delay starts again when this run ends
@@ -46,34 +57,26 @@ func (h *shard) admit(x run) bool {
 	return true
 }
 
-// waiting returns the number of runs that are accepted and not yet ready.
-func (e *entry) waiting() int { return int(e.active-e.running) + e.backlog() }
-
-func (e *entry) backlog() int {
-	if e.history.trouble == nil {
-		return 0
-	}
-	return e.history.backlog.len()
-}
-
-func (h *shard) skip(x run, why error) {
-	h.announce(x.entry, Event{Outcome: Skipped, Scheduled: x.scheduled, Err: why})
-}
+func (h *shard) skip(x run, why error) { h.announce(x, Event{Outcome: Skipped, Err: why}) }
 
 // promote makes waiting runs ready, as far as MaxConcurrent allows.
 func (h *shard) promote() {
 	limit := h.config.MaxConcurrent
 	for h.waiting.len() > 0 && (limit <= 0 || h.running < limit || h.closed) {
 		x := h.waiting.pop()
-		e := x.entry
-		if h.closed || e.removed || e.paused && !x.manual {
+		switch e := x.entry; {
+		case h.closed:
+			h.skip(x, errStopped)
+			h.retire(e)
+		case x.orphaned() || e.paused && !x.manual:
 			h.skip(x, errWithdrawn)
 			h.retire(e)
-			continue
+		default:
+			h.running++
+			e.running++
+			x.job = e.definition // it may have been replaced meanwhile
+			h.ready.push(x)
 		}
-		h.running++
-		e.running++
-		h.ready.push(x)
 	}
 }
 
@@ -81,10 +84,13 @@ func (h *shard) promote() {
 func (h *shard) retire(e *entry) {
 	e.active--
 	switch {
-	case e.backlog() > 0 && (e.active == 0 || e.overlap == Allow):
+	case e.backlog.len() > 0 && (e.active == 0 || e.overlap == Allow):
 		e.active++
-		h.waiting.push(e.history.backlog.pop())
-	case e.active == 0 && e.kind == kindDelay:
+		h.waiting.push(e.backlog.pop())
+	case e.active > 0:
+	case e.removed:
+		h.forget(e)
+	case e.kind == kindDelay:
 		h.restartDelay(e)
 	}
 }
@@ -92,19 +98,23 @@ func (h *shard) retire(e *entry) {
 // execute calls the job's function, reports how it went, and returns the time
 // when it has. Reading the clock is a large part of what a quick run costs.
 func (h *shard) execute(x run) (end reading) {
-	e, s := x.entry, x.entry.definition
+	e, s := x.entry, x.job
 	var start reading
 	h.call(func() error {
 		labelled := pprof.WithLabels(h.ctx, pprof.Labels("job", s.name))
 		pprof.SetGoroutineLabels(labelled)
 		var ctx context.Context = &runContext{labelled, s, x.scheduled}
+		start = h.clock.read()
+		defer func() { end = h.clock.read() }()
 		if s.timeout > 0 {
 			var cancel context.CancelFunc
 			ctx, cancel = context.WithTimeout(ctx, s.timeout)
 			defer cancel()
+			defer h.watchForHang(x, start.wall).Stop()
 		}
-		start = h.clock.read()
-		defer func() { end = h.clock.read() }()
+		if h.config.Wrap != nil {
+			return h.config.Wrap(ctx, s.runCatching)
+		}
 		return s.run(ctx)
 	}, func(err error) {
 		defer func() {
@@ -118,11 +128,35 @@ func (h *shard) execute(x run) (end reading) {
 		if err != nil {
 			ev.Outcome = Failed
 		}
-		e.history.add(&ev)
+		if !x.orphaned() {
+			e.record(&ev)
+		}
 		h.report(s, &ev)
 		if err != nil || h.config.OnEvent != nil { // a handler has taken time
 			end = h.clock.read()
 		}
 	})
 	return end
+}
+
+// runCatching makes a panic an error, for a Wrap to count or retry like any other.
+func (s *definition) runCatching(ctx context.Context) (err error) {
+	defer func() { err = orPanic(err, recover()) }()
+	return s.run(ctx)
+}
+
+// watchForHang reports x as failed if it does not heed its Timeout. Nothing can
+// end a goroutine, so the run goes on, and still counts for Overlap.
+func (h *shard) watchForHang(x run, start time.Time) *time.Timer {
+	timeout := x.job.timeout
+	limit := timeout + min(timeout, h.config.StopTimeout, forever-timeout)
+	return time.AfterFunc(limit, func() {
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		if !h.closed {
+			err := fmt.Errorf("the run has not returned %v after its Timeout of %v: %w", limit-timeout, timeout, context.DeadlineExceeded)
+			h.announce(x, Event{Outcome: Failed, Start: start, Duration: limit, Err: err})
+			h.dispatch()
+		}
+	})
 }

@@ -113,7 +113,62 @@ func TestOnErrorCanPauseBeforeTheBacklogRuns(t *testing.T) {
 		})
 		g.until(hour)
 		g.wantStarts("job", 0)
-		equal(t, "first event", g.events[0], Event{"job", Failed, midnight, midnight, 2500 * ms, context.DeadlineExceeded})
+		equal(t, "first event", g.event(0), Event{"job", Failed, midnight, midnight, 2500 * ms, context.DeadlineExceeded})
+	})
+}
+
+func TestRunThatHangsPastItsTimeoutFails(t *testing.T) {
+	for timeout, reported := range map[time.Duration]time.Duration{sec: 2 * sec, time.Minute: 70 * sec} {
+		bubble(t, Config{}, func(g *rig) {
+			g.add(Job{Name: "patient", Trigger: FixedDelay(day), Timeout: forever, Run: takes(hour)})
+			g.add(Job{Name: "prompt", Trigger: FixedDelay(day), Timeout: timeout, Run: stubborn(sec / 2), OnError: func(error) {}})
+			g.start(Job{Trigger: FixedDelay(sec), Timeout: timeout, Run: stubborn(hour)})
+			g.until(reported - 1)
+			g.wantErrors(0, "")
+			g.until(reported)
+			g.wantErrors(1, "has not returned")
+			g.until(hour)
+			equal(t, "error", g.snapshot("job").Last.Err, context.DeadlineExceeded)
+			equal(t, "failures of a run that heeds it", g.snapshot("prompt").Failed, 1)
+			g.wantStarts("job", 0)
+		})
+	}
+}
+
+func TestWrap(t *testing.T) {
+	type key struct{}
+	var seen []error
+	retry := func(ctx context.Context, run func(context.Context) error) error {
+		_, hasDeadline := ctx.Deadline()
+		equal(t, "context", []any{JobName(ctx), hasDeadline}, []any{"job", true})
+		seen = append(seen, run(ctx))
+		return run(context.WithValue(ctx, key{}, true))
+	}
+	bubble(t, Config{Wrap: retry}, func(g *rig) {
+		g.start(Job{Trigger: FixedRate(hour), Timeout: sec, Run: func(ctx context.Context) error {
+			if ctx.Value(key{}) == nil {
+				panic(io.EOF)
+			}
+			return nil
+		}})
+		g.until(0)
+		g.wantEvents(Ran, 0)
+		g.wantErrors(0, "")
+	})
+	equal(t, "first attempt", seen, []error{io.EOF})
+}
+
+func TestBaseContextGivesOnlyValues(t *testing.T) {
+	type key struct{}
+	base, cancel := context.WithCancel(context.WithValue(context.Background(), key{}, "value"))
+	cancel()
+	bubble(t, Config{BaseContext: base}, func(g *rig) {
+		g.start(Job{Trigger: FixedRate(hour), Run: func(ctx context.Context) error {
+			equal(t, "value", ctx.Value(key{}), "value")
+			return ctx.Err()
+		}})
+		g.until(0)
+		g.wantEvents(Ran, 0)
 	})
 }
 

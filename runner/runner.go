@@ -1,5 +1,5 @@
-// Package runner runs jobs on a cron schedule, at a fixed rate or with a fixed
-// delay.
+// Package runner runs jobs on a cron schedule, at a fixed rate, with a fixed
+// delay, every so many days or months, or once.
 //
 // By default a job never overlaps itself, a panic is reported like an error,
 // a slow job delays no other, and a job that is overdue runs once.
@@ -17,7 +17,7 @@ import (
 	"time"
 )
 
-// Errors that a Runner's methods wrap.
+// Errors that a Runner's methods wrap. The error of a [Skipped] run wraps ErrBusy.
 var (
 	ErrDuplicate = errors.New("name is taken")
 	ErrNotFound  = errors.New("no such job")
@@ -47,8 +47,18 @@ type Config struct {
 	Location *time.Location
 
 	// StopTimeout is how long [Runner.Run] lets jobs finish before it cancels
-	// them. The default is 10 seconds.
+	// them, and how long it and [Runner.Close] wait for cancelled jobs to return.
+	// The default is 10 seconds.
 	StopTimeout time.Duration
+
+	// Wrap, if set, is called in place of every job's Run, which it is given: to
+	// trace, measure, lock or retry. What it returns is the run's result. run
+	// returns a panic as a [*PanicError], and Job.Timeout covers all of Wrap.
+	Wrap func(ctx context.Context, run func(context.Context) error) error
+
+	// BaseContext, if set, gives every run's context its values. Its end stops
+	// nothing: for that, pass it to [Runner.Run].
+	BaseContext context.Context
 }
 
 // A Runner runs jobs. Its methods may be called before or after Start, from
@@ -62,10 +72,14 @@ type Runner struct {
 
 	ctx     context.Context // the parent of every run's context
 	cancel  context.CancelFunc
-	live    atomic.Int32  // shards that are not both closed and without workers
-	done    chan struct{} // closed when live reaches 0
-	stop    func()        // closes the shards and then stopped, once
+	live    atomic.Int32           // shards that are not both closed and without workers
+	done    chan struct{}          // closed when live reaches 0
+	start   func() *sync.WaitGroup // opens the shards, once; it waits for the first slots
+	stop    func()                 // closes the shards and then stopped, once
 	stopped chan struct{}
+
+	asking        atomic.Int32 // calls of Status that are in an Exclude
+	loggedLastRun atomic.Bool  // one in the future; after a restart, most would be
 }
 
 // New returns a Runner that has no jobs and has not started.
@@ -90,9 +104,13 @@ func newRunner(config Config, c clock) *Runner {
 	for i := range r.shards {
 		r.shards[i] = shard{Runner: r, jobs: make(map[string]*entry)}
 	}
-	r.ctx, r.cancel = context.WithCancel(context.WithValue(context.Background(), runnerKey{}, r))
+	base := context.Background()
+	if config.BaseContext != nil {
+		base = context.WithoutCancel(config.BaseContext)
+	}
+	r.ctx, r.cancel = context.WithCancel(context.WithValue(base, runnerKey{}, r))
 	r.live.Store(int32(n))
-	r.stop = sync.OnceFunc(r.closeShards)
+	r.start, r.stop = sync.OnceValue(r.openShards), sync.OnceFunc(r.closeShards)
 	return r
 }
 
@@ -102,7 +120,8 @@ func (r *Runner) Add(job Job) error { return r.put(&job, false) }
 
 // Replace is like Add, but takes the place of any job of the same name. That
 // job's counts and pause carry over, and a run of it that is still going counts
-// for the new job's Overlap. If Replace fails, the old job is untouched.
+// for the new job's Overlap. A trigger that is [Trigger.Equal] to the old one
+// keeps its timing. If Replace fails, the old job is untouched.
 func (r *Runner) Replace(job Job) error { return r.put(&job, true) }
 
 func (r *Runner) put(job *Job, replace bool) error {
@@ -117,29 +136,39 @@ func (r *Runner) put(job *Job, replace bool) error {
 	case h.closed:
 		return jobError(s.name, ErrClosed)
 	case e == nil:
-		e = &entry{definition: s}
+		e = &entry{definition: s, rare: &nothingRare}
 		h.jobs[s.name] = e
-		if !h.started {
-			h.unplanned.push(e, 0)
-		}
+	case e.removed:
+		*e = entry{definition: s, rare: &nothingRare, active: e.active, running: e.running, life: e.life}
 	case !replace:
 		return jobError(s.name, ErrDuplicate)
+	case !e.begun || e.keepsSlot(s):
+		e.definition = s
+		return nil
 	}
 	if h.started {
 		h.begin(e, s, r.clock.read())
 	} else {
-		e.definition = s
+		h.unplanned.push(e, 0)
 	}
 	return nil
 }
 
 // Remove forgets a job. A run that is going is left to finish; runs that are
-// waiting are skipped.
+// waiting are skipped. If a job of the same name is added meanwhile, its first
+// run waits for that one, unless its Overlap is [Allow].
 func (r *Runner) Remove(name string) error {
 	return r.with(name, func(h *shard, e *entry) error {
-		delete(h.jobs, name)
-		e.removed = true
 		h.unlink(e)
+		e.removed = true
+		e.life++
+		if e.active == 0 {
+			h.forget(e)
+		}
+		for e.backlog.len() > 0 {
+			h.skip(e.backlog.pop(), errWithdrawn)
+			h.dispatch()
+		}
 		return nil
 	})
 }
@@ -175,7 +204,9 @@ func (r *Runner) RunNow(name string) error {
 			return jobError(name, ErrClosed)
 		}
 		defer h.dispatch()
-		if !h.admit(run{entry: e, scheduled: r.clock.read().wall, manual: true}) {
+		x := e.runFor(r.clock.read().wall)
+		x.manual = true
+		if !h.admit(x, e.overlap) {
 			return jobError(name, ErrBusy)
 		}
 		return nil
@@ -187,7 +218,7 @@ func (r *Runner) with(name string, f func(*shard, *entry) error) error {
 	h := r.lock(name)
 	defer h.mu.Unlock()
 	e := h.jobs[name]
-	if e == nil {
+	if e == nil || e.removed {
 		return jobError(name, ErrNotFound)
 	}
 	return f(h, e)

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"maps"
 	"sync"
 	"time"
 )
@@ -19,6 +20,7 @@ type shard struct {
 	started   bool
 	closed    bool
 	jobs      map[string]*entry
+	mostJobs  int          // the most that the map has held
 	unplanned dueQueue     // added before Start, all due at 0
 	queues    [2]dueQueue  // by clockID
 	waiting   fifo[run]    // held back by MaxConcurrent
@@ -32,12 +34,12 @@ type shard struct {
 	wakeAt  time.Time // when timer goes off, on the monotonic clock; zero if unset
 }
 
-// start takes the lock and has workers plan the jobs added so far, so that a
+// open takes the lock and has workers plan the jobs added so far, so that a
 // slow Schedule holds up no other job.
-func (h *shard) start(now reading, planned *sync.WaitGroup) {
+func (h *shard) open(now reading, planned *sync.WaitGroup) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.started || h.closed {
+	if h.closed {
 		return
 	}
 	h.started = true
@@ -54,6 +56,25 @@ func (h *shard) start(now reading, planned *sync.WaitGroup) {
 	planned.Add(1)
 	h.chores.push(planNext)
 	h.dispatch()
+}
+
+// forget drops a removed entry that has no runs. A map never shrinks, nor does a
+// slice, so when three jobs in four have gone they are made anew.
+func (h *shard) forget(e *entry) {
+	h.mostJobs = max(h.mostJobs, len(h.jobs))
+	delete(h.jobs, e.name)
+	if len(h.jobs) >= h.mostJobs/4 || h.mostJobs < 256 {
+		return
+	}
+	jobs := make(map[string]*entry, len(h.jobs))
+	maps.Copy(jobs, h.jobs)
+	h.jobs, h.mostJobs = jobs, 0
+	for c := range h.queues {
+		h.queues[c].heap = append(dueHeap(nil), h.queues[c].heap...)
+	}
+	h.waiting.shrink()
+	h.ready.shrink()
+	h.chores.shrink()
 }
 
 // close takes the lock and ends all scheduling.

@@ -1,10 +1,6 @@
 package runner
 
-import (
-	"maps"
-	"slices"
-	"time"
-)
+import "time"
 
 // A Status is a snapshot of one job.
 type Status struct {
@@ -17,7 +13,8 @@ type Status struct {
 	// next 10,000.
 	Next time.Time
 
-	// Last is the latest event. Its Outcome is zero if there has been none.
+	// Last is the latest event that is [Ran] or [Failed], whatever was skipped
+	// since. Its Outcome is zero if there has been none.
 	Last Event
 
 	Running int // runs going now
@@ -45,7 +42,7 @@ func (r *Runner) Status(name string) (Status, bool) {
 	h := r.lock(name)
 	defer h.mu.Unlock()
 	e := h.jobs[name]
-	if e == nil {
+	if e == nil || e.removed {
 		return Status{}, false
 	}
 	return h.status(e), true
@@ -53,14 +50,7 @@ func (r *Runner) Status(name string) (Status, bool) {
 
 // Jobs returns a snapshot of each job, sorted by name.
 func (r *Runner) Jobs() []Status {
-	var names []string
-	for i := range r.shards {
-		h := &r.shards[i]
-		h.mu.Lock()
-		names = slices.AppendSeq(slices.Grow(names, len(h.jobs)), maps.Keys(h.jobs))
-		h.mu.Unlock()
-	}
-	slices.Sort(names)
+	names := r.names(func(*entry) bool { return true })
 
 	// A long list must not hold up jobs, so a lock is taken for each in turn.
 	list := make([]Status, 0, len(names))
@@ -73,8 +63,10 @@ func (r *Runner) Jobs() []Status {
 }
 
 func (h *shard) status(e *entry) Status {
-	s := Status{Name: e.name, Running: int(e.running), Queued: e.waiting()}
-	e.history.fill(&s)
+	s := Status{
+		Name: e.name, Last: e.last(), Running: int(e.running), Queued: e.waiting(),
+		Ran: e.ran, Failed: e.counts[Failed], Skipped: e.counts[Skipped], Missed: e.counts[Missed],
+	}
 	switch {
 	case e.paused:
 		s.State = Paused
@@ -89,12 +81,32 @@ func (h *shard) status(e *entry) Status {
 		return s
 	}
 	l := h.timeline(e, h.clock.read())
-	s.Next = l.wall(l.slot)
-	if l.exclude != nil {
-		h.call(func() error {
-			s.Next = l.wall(l.included(l.slot))
-			return nil
-		}, func(error) {}) // a fault is reported when the slot fires
-	}
+	s.Next = l.wall(h.upcoming(e, &l))
 	return s
+}
+
+// upcoming returns the next slot of e that Exclude accepts.
+//
+// Exclude may itself ask for a Status, which must not go on for ever. So while
+// one call is asking, the others ask only about a slot that nobody has yet.
+func (h *shard) upcoming(e *entry, l *timeline) time.Time {
+	if l.exclude == nil {
+		return l.slot
+	}
+	nested := h.asking.Add(1) > 1
+	defer h.asking.Add(-1)
+	state := e.ownRare()
+	if state.askedAt.Equal(l.slot) && nested {
+		return state.upcoming
+	}
+	if !state.askedAt.Equal(l.slot) {
+		state.askedAt, state.upcoming = l.slot, l.slot
+	}
+	slot := l.slot
+	h.call(func() error {
+		slot = l.included(slot)
+		return nil
+	}, func(error) {}) // a fault is reported when the slot fires
+	state.askedAt, state.upcoming = l.slot, slot
+	return slot
 }

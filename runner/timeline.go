@@ -23,11 +23,12 @@ const (
 // lock, except for a fixed delay's wait, which calls neither.
 type timeline struct {
 	*definition
-	at   reading
-	now  time.Time      // at, on the job's clock
-	zone *time.Location // for a schedule that has none
-	slot time.Time      // the slot the job was waiting for; it places a rate's grid
-	err  error          // set if the schedule did not advance
+	at    reading
+	now   time.Time      // at, on the job's clock
+	zone  *time.Location // for a schedule that has none
+	slot  time.Time      // the slot the job was waiting for; it places a rate's grid
+	spent time.Time      // as in rare
+	err   error          // set if the schedule did not advance
 
 	// What begin, resume or fire decided. Each is set once it is known, so that
 	// a panic in Exclude still leaves the job its next slot.
@@ -36,34 +37,67 @@ type timeline struct {
 	toRun        time.Time // the slot to run now
 }
 
-// begin plans a job's first slot. It goes on from since, or if that is zero
-// starts afresh, and never goes back before fired. Both are wall times.
-func (l *timeline) begin(since, fired time.Time) {
-	c := l.clock()
-	earliest := l.now.Add(l.initialDelay)
-	from := l.at.fromWall(c, l.from)
-	var slot time.Time
-	if c == wallClock {
-		if since.IsZero() {
-			since = earliest.Add(-1)
-			if l.kind == kindSchedule {
-				since = later(since, l.now)
-			}
-		}
-		l.slot = from
-		slot = l.next(later(later(since, fired), from.Add(-1)))
-	} else {
-		slot = earliest
-		if !since.IsZero() {
-			slot = l.now.Add(min(later(since, fired).Sub(l.at.wall), 0)).Add(l.period)
-		}
-		slot = l.bound(later(slot, from))
-		l.slot = slot
-	}
-	l.wait(slot, earliest)
+// An origin is what a job's first slot is planned from. Its times are wall times.
+type origin struct {
+	lastRun   time.Time     // go on from here, or if it is zero, from now
+	fired     time.Time     // never go back before this
+	hold      time.Duration // what is left of InitialDelay
+	unchanged bool          // the slot that the job was waiting for is of this trigger
 }
 
-// resume plans the first slot after a pause, which is not made up for.
+// begin plans a job's first slot.
+func (l *timeline) begin(o origin) {
+	earliest := l.now.Add(o.hold)
+	from := l.at.fromWall(l.clock(), l.from)
+	switch {
+	case l.clock() == wallClock:
+		since := o.lastRun
+		if since.IsZero() {
+			since = l.startingAt(earliest, o)
+		}
+		l.slot = from
+		l.wait(l.next(later(later(since, o.fired), from.Add(-1))), earliest)
+		return
+	case o.unchanged:
+	case l.lastRun.IsZero():
+		l.slot = l.bound(later(earliest, from))
+	default:
+		ago := max(l.at.wall.Sub(later(l.lastRun, o.fired)), 0)
+		l.slot = l.bound(later(l.now.Add(-ago).Add(l.period), from))
+	}
+	l.wait(l.slot, earliest)
+}
+
+// startingAt returns the time after which a wall-clock job's slots count, when
+// it has no LastRun and may run from earliest on.
+func (l *timeline) startingAt(earliest time.Time, o origin) time.Time {
+	first := earliest
+	if l.kind == kindSchedule && o.hold == 0 {
+		first = first.Add(1) // like Next, a schedule starts strictly after now
+	}
+	if o.unchanged || o.hold == 0 {
+		first = earlier(first, l.slot) // a Replace must not lose a slot that is due
+	}
+	if !o.unchanged && l.lastRun.IsZero() {
+		first = earlier(first, l.lateOnce(earliest))
+	}
+	return first.Add(-1)
+}
+
+// lateOnce returns the last slot up to t if it is that of a Once, else zero.
+func (l *timeline) lateOnce(t time.Time) time.Time {
+	if _, ok := l.schedule.(builtin); ok {
+		slot := l.trigger().Prev(t.Add(1).In(l.zone))
+		for _, part := range l.trigger().Parts() {
+			if part.IsOnce() && part.Next(slot.Add(-1)).Equal(slot) {
+				return slot
+			}
+		}
+	}
+	return time.Time{}
+}
+
+// resume plans the first slot after a pause, which only a Once makes up for.
 func (l *timeline) resume(hasFired bool) {
 	slot := l.slot
 	switch {
@@ -72,7 +106,9 @@ func (l *timeline) resume(hasFired bool) {
 		slot = l.bound(l.now)
 		l.slot = slot
 	default:
-		slot = l.next(l.now.Add(-1))
+		if slot = l.lateOnce(l.now); slot.Before(l.slot) {
+			slot = l.next(l.now.Add(-1))
+		}
 	}
 	l.wait(slot, l.now)
 }
@@ -151,14 +187,33 @@ func (l *timeline) wait(slot, earliest time.Time) {
 
 // next returns the first slot after t.
 func (l *timeline) next(t time.Time) time.Time {
+	if l.spent.IsZero() || !t.Before(l.spent) || l.clock() == monoClock {
+		return l.after(t)
+	}
+	// The clock was set back. Until it has caught up, only cadences fire.
+	slot := l.after(l.spent)
+	for _, part := range l.trigger().Parts() {
+		if part.isCadence() {
+			slot = earlier(slot, l.advanced(t, part.Next(t.In(l.zone))))
+		}
+	}
+	return slot
+}
+
+// after is next, for a clock that has not been set back.
+func (l *timeline) after(t time.Time) time.Time {
 	switch l.kind {
 	case kindDelay:
 		return l.bound(t.Add(l.period))
 	case kindRate:
 		return l.bound(grid{l.slot, l.period}.Next(t))
 	}
-	slot := l.schedule.Next(t.In(l.zone)).Round(0)
-	if reached(slot, t) {
+	return l.advanced(t, l.schedule.Next(t.In(l.zone)))
+}
+
+// advanced checks a slot that the user's Schedule gave as the next after t.
+func (l *timeline) advanced(t, slot time.Time) time.Time {
+	if slot = slot.Round(0); reached(slot, t) {
 		l.err = fmt.Errorf("schedule does not advance: Next(%v) is %v", t, slot)
 		return time.Time{}
 	}

@@ -69,6 +69,50 @@ func TestFirstRunCountsFromStartOrAdd(t *testing.T) {
 	})
 }
 
+func TestOnce(t *testing.T) {
+	at := midnight.Add
+	list := func(d ...time.Duration) []time.Duration { return d }
+	for name, tt := range map[string]struct {
+		job                   Job
+		starts, slots, missed []time.Duration
+	}{
+		"to come":        {Job{Trigger: Once(at(hour))}, list(hour), list(hour), nil},
+		"now":            {Job{Trigger: Once(midnight)}, list(0), list(0), nil},
+		"passed":         {Job{Trigger: Once(at(-day))}, list(0), list(-day), nil},
+		"within grace":   {Job{Trigger: Once(at(-sec)), Grace: sec}, list(0), list(-sec), nil},
+		"beyond grace":   {Job{Trigger: Once(at(-sec - 1)), Grace: sec}, nil, nil, list(-sec - 1)},
+		"out of bounds":  {Job{Trigger: Once(at(-sec)).From(midnight)}, nil, nil, nil},
+		"in a union":     {Job{Trigger: Union(Once(at(-sec)), cron("0 9 * * *"), Once(at(9*hour)))}, list(0, 9*hour), list(-sec, 9*hour), nil},
+		"long overtaken": {Job{Trigger: Union(Once(at(-day)), cron("0 9 * * *"))}, list(9 * hour), list(9 * hour), nil},
+	} {
+		t.Run(name, func(t *testing.T) {
+			bubble(t, Config{}, func(g *rig) {
+				g.start(tt.job)
+				g.until(sec)
+				g.must(g.Replace(g.recorded(tt.job)))
+				g.until(day)
+				g.wantStarts("job", tt.starts...)
+				g.wantSlots("job", tt.slots...)
+				g.wantEvents(Missed, tt.missed...)
+			})
+		})
+	}
+}
+
+func TestOnceIsNotLost(t *testing.T) {
+	bubble(t, Config{}, func(g *rig) {
+		g.add(Job{Name: "paused", Trigger: Once(midnight.Add(sec))})
+		g.must(g.Pause("paused"))
+		g.start(Job{Trigger: cron("2 * * * * *"), Run: takes(5 * sec)})
+		g.until(3 * sec)
+		g.must(g.Replace(g.recorded(Job{Trigger: Once(midnight.Add(sec))})))
+		g.must(g.Resume("paused"))
+		g.until(hour)
+		g.wantStarts("paused", 3*sec)
+		g.wantStarts("job", 2*sec, 7*sec)
+	})
+}
+
 func TestOverlap(t *testing.T) {
 	tests := []struct {
 		name                   string
@@ -101,7 +145,7 @@ func TestBacklogIsBounded(t *testing.T) {
 				g.until((MaxBacklog + 3) * sec)
 				s := g.snapshot("job")
 				equal(t, "Queued", s.Queued, MaxBacklog)
-				equal(t, "reason", s.Last.Err, errOverflow)
+				equal(t, "reason", g.event(0).Err, errOverflow)
 				g.until((MaxBacklog+3)*sec + ms)
 				equal(t, "Ran", g.snapshot("job").Ran, MaxBacklog+1)
 				g.wantEvents(Skipped, (MaxBacklog+1)*sec, (MaxBacklog+2)*sec, (MaxBacklog+3)*sec)
@@ -250,6 +294,9 @@ func TestDaylightSavingNights(t *testing.T) {
 		{"repeated time", autumn, cron("30 1 * * *"), []string{"01:30 EDT"}},
 		{"hourly in autumn", autumn, cron("30 * * * *"), []string{"00:30 EDT", "01:30 EDT", "01:30 EST", "02:30 EST"}},
 		{"anchored in autumn", autumn, FixedRate(2 * hour).From(autumn), []string{"00:00 EDT", "01:00 EST", "03:00 EST"}},
+		{"days in spring", spring, EveryDays(2, spring.AddDate(0, 0, -2).Add(150*time.Minute)), []string{"03:00 EDT"}},
+		{"weeks in autumn", autumn, EveryWeeks(1, autumn.AddDate(0, 0, -7).Add(90*time.Minute)), []string{"01:30 EDT"}},
+		{"union in spring", spring, Union(cron("30 2 * * *"), cron("0 3,4 * * *")), []string{"03:00 EDT", "04:00 EDT"}},
 		{"own zone", autumn, cron("CRON_TZ=UTC 30 6 * * *"), []string{"01:30 EST"}},
 	}
 	for _, tt := range tests {

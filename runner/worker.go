@@ -3,7 +3,6 @@ package runner
 import (
 	"context"
 	"errors"
-	"runtime/debug"
 	"runtime/pprof"
 	"time"
 )
@@ -24,9 +23,7 @@ func (h *shard) call(f func() error, after func(error)) {
 	h.mu.Unlock()
 	err := errGoexit
 	defer func() {
-		if v := recover(); v != nil {
-			err = &PanicError{Value: v, Stack: debug.Stack()}
-		}
+		err = orPanic(err, recover())
 		h.mu.Lock()
 		after(err)
 	}()
@@ -70,9 +67,6 @@ func (h *shard) earliest(now reading) (due *entry, wait time.Duration) {
 		left := heap[0].due - elapsed
 		if left < 0 && heap[0].due > elapsed {
 			left = forever // it overflowed
-		}
-		if clockID(c) == wallClock {
-			left = min(left, h.clock.poll)
 		}
 		if left < wait {
 			due, wait = heap[0].entry, left
