@@ -27,13 +27,16 @@ var tables = []table{
 	{"parse", "Parse", parseRows, true},
 	{"load", "Unusual loads", loadRows, false},
 	{"runner", "The runner", runnerRows, false},
+	{"blocking", "Jobs that block", blockingRows, false},
+	{"million", "A million jobs", millionRows, false},
 }
 
 func main() {
+	serveTrial()
 	keys := os.Args[1:]
 	for _, key := range keys {
 		if !slices.ContainsFunc(tables, func(t table) bool { return t.key == key }) {
-			fmt.Fprintln(os.Stderr, "usage: go run . [next] [rules] [walk] [parse] [load] [runner]")
+			fmt.Fprintln(os.Stderr, "usage: go run . [next] [rules] [walk] [parse] [load] [runner] [blocking] [million]")
 			os.Exit(2)
 		}
 	}

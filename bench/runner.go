@@ -1,68 +1,134 @@
 package main
 
 import (
-	"fmt"
+	"cmp"
+	"encoding/json"
+	"log"
 	"os"
+	"os/exec"
 	"slices"
+	"strings"
+	"time"
 )
 
-// runnerRows measures the runners with 100,000 jobs, and ours with ten times as
-// many. It takes about a minute and a half.
-func runnerRows() []row {
-	const jobs, rounds = 100_000, 3
-	samples := map[string]runnerSamples{ourRunner.name: {}}
-	for _, lib := range peerRunners {
+const crowd = 100_000
+
+// runnerTrials are run each in a process of its own. The Go runtime keeps its
+// record of every goroutine, and sizes new stacks by the old, so in one process
+// a library would pay for the one before it.
+var runnerTrials = map[string]func(runnerLibrary, runnerSamples) error{
+	"idle":          func(lib runnerLibrary, s runnerSamples) error { return idleTrial(lib, crowd, s) },
+	"idle-million":  func(lib runnerLibrary, s runnerSamples) error { return idleTrial(lib, 10*crowd, s) },
+	"quick":         burst{crowd, time.Second, 0}.trial,
+	"quick-million": burst{10 * crowd, 3 * time.Second, 0}.trial,
+	"block-briefly": burst{crowd, time.Second, 50 * time.Millisecond}.trial,
+	"block":         burst{crowd, 2 * time.Second, time.Second}.trial,
+}
+
+// trialVariable, as in BENCH_TRIAL='quick cronexpr', makes this process one trial.
+const trialVariable = "BENCH_TRIAL"
+
+// serveTrial runs the trial that trialVariable names, if any, and exits.
+func serveTrial() {
+	trial, name, ok := strings.Cut(os.Getenv(trialVariable), " ")
+	if !ok {
+		return
+	}
+	libraries := append([]runnerLibrary{ourRunner, bareGoroutines}, peerRunners...)
+	i := slices.IndexFunc(libraries, func(lib runnerLibrary) bool { return lib.name == name })
+	if i < 0 || runnerTrials[trial] == nil {
+		log.Fatalf("no trial %q of %q", trial, name)
+	}
+	samples := runnerSamples{}
+	if err := runnerTrials[trial](libraries[i], samples); err != nil {
+		log.Fatalf("%s drops out of the trial %s: %v", name, trial, err)
+	}
+	if err := json.NewEncoder(os.Stdout).Encode(samples); err != nil {
+		log.Fatal(err)
+	}
+	os.Exit(0)
+}
+
+// spawnTrial adds the results of one trial to s.
+func spawnTrial(trial string, lib runnerLibrary, s runnerSamples) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	cmd := exec.Command(self)
+	cmd.Env, cmd.Stderr = append(os.Environ(), trialVariable+"="+trial+" "+lib.name), os.Stderr
+	out, err := cmd.Output()
+	if err != nil {
+		return err
+	}
+	var results runnerSamples
+	err = json.Unmarshal(out, &results)
+	for m, values := range results {
+		s[m] = append(s[m], values...)
+	}
+	return err
+}
+
+// compete gives the libraries three rounds of a trial, in turns, so that a noisy
+// spell falls on all of them. It returns the samples of those that never failed.
+func compete(trial string, libraries ...runnerLibrary) map[string]runnerSamples {
+	samples := map[string]runnerSamples{}
+	for _, lib := range libraries {
 		samples[lib.name] = runnerSamples{}
 	}
-	ours, million := samples[ourRunner.name], runnerSamples{}
-
-	for _, trial := range []func(runnerLibrary, int, runnerSamples) error{idleTrial, burstTrial} {
-		// Libraries take turns, so that a noisy spell falls on all of them.
-		peers := slices.Clone(peerRunners)
-		for range rounds {
-			if err := trial(ourRunner, jobs, ours); err != nil {
-				panic(err)
+	for range 3 {
+		for _, lib := range libraries {
+			if s := samples[lib.name]; s != nil && spawnTrial(trial, lib, s) != nil {
+				delete(samples, lib.name)
 			}
-			peers = slices.DeleteFunc(peers, func(lib runnerLibrary) bool {
-				err := trial(lib, jobs, samples[lib.name])
-				if err != nil {
-					fmt.Fprintf(os.Stderr, "%s drops out of a runner trial: %v\n", lib.name, err)
-				}
-				return err != nil
-			})
-		}
-		if err := trial(ourRunner, 10*jobs, million); err != nil {
-			panic(err)
 		}
 	}
+	if samples[ourRunner.name] == nil {
+		log.Fatalf("we failed the trial %s", trial)
+	}
+	return samples
+}
 
-	var rows []row
-	metrics := []runnerMetric{startLateness, cpuPerFire, addTime, removeTime, idleMemory}
+// trialRows compares us in each metric with the best peer, and with any others named.
+func trialRows(trial, title string, metrics []runnerMetric, others ...runnerLibrary) (rows []row) {
+	samples := compete(trial, slices.Concat([]runnerLibrary{ourRunner}, peerRunners, others)...)
 	for _, m := range metrics {
-		var best, robfig row
-		for _, lib := range peerRunners {
-			if len(samples[lib.name][m]) == 0 {
-				continue
+		beside := func(libraries []runnerLibrary) (rows []row) {
+			for _, lib := range libraries {
+				if s := samples[lib.name]; s != nil {
+					rows = append(rows, row{title + ": " + m.name, m.unit, samples[ourRunner.name].median(m), lib.name, s.median(m)})
+				}
 			}
-			r := row{"100,000 jobs: " + m.name, m.unit, ours.median(m), lib.name, samples[lib.name].median(m)}
-			if best.peer == "" || r.theirs < best.theirs {
-				best = r
-			}
-			if lib.name == robfigRunner.name {
-				robfig = r
-			}
+			return rows
 		}
-		if best.peer == "" {
-			panic("no peer finished the trial of " + m.name)
-		}
-		rows = append(rows, best)
-		if (m == startLateness || m == cpuPerFire) && robfig.peer != "" && robfig != best {
-			rows = append(rows, robfig)
+		best := slices.MinFunc(beside(peerRunners), func(a, b row) int { return cmp.Compare(a.theirs, b.theirs) })
+		rows = append(append(rows, best), beside(others)...)
+	}
+	return rows
+}
+
+func runnerRows() []row {
+	return append(
+		trialRows("quick", "100,000 quick jobs", []runnerMetric{startLateness, cpuPerFire}),
+		trialRows("idle", "100,000 idle jobs", []runnerMetric{addTime, removeTime, idleMemory})...)
+}
+
+func blockingRows() []row {
+	metrics := []runnerMetric{startLateness, cpuPerFire, peakMemory}
+	return append(
+		trialRows("block-briefly", "100,000 jobs that block for 50 ms", metrics, bareGoroutines),
+		trialRows("block", "100,000 jobs that block for 1 s", metrics, bareGoroutines)...)
+}
+
+// millionRows compares us with ourselves. A ratio near 1 means that cost is linear.
+func millionRows() (rows []row) {
+	scale := func(trial string, metrics ...runnerMetric) {
+		few, many := compete(trial, ourRunner)[ourRunner.name], compete(trial+"-million", ourRunner)[ourRunner.name]
+		for _, m := range metrics {
+			rows = append(rows, row{"1,000,000 jobs: " + m.name, m.unit, many.median(m), "ours, 100,000 jobs", few.median(m)})
 		}
 	}
-	// A ratio near 1 in these rows means that the total cost is linear.
-	for _, m := range metrics[1:] {
-		rows = append(rows, row{"1,000,000 jobs: " + m.name, m.unit, million.median(m), "ours, 100,000 jobs", ours.median(m)})
-	}
+	scale("quick", cpuPerFire)
+	scale("idle", addTime, removeTime, idleMemory, keptMemory)
 	return rows
 }

@@ -38,10 +38,10 @@ type runnerLibrary struct {
 }
 
 var (
-	ourRunner    = runnerLibrary{"cronexpr", openOurRunner}
-	robfigRunner = runnerLibrary{"robfig/cron", openRobfigRunner}
-	peerRunners  = []runnerLibrary{
-		robfigRunner,
+	ourRunner      = runnerLibrary{"cronexpr", openOurRunner}
+	bareGoroutines = runnerLibrary{"bare goroutines", openBareGoroutines}
+	peerRunners    = []runnerLibrary{
+		{"robfig/cron", openRobfigRunner},
 		{"netresearch/go-cron", openNetresearchRunner},
 		{"go-quartz", openQuartzRunner},
 		{"gocron", openGocronRunner},
@@ -63,6 +63,29 @@ func openOurRunner(int) jobRunner {
 		remove: func(i int) error { return r.Remove(jobName(i)) },
 		start:  r.Start,
 		stop:   func() { r.Close() },
+	}
+}
+
+// openBareGoroutines is the least that a runner of jobs that block can do: one
+// schedule for all, and a go statement for each.
+func openBareGoroutines(int) jobRunner {
+	var schedule string
+	var jobs []func()
+	c := robfig.New(robfig.WithSeconds())
+	return jobRunner{
+		add: func(_ int, expr string, run benchJob) error {
+			schedule, jobs = expr, append(jobs, run.plain)
+			return nil
+		},
+		start: func() {
+			c.Schedule(cronexpr.MustParse(schedule), robfig.FuncJob(func() {
+				for _, job := range jobs {
+					go job()
+				}
+			}))
+			c.Start()
+		},
+		stop: func() { c.Stop() },
 	}
 }
 

@@ -2,32 +2,37 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"runtime"
 	"slices"
 	"sync/atomic"
 	"time"
+
+	"github.com/cronexpr/cronexpr/runner"
 )
 
 // A runnerMetric is one thing measured about a runner.
 type runnerMetric struct{ name, unit string }
 
 var (
-	startLateness = runnerMetric{"p99 start lateness, all due at once", "ms"}
+	startLateness = runnerMetric{"p99 start lateness", "ms"}
 	cpuPerFire    = runnerMetric{"CPU per fire", "ns"}
 	addTime       = runnerMetric{"Add while running", "ns"}
 	removeTime    = runnerMetric{"Remove while running", "ns"}
-	idleMemory    = runnerMetric{"memory per idle job", "B"}
+	idleMemory    = runnerMetric{"memory per job", "B"}
+	keptMemory    = runnerMetric{"memory kept once all are removed", "kB"}
+	peakMemory    = runnerMetric{"peak memory", "MB"}
 )
 
-// runnerSamples holds one library's measurements, from all rounds.
-type runnerSamples map[runnerMetric][]float64
+// runnerSamples holds one library's measurements, from all rounds, by metric.
+type runnerSamples map[string][]float64
 
-func (s runnerSamples) add(m runnerMetric, v float64) { s[m] = append(s[m], v) }
+func (s runnerSamples) add(m runnerMetric, v float64) { s[m.name] = append(s[m.name], v) }
 
 func (s runnerSamples) median(m runnerMetric) float64 {
-	v := slices.Sorted(slices.Values(s[m]))
+	v := slices.Sorted(slices.Values(s[m.name]))
 	return (v[(len(v)-1)/2] + v[len(v)/2]) / 2
 }
 
@@ -50,13 +55,18 @@ func loadJobs(r jobRunner, n int, job func(i int) (expr string, run benchJob)) e
 	return nil
 }
 
-// burstTrial has n jobs fire together, and watches a few such bursts in a row.
-// It fails unless each job starts exactly once in each burst.
-func burstTrial(lib runnerLibrary, n int, s runnerSamples) error {
+// A burst is so many jobs that fire together, each period, and sleep so long.
+type burst struct {
+	jobs          int
+	period, sleep time.Duration
+}
+
+// trial watches a few bursts in a row. It fails unless each job starts exactly
+// once in each.
+func (b burst) trial(lib runnerLibrary, s runnerSamples) error {
 	const bursts = 3
-	seconds := 1 + n/500_000 // time enough for a burst to end before the next
-	period := time.Duration(seconds) * time.Second
-	expr := fmt.Sprintf("*/%d * * * * ?", seconds)
+	n, period := b.jobs, b.period
+	expr := fmt.Sprintf("*/%d * * * * ?", period/time.Second)
 
 	var first atomic.Int64 // the first burst to watch, in Unix nanoseconds
 	late, starts := make([]atomic.Int64, bursts*n), make([]atomic.Int32, bursts*n)
@@ -67,7 +77,9 @@ func burstTrial(lib runnerLibrary, n int, s runnerSamples) error {
 			late[k].Store(int64(since % period))
 			starts[k].Add(1)
 		}
+		time.Sleep(b.sleep)
 	}
+	before := memoryMapped()
 	r := lib.open(n)
 	err := loadJobs(r, n, func(i int) (string, benchJob) {
 		return expr, benchJob{func() { record(i) }, func(context.Context) error { record(i); return nil }}
@@ -87,6 +99,7 @@ func burstTrial(lib runnerLibrary, n int, s runnerSamples) error {
 	cpu := processCPU()
 	time.Sleep(time.Until(begin) + bursts*period - lead)
 	cpu = processCPU() - cpu
+	s.add(peakMemory, (memoryMapped()-before)/1e6)
 	r.stop()
 
 	lateness := make([]int64, bursts*n)
@@ -144,7 +157,26 @@ func idleTrial(lib runnerLibrary, n int, s runnerSamples) error {
 	if err := timeEach(addTime, func(i int) error { return r.add(n+i, exprs[n+i], idle) }); err != nil {
 		return err
 	}
-	return timeEach(removeTime, func(i int) error { return r.remove(victims[i]) })
+	if err := timeEach(removeTime, func(i int) error { return r.remove(victims[i]) }); err != nil || lib.name != ourRunner.name {
+		return err // the peers would take minutes over the rest
+	}
+	for i := range exprs {
+		if err := r.remove(i); err != nil && !errors.Is(err, runner.ErrNotFound) {
+			return err
+		}
+	}
+	s.add(keptMemory, (memoryInUse()-before)/1e3)
+	runtime.KeepAlive(exprs) // these were counted in before
+	runtime.KeepAlive(victims)
+	return nil
+}
+
+// memoryMapped returns all that the runtime has taken from the system, which
+// never falls: a high-water mark.
+func memoryMapped() float64 {
+	var m runtime.MemStats
+	runtime.ReadMemStats(&m)
+	return float64(m.Sys)
 }
 
 func memoryInUse() float64 {
