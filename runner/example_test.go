@@ -66,6 +66,60 @@ func ExampleTrigger_UnmarshalText() {
 	// Output: 5s true
 }
 
+func ExampleEveryMonths() {
+	at := time.Date(2027, time.January, 31, 9, 0, 0, 0, time.UTC)
+	billing := runner.EveryMonths(1, at)
+	for range 3 {
+		at = billing.Next(at)
+		fmt.Println(at.Format("2 January 15:04"))
+	}
+	// Output:
+	// 28 February 09:00
+	// 31 March 09:00
+	// 30 April 09:00
+}
+
+func ExampleParseTrigger() {
+	t, err := runner.ParseTrigger("CRON_TZ=Europe/Berlin @every 2w from 2027-01-04T09:00")
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(t.Describe())
+	fmt.Println(t.Next(time.Date(2027, time.July, 1, 0, 0, 0, 0, time.UTC)))
+	// Output:
+	// Every 2 weeks on Monday at 09:00 (Europe/Berlin time), starting on 4 January 2027
+	// 2027-07-05 09:00:00 +0200 CEST
+}
+
+func ExampleUnion() {
+	t := runner.Union(runner.Cron(cronexpr.MustParse("0 9 * * MON-FRI")), runner.Cron(cronexpr.MustParse("0 12 * * SAT")))
+	at := time.Date(2027, time.January, 8, 0, 0, 0, 0, time.UTC)
+	for range 3 {
+		at = t.Next(at)
+		fmt.Println(at.Format("Mon 15:04"))
+	}
+	// Output:
+	// Fri 09:00
+	// Sat 12:00
+	// Mon 09:00
+}
+
+func ExampleConfig_wrap() {
+	r := runner.New(runner.Config{Wrap: func(ctx context.Context, run func(context.Context) error) error {
+		fmt.Println("before", runner.JobName(ctx))
+		defer fmt.Println("after", runner.JobName(ctx))
+		return run(ctx)
+	}})
+	if err := r.Add(runner.Job{Name: "stop", Trigger: runner.Once(time.Now()), Run: r.Shutdown}); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(r.Run(context.Background()))
+	// Output:
+	// before stop
+	// after stop
+	// <nil>
+}
+
 func TestReportRunsOnWeekdays(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) { // starts on Saturday 2000-01-01, 00:00 UTC
 		var days []string

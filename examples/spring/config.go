@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -19,7 +20,7 @@ type config struct {
 	Holidays []string // as 2027-12-24
 	Jobs     map[string]struct {
 		// A runner.Trigger field would read itself, but by detection, which
-		// takes "? * 1-5" for Quartz's Sunday to Thursday.
+		// refuses "? * 1-5" because Quartz reads it otherwise.
 		Trigger        string
 		InitialDelayMs int32
 		SkipHolidays   bool
@@ -34,7 +35,7 @@ func schedule(data []byte, methods map[string]method) (*runner.Runner, error) {
 	if err := decoder.Decode(&c); err != nil {
 		return nil, err
 	}
-	zone, err := time.LoadLocation(c.Zone)
+	zone, err := cronexpr.LoadZone(cmp.Or(c.Zone, "UTC"))
 	if err != nil {
 		return nil, err
 	}
