@@ -46,14 +46,15 @@ func (r reading) fromWall(c clockID, t time.Time) time.Time {
 
 // A clock is the Runner's source of time, and the seam at which tests step it.
 type clock struct {
-	read func() reading
+	read  func() reading
+	since func(mono time.Time) time.Duration // half the cost of a reading
 
 	// poll is how often watchClock looks for a step, or 0 for never.
 	poll time.Duration
 }
 
 func systemClock() clock {
-	c := clock{poll: time.Second, read: func() reading {
+	c := clock{poll: time.Second, since: time.Since, read: func() reading {
 		t := time.Now()
 		return reading{t, t}
 	}}

@@ -23,27 +23,20 @@ func ScheduledAt(ctx context.Context) time.Time {
 	return time.Time{}
 }
 
-// A runContext is a job's labelled context with a run's description. Every run
-// makes one, so it is a single small allocation.
-type runContext struct {
-	context.Context
-	job       *definition
-	scheduled time.Time
-}
-
 type (
 	runKey    struct{}
 	runnerKey struct{} // for the *Runner whose run it is
 )
 
-func (c *runContext) Value(key any) any {
+// Value lets a run be its own context, which spares it an allocation.
+func (x *run) Value(key any) any {
 	if key == (runKey{}) {
-		return c
+		return x
 	}
-	return c.Context.Value(key)
+	return x.Context.Value(key)
 }
 
-func runOf(ctx context.Context) *runContext {
-	c, _ := ctx.Value(runKey{}).(*runContext)
+func runOf(ctx context.Context) *run {
+	c, _ := ctx.Value(runKey{}).(*run)
 	return c
 }

@@ -34,7 +34,7 @@ type rare struct {
 	err       error             // of the last run
 	series    Outcome           // of the last event
 	reporting int               // announced events that a handler or the logger still holds
-	backlog   fifo[run]         // runs that wait for an earlier one
+	backlog   fifo[*run]        // runs that wait for an earlier one
 
 	heldUntil time.Time // the end of InitialDelay, on the monotonic clock
 	spent     time.Time // where the wall clock had got to when it was set back

@@ -76,7 +76,7 @@ const maxReporting = 1000
 
 // announce counts an event that is not the return of the job's function, and
 // leaves it to a worker to report.
-func (h *shard) announce(x run, ev Event) {
+func (h *shard) announce(x *run, ev Event) {
 	ev.Job, ev.Scheduled = x.job.name, x.scheduled
 	state := x.entry.ownRare()
 	repeat := state.series == ev.Outcome

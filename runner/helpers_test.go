@@ -62,6 +62,7 @@ func bubble(t *testing.T, config Config, f func(*rig)) {
 			now := time.Now()
 			return reading{now.Add(time.Duration(g.wallStep.Load())), now.Add(time.Duration(g.monoStep.Load()))}
 		}
+		c.since = func(t time.Time) time.Duration { return c.read().mono.Sub(t) }
 		g.Runner = newRunner(config, c)
 		defer func() { g.Close(); <-g.done }()
 		f(g)

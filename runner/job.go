@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"github.com/cronexpr/cronexpr"
 )
 
 // A Job is a function and the times at which to run it.
@@ -73,6 +75,7 @@ type definition struct {
 	schedule Schedule
 	period   time.Duration
 	kind     kind
+	clock    clockID
 	overlap  Overlap
 	*options
 }
@@ -93,7 +96,7 @@ func define(j *Job) (*definition, error) {
 		return nil, jobError(j.Name, err)
 	}
 	t := j.Trigger
-	s := &definition{j.Name, j.Run, t.schedule, t.period, t.kind, j.Overlap, &noOptions}
+	s := &definition{j.Name, j.Run, t.schedule, t.period, t.kind, t.clock(), j.Overlap, &noOptions}
 	if cmp.Or(j.InitialDelay, j.Timeout, j.Jitter, j.Grace) != 0 || !cmp.Or(t.from, t.until, j.LastRun).IsZero() || j.OnError != nil || j.Exclude != nil {
 		s.options = &options{j.InitialDelay, j.Timeout, j.Jitter, j.Grace, t.from, t.until, j.LastRun.Round(0), j.OnError, j.Exclude}
 	}
@@ -102,7 +105,11 @@ func define(j *Job) (*definition, error) {
 
 func (s *definition) trigger() Trigger { return Trigger{s.kind, s.schedule, s.period, s.from, s.until} }
 
-func (s *definition) clock() clockID { return s.trigger().clock() }
+// plain reports whether the slots of s are sure to come from no code of the user's.
+func (s *definition) plain() bool {
+	_, isExpression := s.schedule.(cronexpr.Expression)
+	return isExpression || s.schedule == nil
+}
 
 func (j *Job) validate() error {
 	switch {

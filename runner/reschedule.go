@@ -3,14 +3,12 @@ package runner
 import (
 	"log/slog"
 	"time"
-
-	"github.com/cronexpr/cronexpr"
 )
 
 // This file moves an entry from slot to slot, as a timeline decides.
 
 func (h *shard) timeline(e *entry, now reading) timeline {
-	return timeline{definition: e.definition, at: now, now: now.on(e.clock()), zone: h.config.Location, slot: e.slot, spent: e.spent}
+	return timeline{definition: e.definition, at: now, now: now.on(e.clock), zone: h.config.Location, slot: e.slot, spent: e.spent}
 }
 
 func (h *shard) lastFired(e *entry) time.Time {
@@ -28,9 +26,7 @@ func (e *entry) unchanged(s *definition) bool { return e.settled && e.trigger().
 // keepsSlot reports whether s can take the place of e's job with no planning.
 // A Schedule of the user's may be the same pointer with other times.
 func (e *entry) keepsSlot(s *definition) bool {
-	_, constant := s.schedule.(cronexpr.Expression)
-	return !e.planning && e.unchanged(s) &&
-		(s.clock() == monoClock || (constant || s.schedule == nil) && s.lastRun.Equal(e.lastRun))
+	return !e.planning && e.unchanged(s) && (s.clock == monoClock || s.plain() && s.lastRun.Equal(e.lastRun))
 }
 
 // begin makes s the job of e, and plans its first slot.
@@ -38,7 +34,7 @@ func (h *shard) begin(e *entry, s *definition, now reading) {
 	h.unlink(e)
 	if e.settled = e.unchanged(s); !e.settled {
 		// Only a slot on the wall clock means anything to another trigger.
-		if s.clock() != wallClock || e.clock() != wallClock {
+		if s.clock != wallClock || e.clock != wallClock {
 			e.slot = time.Time{}
 		}
 		if s.initialDelay > 0 || !e.heldUntil.IsZero() {
@@ -67,26 +63,30 @@ func (h *shard) resume(e *entry) {
 	h.reschedule(e, &l, func() { l.resume(hasFired) })
 }
 
-// reschedule calls decide, a method of l, without the lock. Then it starts the
-// run that l chose, if any, and queues e for its next slot.
+// reschedule calls decide, a method of l, without the lock, and applies it.
 func (h *shard) reschedule(e *entry, l *timeline, decide func()) {
 	e.planning = true
 	h.call(func() error {
 		decide()
 		return l.err
 	}, func(err error) {
-		if e.definition != l.definition || e.removed || h.closed {
-			return // overtaken while the lock was free
+		// It may have been overtaken while the lock was free.
+		if e.definition == l.definition && !e.removed && !h.closed {
+			h.apply(e, l, err)
 		}
-		if !e.paused {
-			h.fire(e, l)
-		}
-		if err != nil {
-			h.announce(e.runFor(l.wall(e.slot)), Event{Outcome: Failed, Err: err})
-		}
-		h.enqueue(e, l)
-		e.planning, e.settled = false, true
 	})
+}
+
+// apply starts the run that l chose, if any, and queues e for its next slot.
+func (h *shard) apply(e *entry, l *timeline, err error) {
+	if !e.paused {
+		h.fire(e, l)
+	}
+	if err != nil {
+		h.announce(e.runFor(l.wall(e.slot)), Event{Outcome: Failed, Err: err})
+	}
+	h.enqueue(e, l)
+	e.planning, e.settled = false, true
 }
 
 // fire acts on the slots that l found to be due.
@@ -114,7 +114,7 @@ func (h *shard) enqueue(e *entry, l *timeline) {
 	switch {
 	case !l.planned.IsZero():
 		if !e.paused && !e.delayed() {
-			h.queues[e.clock()].push(e, l.due.Sub(h.epoch))
+			h.queues[e.clock].push(e, l.due.Sub(h.epoch))
 		}
 	case hadEnded, e.hasFired && e.trigger().IsOnce(): // no news
 	default:
@@ -125,7 +125,7 @@ func (h *shard) enqueue(e *entry, l *timeline) {
 // dequeue stops e from waiting for a slot.
 func (h *shard) dequeue(e *entry) {
 	if e.queued && e.begun {
-		h.queues[e.clock()].remove(e)
+		h.queues[e.clock].remove(e)
 	}
 }
 

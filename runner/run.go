@@ -20,6 +20,8 @@ var (
 // A run is one call of a job's function. On its way it may wait in the entry's
 // backlog, then in shard.waiting, then in shard.ready.
 type run struct {
+	context.Context // the Runner's, with the job's pprof label; set once the run is ready
+
 	entry     *entry
 	job       *definition
 	scheduled time.Time
@@ -27,15 +29,15 @@ type run struct {
 	manual    bool // from RunNow
 }
 
-func (e *entry) runFor(scheduled time.Time) run {
-	return run{entry: e, job: e.definition, scheduled: scheduled, life: e.life}
+func (e *entry) runFor(scheduled time.Time) *run {
+	return &run{entry: e, job: e.definition, scheduled: scheduled, life: e.life}
 }
 
 // orphaned reports whether x is of a job that has been removed.
 func (x *run) orphaned() bool { return x.life != x.entry.life }
 
 // admit applies an overlap rule, and reports whether x was accepted.
-func (h *shard) admit(x run, overlap Overlap) bool {
+func (h *shard) admit(x *run, overlap Overlap) bool {
 	e := x.entry
 	switch {
 	case e.active > 0 && overlap == Skip:
@@ -57,7 +59,7 @@ func (h *shard) admit(x run, overlap Overlap) bool {
 	return true
 }
 
-func (h *shard) skip(x run, why error) { h.announce(x, Event{Outcome: Skipped, Err: why}) }
+func (h *shard) skip(x *run, why error) { h.announce(x, Event{Outcome: Skipped, Err: why}) }
 
 // promote makes waiting runs ready, as far as MaxConcurrent allows.
 func (h *shard) promote() {
@@ -75,6 +77,7 @@ func (h *shard) promote() {
 			h.running++
 			e.running++
 			x.job = e.definition // it may have been replaced meanwhile
+			x.Context = pprof.WithLabels(h.ctx, pprof.Labels("job", e.name))
 			h.ready.push(x)
 		}
 	}
@@ -95,48 +98,56 @@ func (h *shard) retire(e *entry) {
 	}
 }
 
-// execute calls the job's function, reports how it went, and returns the time
-// when it has. Reading the clock is a large part of what a quick run costs.
-func (h *shard) execute(x run) (end reading) {
-	e, s := x.entry, x.job
+// execute calls the job's function and reports how it went. Its frames are
+// small, so that a job that blocks still fits the smallest stack.
+func (h *shard) execute(x *run) {
 	var start reading
+	var took time.Duration
 	h.call(func() error {
-		labelled := pprof.WithLabels(h.ctx, pprof.Labels("job", s.name))
-		pprof.SetGoroutineLabels(labelled)
-		var ctx context.Context = &runContext{labelled, s, x.scheduled}
+		pprof.SetGoroutineLabels(x.Context)
 		start = h.clock.read()
-		defer func() { end = h.clock.read() }()
-		if s.timeout > 0 {
-			var cancel context.CancelFunc
-			ctx, cancel = context.WithTimeout(ctx, s.timeout)
-			defer cancel()
-			defer h.watchForHang(x, start.wall).Stop()
+		defer func() { took = h.clock.since(start.mono) }()
+		if x.job.timeout > 0 || h.config.Wrap != nil {
+			return h.runGuarded(x, start.wall)
 		}
-		if h.config.Wrap != nil {
-			return h.config.Wrap(ctx, s.runCatching)
-		}
-		return s.run(ctx)
-	}, func(err error) {
-		defer func() {
-			pprof.SetGoroutineLabels(context.Background())
-			h.running--
-			e.running--
-			h.retire(e)
-			h.promote()
-		}()
-		ev := Event{Job: s.name, Outcome: Ran, Scheduled: x.scheduled, Start: start.wall, Duration: end.mono.Sub(start.mono), Err: err}
-		if err != nil {
-			ev.Outcome = Failed
-		}
-		if !x.orphaned() {
-			e.record(&ev)
-		}
-		h.report(s, &ev)
-		if err != nil || h.config.OnEvent != nil { // a handler has taken time
-			end = h.clock.read()
-		}
-	})
-	return end
+		return x.job.run(x)
+	}, func(err error) { h.finish(x, start.wall, took, err) })
+}
+
+// runGuarded calls the job's function under its Timeout and Config.Wrap. It is
+// called without the lock.
+func (h *shard) runGuarded(x *run, start time.Time) error {
+	var ctx context.Context = x
+	if x.job.timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, x.job.timeout)
+		defer cancel()
+		defer h.watchForHang(x, start).Stop()
+	}
+	if h.config.Wrap != nil {
+		return h.config.Wrap(ctx, x.job.runCatching)
+	}
+	return x.job.run(ctx)
+}
+
+// finish ends a run, once its handlers have returned.
+func (h *shard) finish(x *run, start time.Time, took time.Duration, err error) {
+	e := x.entry
+	defer func() {
+		pprof.SetGoroutineLabels(context.Background())
+		h.running--
+		e.running--
+		h.retire(e)
+		h.promote()
+	}()
+	ev := Event{Job: x.job.name, Outcome: Ran, Scheduled: x.scheduled, Start: start, Duration: took, Err: err}
+	if err != nil {
+		ev.Outcome = Failed
+	}
+	if !x.orphaned() {
+		e.record(&ev)
+	}
+	h.report(x.job, &ev)
 }
 
 // runCatching makes a panic an error, for a Wrap to count or retry like any other.
@@ -147,7 +158,7 @@ func (s *definition) runCatching(ctx context.Context) (err error) {
 
 // watchForHang reports x as failed if it does not heed its Timeout. Nothing can
 // end a goroutine, so the run goes on, and still counts for Overlap.
-func (h *shard) watchForHang(x run, start time.Time) *time.Timer {
+func (h *shard) watchForHang(x *run, start time.Time) *time.Timer {
 	timeout := x.job.timeout
 	limit := timeout + min(timeout, h.config.StopTimeout, forever-timeout)
 	return time.AfterFunc(limit, func() {

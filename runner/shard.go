@@ -23,12 +23,13 @@ type shard struct {
 	mostJobs  int          // the most that the map has held
 	unplanned dueQueue     // added before Start, all due at 0
 	queues    [2]dueQueue  // by clockID
-	waiting   fifo[run]    // held back by MaxConcurrent
-	ready     fifo[run]    // waiting only for a worker
+	waiting   fifo[*run]   // held back by MaxConcurrent
+	ready     fifo[*run]   // waiting only for a worker
 	chores    fifo[func()] // reports that belong to no run, and first plans
 	running   int          // runs that are ready or going
 
 	workers int
+	turns   int  // that workers take before the next batch is fired
 	spare   bool // a worker has been started and has not yet looked for work
 	timer   *time.Timer
 	wakeAt  time.Time // when timer goes off, on the monotonic clock; zero if unset

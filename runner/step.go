@@ -65,7 +65,7 @@ func (h *shard) setBack(e *entry, behind time.Duration) {
 	if behind > correction && !e.spent.IsZero() {
 		e.ownRare().spent = time.Time{}
 	}
-	if e.clock() == monoClock {
+	if e.clock == monoClock {
 		if behind <= correction || !e.slot.IsZero() {
 			return
 		}

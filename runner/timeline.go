@@ -48,9 +48,9 @@ type origin struct {
 // begin plans a job's first slot.
 func (l *timeline) begin(o origin) {
 	earliest := l.now.Add(o.hold)
-	from := l.at.fromWall(l.clock(), l.from)
+	from := l.at.fromWall(l.clock, l.from)
 	switch {
-	case l.clock() == wallClock:
+	case l.clock == wallClock:
 		since := o.lastRun
 		if since.IsZero() {
 			since = l.startingAt(earliest, o)
@@ -102,7 +102,7 @@ func (l *timeline) resume(hasFired bool) {
 	slot := l.slot
 	switch {
 	case !slot.Before(l.now):
-	case l.kind == kindDelay, l.clock() == monoClock && !hasFired:
+	case l.kind == kindDelay, l.clock == monoClock && !hasFired:
 		slot = l.bound(l.now)
 		l.slot = slot
 	default:
@@ -187,7 +187,7 @@ func (l *timeline) wait(slot, earliest time.Time) {
 
 // next returns the first slot after t.
 func (l *timeline) next(t time.Time) time.Time {
-	if l.spent.IsZero() || !t.Before(l.spent) || l.clock() == monoClock {
+	if l.spent.IsZero() || !t.Before(l.spent) || l.clock == monoClock {
 		return l.after(t)
 	}
 	// The clock was set back. Until it has caught up, only cadences fire.
@@ -222,7 +222,7 @@ func (l *timeline) advanced(t, slot time.Time) time.Time {
 
 // latest returns the last slot up to and including t.
 func (l *timeline) latest(t time.Time) time.Time {
-	t = earlier(t, l.at.fromWall(l.clock(), l.until))
+	t = earlier(t, l.at.fromWall(l.clock, l.until))
 	if l.kind == kindRate {
 		return grid{l.slot, l.period}.floor(t)
 	}
@@ -263,4 +263,4 @@ func (l *timeline) bound(slot time.Time) time.Time {
 func reached(slot, t time.Time) bool { return !slot.IsZero() && !slot.After(t) }
 
 // wall returns slot as users see it.
-func (l *timeline) wall(slot time.Time) time.Time { return l.at.toWall(l.clock(), slot) }
+func (l *timeline) wall(slot time.Time) time.Time { return l.at.toWall(l.clock, slot) }

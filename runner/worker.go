@@ -35,12 +35,8 @@ func (h *shard) dispatch() {
 	if h.spare {
 		return
 	}
-	if h.idle() {
-		now := h.clock.read()
-		if e, wait := h.earliest(now); e == nil {
-			h.setTimer(now, wait)
-			return
-		}
+	if h.idle() && h.sleep() {
+		return
 	}
 	h.spare = true
 	h.workers++
@@ -51,48 +47,31 @@ func (h *shard) dispatch() {
 	}()
 }
 
-// earliest returns the entry that has been due the longest. If none is due, it
-// returns how long to sleep.
-func (h *shard) earliest(now reading) (due *entry, wait time.Duration) {
-	wait = forever
-	if h.closed {
-		return nil, wait
-	}
+// sleep sets the timer for the next job, unless one is due now. A timer that
+// goes off early does no harm.
+func (h *shard) sleep() (ok bool) {
+	now, wait := h.clock.read(), forever
 	for c := range h.queues {
-		heap := h.queues[c].heap
-		if len(heap) == 0 {
-			continue
+		if heap := h.queues[c].heap; len(heap) > 0 && !h.closed {
+			elapsed := now.on(clockID(c)).Sub(h.epoch)
+			if heap[0].due <= elapsed {
+				return false
+			}
+			if left := heap[0].due - elapsed; left > 0 { // else it overflowed
+				wait = min(wait, left)
+			}
 		}
-		elapsed := now.on(clockID(c)).Sub(h.epoch)
-		left := heap[0].due - elapsed
-		if left < 0 && heap[0].due > elapsed {
-			left = forever // it overflowed
-		}
-		if left < wait {
-			due, wait = heap[0].entry, left
-		}
-	}
-	if wait > 0 {
-		return nil, wait
-	}
-	return due, 0
-}
-
-// setTimer has a worker start within wait. One that comes early does no harm.
-func (h *shard) setTimer(now reading, wait time.Duration) {
-	if wait == forever {
-		return
 	}
 	at := now.mono.Add(wait)
-	if reached(h.wakeAt, at) {
-		return
+	if wait == forever || reached(h.wakeAt, at) {
+		return true
 	}
-	h.wakeAt = at
-	if h.timer == nil {
+	if h.wakeAt = at; h.timer == nil {
 		h.timer = time.AfterFunc(wait, h.wake)
 	} else {
 		h.timer.Reset(wait)
 	}
+	return true
 }
 
 // wake is the timer's function.
@@ -116,25 +95,49 @@ func (h *shard) work() {
 		h.mu.Unlock()
 	}()
 	pprof.SetGoroutineLabels(context.Background()) // not those of the job that started it
-	for now := h.clock.read(); ; {
-		// One of each kind of work in turn, so that none can starve the others.
-		e, _ := h.earliest(now)
-		if e != nil {
-			h.dequeue(e)
-			l := h.timeline(e, now)
-			h.reschedule(e, &l, l.fire)
-		} else if h.idle() {
-			return
+	for {
+		// Each kind of work has its turn, so that none can starve the others.
+		if h.turns--; h.turns <= 0 || h.idle() {
+			if h.turns = batch; !h.fireDue() && h.idle() {
+				return
+			}
 		}
 		if h.chores.len() > 0 {
 			h.chores.pop()()
 		}
 		if h.ready.len() > 0 {
-			now = h.execute(h.ready.pop())
-		} else {
-			now = h.clock.read()
+			h.execute(h.ready.pop())
 		}
 	}
+}
+
+// batch is how many jobs are fired in a row. That takes a deeper stack than
+// running them, so the workers that then block mostly keep the smallest.
+const batch = 128
+
+// fireDue fires a batch of the jobs that are due, and reports whether any was.
+func (h *shard) fireDue() (fired bool) {
+	now := h.clock.read()
+	for c := range h.queues {
+		q, elapsed := &h.queues[c], now.on(clockID(c)).Sub(h.epoch)
+		for range batch {
+			if h.closed || len(q.heap) == 0 || q.heap[0].due > elapsed {
+				break
+			}
+			e := q.heap[0].entry
+			q.remove(e)
+			l := h.timeline(e, now)
+			if fired = true; e.plain() && e.exclude == nil {
+				l.fire()
+				h.apply(e, &l, l.err)
+			} else {
+				h.reschedule(e, &l, l.fire)
+				now = h.clock.read() // the user's code may have taken any time
+				elapsed = now.on(clockID(c)).Sub(h.epoch)
+			}
+		}
+	}
+	return fired
 }
 
 // idle reports whether no run or chore is waiting for a worker.
