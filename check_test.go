@@ -10,6 +10,10 @@ import (
 	"github.com/cronexpr/cronexpr"
 )
 
+func findingLine(f cronexpr.Finding) string {
+	return fmt.Sprintf("%s: %s %q at %d: %s (%s)", f.Code, f.Field, f.Excerpt, f.Offset, f.Reason, f.Hint)
+}
+
 func TestFindings(t *testing.T) {
 	checkTable(t, "testdata/findings.tsv", 3, func(row []string) (lines []string) {
 		now := time.Date(2027, 1, 2, 0, 0, 0, 0, zoneNamed(t, row[1]))
@@ -18,7 +22,7 @@ func TestFindings(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, f := range findings {
-			lines = append(lines, fmt.Sprintf("%s: %s %q at %d: %s (%s)", f.Code, f.Field, f.Excerpt, f.Offset, f.Reason, f.Hint))
+			lines = append(lines, findingLine(f))
 		}
 		return lines
 	})

@@ -67,6 +67,21 @@ const (
 	// EventBridge is Amazon's, with a year and no seconds, bare or in cron(...).
 	// Sunday is 1, and only one day field may be restricted.
 	EventBridge Dialect = dialect.EventBridge
+
+	// The rest are never detected.
+
+	// Systemd is the OnCalendar= grammar of systemd.time(7), in whole seconds,
+	// as in "Mon..Fri *-*-* 09:00 Europe/Paris". Weekday and date must both match.
+	Systemd Dialect = dialect.Systemd
+	// GitHub is GitHub Actions', with five fields. Sunday is 0, and the day
+	// fields are as in Unix.
+	GitHub Dialect = dialect.GitHub
+	// Cloudflare is that of Cloudflare Workers, with five fields. Sunday is 1.
+	// Either day field may match, unless one is just *.
+	Cloudflare Dialect = dialect.Cloudflare
+	// NodeCron is the npm package node-cron's, with five fields, or six with
+	// seconds first. Sunday is 0 or 7, and both day fields must match.
+	NodeCron Dialect = dialect.NodeCron
 )
 
 func (d Dialect) isKnown() bool         { return int(d) < len(dialect.Table) }
@@ -91,9 +106,10 @@ func (d Dialect) MarshalText() ([]byte, error) {
 // UnmarshalText reads a dialect's name in any letter case. Empty text is "auto".
 func (d *Dialect) UnmarshalText(text []byte) error {
 	name := typed.Trim(string(text))
+	letters := func(s string) string { return strings.ReplaceAll(s, "-", "") } // NodeCron is node-cron
 	var known []string
 	for i := range dialect.Table {
-		if known = append(known, strings.ToLower(dialect.Table[i].Name)); name == "" || strings.EqualFold(name, known[i]) {
+		if known = append(known, strings.ToLower(dialect.Table[i].Name)); name == "" || strings.EqualFold(letters(name), letters(known[i])) {
 			*d = Dialect(i)
 			return nil
 		}

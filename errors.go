@@ -11,6 +11,7 @@ import (
 	"github.com/cronexpr/cronexpr/internal/dialect"
 	"github.com/cronexpr/cronexpr/internal/hint"
 	"github.com/cronexpr/cronexpr/internal/syntax"
+	"github.com/cronexpr/cronexpr/internal/verdict"
 )
 
 // A SyntaxError says where an expression is wrong, why, and how to mend it.
@@ -56,7 +57,7 @@ func (e *SyntaxError) Error() string {
 
 // errors words the faults of a failed parse.
 func (r *reader) errors() (errs []error) {
-	key := r.hashKey
+	key, named := r.hashKey, r.out.dialect
 	for _, note := range hint.Explain(hint.Failure{
 		Source: r.source, Rules: r.rules, Faults: r.faults,
 		Parses: func(d uint8, text string) bool {
@@ -64,17 +65,32 @@ func (r *reader) errors() (errs []error) {
 			other.read(Parser{Dialect: Dialect(d), HashKey: key}, text)
 			return other.faults == nil
 		},
+		Convert: func(text string) (from, converted string) {
+			var other reader
+			if other.read(Parser{HashKey: key}, text); other.faults != nil {
+				return "", ""
+			}
+			converted, _ = other.out.Format(named)
+			return other.out.dialect.String(), converted
+		},
 	}) {
 		errs = append(errs, (*SyntaxError)(&note))
 	}
 	return errs
 }
 
-// A Finding is something valid in an expression that is probably not meant.
+// A Finding is something valid in an expression that is probably not meant, or
+// that the named dialect's system will not run as this package would.
 type Finding struct {
-	// Code names the kind of finding, and is stable between releases: never,
-	// wildcard, uneven-step, short-month, both-days, weekday-number,
-	// debian-kubernetes, weekday-l, skipped-time or repeated-time.
+	// Code names the kind of finding, and is stable between releases.
+	//
+	// Under a named dialect, two are errors: refused, if the system refuses the
+	// text, and misread, if it takes it and fires at other times. A bug of its own
+	// that loses or adds the odd run is system-bug, and a form that its vendor
+	// says nothing of is undocumented.
+	//
+	// The others are never, wildcard, uneven-step, short-month, both-days,
+	// weekday-number, debian-kubernetes, weekday-l, skipped-time and repeated-time.
 	Code string
 
 	// The rest are as in a [SyntaxError].
@@ -90,23 +106,54 @@ type Finding struct {
 // changes are checked for a year from now, in the bound zone, else in now's.
 // H needs no key here; without one, nothing is found that depends on its value.
 //
+// Under a named dialect Check speaks for the real system. So it also passes what
+// is valid there and Parse refuses, such as "@every 1h" in Kubernetes.
+//
 // If text is not valid, the error joins a [*SyntaxError] for each bad field.
 func (p Parser) Check(text string, now time.Time) (findings []Finding, err error) {
 	keyless := p.HashKey == ""
 	p.HashKey = cmp.Or(p.HashKey, "any")
-	r := reader{keepItems: true}
-	if r.read(p, text); r.faults != nil {
+	r := p.readItems(text)
+	var notes []syntax.Note
+	valid := r.faults == nil
+	if e := r.out; valid {
+		notes = check.All(&check.Subject{
+			Text: dialect.Text{Source: r.source, Sets: e.fields.Sets}, System: e.dialect.system(p.HashKey),
+			Now: now.In(e.zoneFor(now)), Fires: e, Walls: e.In(time.UTC), Guessed: keyless && e.hashed != 0,
+		})
+	} else if r.rules != nil {
+		notes, valid = check.Trigger(p.Dialect.rules(), text)
+	}
+	if !valid {
 		return nil, errors.Join(r.errors()...)
 	}
-	e := r.out
-	for _, note := range check.All(&check.Subject{
-		Source: r.source, Rules: e.dialect.rules(), Sets: e.fields.Sets,
-		Now: now.In(e.zoneFor(now)), Fires: e, Walls: e.In(time.UTC), Guessed: keyless && e.hashed != 0,
-		DayMask:   dayMask,
-		Compile:   func(rules *dialect.Rules, items []syntax.Item) syntax.Sets { return compile(rules, p.HashKey, items) },
-		SameWalls: func(a, b syntax.Sets) bool { return sameWalls(&a, &b) },
-	}) {
+	for _, note := range notes {
 		findings = append(findings, Finding(note))
 	}
 	return findings, nil
+}
+
+// readItems reads text for a check, which wants each item, and takes what the
+// system has beyond our grammar.
+func (p Parser) readItems(text string) *reader {
+	r, plain := &reader{keepItems: true}, text
+	if p.Dialect.isKnown() && p.Dialect.rules().QuestionIsStar {
+		plain = strings.ReplaceAll(text, "?", "*")
+	}
+	r.read(p, plain)
+	r.source.Text = text
+	return r
+}
+
+// system lends the engine to the packages that judge and write text in d.
+func (d Dialect) system(hashKey string) *verdict.System {
+	return &verdict.System{
+		Rules: d.rules(), DayMask: dayMask,
+		Read: func(text string) (dialect.Text, bool) {
+			r := Parser{Dialect: d, HashKey: hashKey}.readItems(text)
+			return dialect.Text{Source: r.source, Sets: r.out.fields.Sets}, r.faults == nil
+		},
+		Compile:   func(rules *dialect.Rules, items []syntax.Item) syntax.Sets { return compile(rules, hashKey, items) },
+		SameWalls: func(a, b syntax.Sets) bool { return sameWalls(&a, &b) },
+	}
 }

@@ -75,6 +75,16 @@ func (b *builder) add(it *syntax.Item) {
 		sets.Weekdays |= 1 << (7*syntax.LastRow + b.index(f, it.First)%7)
 	case syntax.NthWeekday:
 		sets.Weekdays |= 1 << (7*int(it.N.Value-1) + b.index(f, it.First)%7)
+	case syntax.FromEnd:
+		// An open step runs towards the month's end, and a range from its first day.
+		first, last, step := it.First.Value, max(it.First.Value, it.Last.Value), max(it.Step.Value, 1)
+		if it.HasStep() && it.Last.Kind == syntax.Absent {
+			first = (first-1)%step + 1
+		}
+		for n := int(first); n <= int(last); n += int(step) {
+			sets.Days.FromEnd |= 1 << (32 - n)
+		}
+	case syntax.Nothing:
 	default:
 		switch s := b.stride(it); {
 		case f != syntax.Year:

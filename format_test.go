@@ -3,6 +3,7 @@ package cronexpr_test
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 
@@ -22,19 +23,32 @@ func TestFormats(t *testing.T) {
 	})
 }
 
+// checkFormatted demands that Format's text means e, and that Check has nothing
+// against it.
+func checkFormatted(t rapid.TB, e cronexpr.Expression, s sample) {
+	t.Helper()
+	if !s.parse(t).In(nil).Equal(e.In(nil)) {
+		t.Fatalf("%q became %q in %v", e, s.Text, s.Dialect)
+	}
+	if verdict, findings := verdictOn(cronexpr.Parser{Dialect: s.Dialect}, s.Text, time.Time{}); verdict != "" {
+		t.Fatalf("%q became %q, which is %s in %v: %v", e, s.Text, verdict, s.Dialect, findings)
+	}
+}
+
 func TestFormatReadsBack(t *testing.T) {
 	formatted := map[cronexpr.Dialect]int{}
 	rapid.Check(t, func(t *rapid.T) {
-		e, at := drawSample(t).parse(t), drawInstant(t)
+		e := drawSample(t).parse(t)
 		for _, d := range allDialects {
 			if text, err := e.Format(d); err == nil {
 				formatted[d]++
-				checkSameFires(t, e, sample{d, text}.parse(t), at)
+				checkFormatted(t, e, sample{d, text})
 			}
 		}
 	})
 	for _, d := range allDialects {
-		if formatted[d] < 100 {
+		// Most samples fire too often for GitHub.
+		if formatted[d] < 100 && (d != cronexpr.GitHub || formatted[d] < 25) {
 			t.Errorf("only %d expressions were formatted for %v", formatted[d], d)
 		}
 	}

@@ -25,15 +25,19 @@ func FuzzParse(f *testing.F) {
 	for _, seed := range seedTexts(f) {
 		f.Add(seed.Text, uint8(seed.Dialect), "")
 	}
+	for _, row := range readTable(f, "testdata/verdicts.tsv") {
+		f.Add(row[1], uint8(dialectNamed(f, row[0])), "")
+	}
 	f.Add("H H(0-7)/2 H * H", uint8(0), "report")
 	f.Add(strings.Repeat("1-59/2,", 580)+"1 * * * *", uint8(0), "")
 	at := time.Date(2027, 11, 7, 0, 45, 0, 0, zoneNamed(f, "America/New_York"))
 
 	f.Fuzz(func(t *testing.T, text string, dialect uint8, key string) {
-		parser := cronexpr.Parser{Dialect: cronexpr.Dialect(dialect % 6), HashKey: key}
+		parser := cronexpr.Parser{Dialect: cronexpr.Dialect(dialect % 10), HashKey: key}
 		e, err := parser.Parse(text)
 		findings, checkErr := parser.Check(text, at)
-		if (err == nil) != (checkErr == nil) && (key != "" || checkErr != nil) { // Check needs no key
+		// Check needs no key, and takes what a named system has beyond our grammar.
+		if (err == nil) != (checkErr == nil) && (key != "" && parser.Dialect == 0 || checkErr != nil) {
 			t.Fatalf("%q: Parse gave %v, and Check %v", text, err, checkErr)
 		}
 		for _, f := range findings {
@@ -51,7 +55,7 @@ func FuzzParse(f *testing.F) {
 		}
 		for _, d := range allDialects {
 			if formatted, err := e.Format(d); err == nil {
-				checkSameFires(t, e, sample{d, formatted}.parse(t).In(e.Location()), at)
+				checkFormatted(t, e, sample{d, formatted})
 			}
 		}
 	})

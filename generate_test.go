@@ -29,7 +29,8 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-var allDialects = []cronexpr.Dialect{cronexpr.Quartz, cronexpr.Spring, cronexpr.Unix, cronexpr.Kubernetes, cronexpr.EventBridge}
+var allDialects = []cronexpr.Dialect{cronexpr.Quartz, cronexpr.Spring, cronexpr.Unix, cronexpr.Kubernetes, cronexpr.EventBridge,
+	cronexpr.Systemd, cronexpr.GitHub, cronexpr.Cloudflare, cronexpr.NodeCron}
 
 // A sample is valid, clean text in a dialect.
 type sample struct {
@@ -78,7 +79,7 @@ func drawField(t *rapid.T, low, high int, names []string, special func(value str
 }
 
 func drawSample(t *rapid.T) sample {
-	d := pick(t, allDialects...)
+	d := pick(t, allDialects[:5]...) // those that the slow oracle reads
 	sunday := 0
 	if d == cronexpr.Quartz || d == cronexpr.EventBridge {
 		sunday = 1

@@ -49,7 +49,10 @@ func (r *reader) read(p Parser, text string) {
 		return
 	}
 
-	r.text, r.from = trim(text, 0)
+	if r.text, r.from = trim(text, 0); p.Dialect.rules().OnCalendar {
+		r.readCalendar()
+		return
+	}
 	if r.from < len(r.text) && isLetter(r.text[r.from]) {
 		r.readZone()
 		r.unwrap()
@@ -110,6 +113,7 @@ func (r *reader) unwrap() {
 func (r *reader) readMacro() {
 	m := findMacro(r.text[r.from:])
 	if m == nil {
+		r.rules = r.out.dialect.rules()
 		r.failAt(syntax.UnknownMacro, syntax.NoField, r.from, len(r.text))
 		return
 	}
@@ -139,8 +143,9 @@ func (r *reader) readFields(toks []syntax.Token) {
 	if mayHaveBoth {
 		starts[syntax.Weekday]++
 	}
+	first := r.rules.FirstOf(count)
 	for i, start := range starts[:count] {
-		f := r.rules.First + syntax.Field(i)
+		f := first + syntax.Field(i)
 		if r.keepItems || toks[start+1].Kind != syntax.End || !r.addLone(f, toks[start]) {
 			r.readField(f, toks[start:])
 		}
@@ -151,7 +156,7 @@ func (r *reader) readFields(toks []syntax.Token) {
 		r.refuseAmbiguousWeekday(toks[starts[syntax.Day]].Kind == syntax.Question, toks[starts[syntax.Weekday]:])
 	}
 	if r.faults == nil && r.rules.BothDays == dialect.Refuse && (day|weekday)&syntax.Wild == 0 && !mayHaveBoth {
-		r.fail(syntax.BothDays, syntax.Weekday, wholeField(toks[starts[syntax.Weekday-r.rules.First]:]))
+		r.fail(syntax.BothDays, syntax.Weekday, wholeField(toks[starts[syntax.Weekday-first]:]))
 	}
 	r.finish()
 }

@@ -101,8 +101,11 @@ func (e *Expression) Scan(column any) error {
 
 // Format returns text that the real system behind d accepts and reads as the
 // same wall times, or an error that names what cannot be said there. It never
-// approximates. The text has no zone: give [Expression.Location] to the system
-// in its own way. What that system does at a clock change is its own affair.
+// approximates, and avoids the system's known bugs. What that system does at a
+// clock change is its own affair.
+//
+// Only systemd has a place in its text for a bound zone. Give the others
+// [Expression.Location] in their own way.
 func (e Expression) Format(d Dialect) (string, error) {
 	switch {
 	case d == 0 || !d.isKnown():
@@ -110,11 +113,17 @@ func (e Expression) Format(d Dialect) (string, error) {
 	case e.IsZero():
 		return "", errors.New("cronexpr: cannot format the zero Expression")
 	}
-	text, lacks := render.Format(&e.fields.Sets, d.rules())
+	text, lacks := render.Format(e.fields.Sets, d.system(""))
 	if lacks != nil {
 		return "", fmt.Errorf("cronexpr: %v cannot express %s", d, strings.Join(lacks, ", or "))
 	}
-	return text, nil
+	if !d.rules().OnCalendar || e.loc == nil || e.loc == time.Local {
+		return text, nil
+	}
+	if err := zone.CheckReloadable(e.loc); err != nil {
+		return "", fmt.Errorf("cronexpr: %w", err)
+	}
+	return text + " " + zone.Load(e.loc.String()).String(), nil
 }
 
 // Describe returns e in English, such as "At 10:15 on the last Friday of every
@@ -144,8 +153,9 @@ func (e Expression) DescribeFields() (descriptions []FieldDescription) {
 		return nil
 	}
 	sets, rules := &e.fields.Sets, e.dialect.rules()
-	for i, text := range render.Fields(sets, rules) {
-		f := rules.First + syntax.Field(i)
+	texts := render.Fields(sets, rules)
+	for i, text := range texts {
+		f := rules.FirstOf(len(texts)) + syntax.Field(i)
 		descriptions = append(descriptions, FieldDescription{f.String(), text, english.Field(sets, f), e.hashed>>f&1 != 0})
 	}
 	return descriptions

@@ -68,6 +68,9 @@ func (c *console) problemsIn(o *options, p cronexpr.Parser, text string) (cronex
 	findings, err := p.Check(text, c.start(o, e))
 	problems := syntaxProblems(text, err)
 	for _, f := range findings {
+		if o.parser.Dialect == 0 && (f.Code == "refused" || f.Code == "misread") {
+			continue // a crontab with no dialect named gets not-debian
+		}
 		problems = append(problems, newProblem(severityWarning, text, f))
 	}
 	return e, problems, err

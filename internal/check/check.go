@@ -1,4 +1,5 @@
-// Package check finds what is valid in an expression but probably not meant.
+// Package check finds what is valid in an expression but probably not meant, and
+// words a named system's verdict on it.
 package check
 
 import (
@@ -7,24 +8,19 @@ import (
 
 	"github.com/cronexpr/cronexpr/internal/dialect"
 	"github.com/cronexpr/cronexpr/internal/syntax"
+	"github.com/cronexpr/cronexpr/internal/verdict"
 )
 
-// A Subject is a valid expression, with the parts of the root package's engine
-// that checks need.
+// A Subject is a valid expression, and the dialect that it was read in.
 type Subject struct {
-	syntax.Source
-	Rules *dialect.Rules
-	Sets  syntax.Sets
+	dialect.Text
+	*verdict.System
 	// Guessed is set if an H was resolved with a stand-in for its key.
 	Guessed bool
 
 	Now   time.Time // in the zone that the expression works in
 	Fires Schedule  // the expression
 	Walls Schedule  // the expression in UTC, where instants are wall times
-
-	DayMask   syntax.DayMask
-	Compile   func(*dialect.Rules, []syntax.Item) syntax.Sets // the items must be in range for that dialect
-	SameWalls func(a, b syntax.Sets) bool
 }
 
 // A Schedule is the root package's Expression.
@@ -33,11 +29,13 @@ type Schedule interface {
 	Prev(time.Time) time.Time
 	CanFire() bool
 	IsCadence() bool
+	Location() *time.Location
 }
 
 // All returns the findings, in the order of the text.
 func All(s *Subject) []syntax.Note {
 	c := checker{Subject: s}
+	c.verdict()
 	c.wildcards()
 	c.steps()
 	c.bothDays()
@@ -66,11 +64,15 @@ func (c *checker) reportItem(code string, it *syntax.Item, reason, hint string) 
 	c.findings = append(c.findings, c.Note(code, it.Field, it.Span, reason, hint))
 }
 
+func (c *checker) hasFinding(f syntax.Field) bool {
+	return slices.ContainsFunc(c.findings, func(n syntax.Note) bool { return n.Field == f.String() })
+}
+
 func (c *checker) wrote(f syntax.Field, s syntax.Spelling) bool { return c.Spelling(f)&s != 0 }
 
 // ifHas returns text if the dialect's system has a feature.
-func (c *checker) ifHas(f dialect.Feature, text string) string {
-	if c.Rules.Supports(f) {
+func (c *checker) ifHas(f dialect.Trait, text string) string {
+	if c.Supports(f) {
 		return text
 	}
 	return ""

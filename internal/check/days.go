@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"time"
 
@@ -28,9 +29,18 @@ func (c *checker) fires() bool {
 		c.report("never", syntax.Year, "never fires: there is no such date in these years", "if the job should run, change the year")
 	default:
 		c.report("never", syntax.Day, "never fires: there is no such date",
-			"if the job should run, change the day or the month"+c.ifHas(dialect.LastDay, "; L is the last day of any month"))
+			"if the job should run, change the day or the month"+c.lastDayAdvice("; %s is the last day of any month"))
 	}
 	return false
+}
+
+// lastDayAdvice puts the system's way to write the month's last day in format. It
+// returns "" if there is none.
+func (c *checker) lastDayAdvice(format string) string {
+	if c.OnCalendar {
+		return fmt.Sprintf(format, "*-*~1")
+	}
+	return c.ifHas(dialect.LastDay, fmt.Sprintf(format, "L"))
 }
 
 func (c *checker) firesInOtherYears() bool {
@@ -58,7 +68,7 @@ func (c *checker) shortMonths() {
 		}
 		if lacking != nil {
 			c.reportItem("short-month", &it, "there is no "+english.Ordinal(day)+" in "+english.Join(lacking, "or"),
-				cmp.Or(c.ifHas(dialect.LastDay, "write L for the last day of every month, or L-1 for the day before it"),
+				cmp.Or(c.lastDayAdvice("write %s for the last day of every month")+c.ifHas(dialect.LastDay|dialect.Offset, ", or L-1 for the day before it"),
 					"to run in every month, choose a day up to the 28th, or the 1st of the next"))
 		}
 	}
@@ -66,18 +76,34 @@ func (c *checker) shortMonths() {
 
 func (c *checker) bothDays() {
 	switch {
-	case c.Items != nil && c.Rules.MeansEither(c.Spelling(syntax.Day), c.Spelling(syntax.Weekday)):
+	case c.OnCalendar, c.demandsBothDays(syntax.Day), c.demandsBothDays(syntax.Weekday):
+		// Whoever writes these means both.
+	case c.Items != nil && c.MeansEither(c.Spelling(syntax.Day), c.Spelling(syntax.Weekday)):
 		hint := "write * in one of them" + c.ifHas(dialect.NthWeekday, "; for the first Monday, write MON#1")
 		both := c.Sets
 		both.EitherDay = false
-		if text, lacks := render.Format(&both, c.Rules); lacks == nil && c.Sets.EitherDay {
-			hint += `; to require both, write "` + text + `"`
+		if offer, _ := c.offer(both); offer != "" && c.Sets.EitherDay {
+			hint += "; to require both, " + offer
 		}
-		c.report("both-days", syntax.Weekday, "both day fields are set, and "+c.Rules.Name+" fires when either one matches", hint)
+		c.report("both-days", syntax.Weekday, "both day fields are set, and "+c.Name+" fires when either one matches", hint)
 	case c.Sets.RestrictsBothDays():
-		c.report("both-days", syntax.Weekday, "both day fields are set, and "+c.Rules.Name+" fires only when both match",
+		c.report("both-days", syntax.Weekday, "both day fields are set, and "+c.Name+" fires only when both match",
 			"write * in one of them; to fire on either, use two expressions")
 	}
+}
+
+// demandsBothDays reports whether a day field opens with the crontab idiom for
+// "both must match": a * with a step that selects only the first value.
+func (c *checker) demandsBothDays(f syntax.Field) bool {
+	list := c.ItemsOf(f)
+	return c.BothIf&syntax.LeadingStar != 0 && (f == syntax.Day || f == syntax.Weekday) &&
+		len(list) > 1 && list[0].HasStar() && int(list[0].Step.Value) >= f.Size()
+}
+
+// twins returns the dialect's row and that of its twin, in the table's order.
+func (c *checker) twins() (earlier, later *dialect.Rules) {
+	twin := &dialect.Table[c.Twin]
+	return &dialect.Table[min(c.Twin, twin.Twin)], &dialect.Table[max(c.Twin, twin.Twin)]
 }
 
 // weekdayNumbers warns where a text would suit Quartz or Spring, whose weekday
@@ -86,14 +112,15 @@ func (c *checker) weekdayNumbers() {
 	items := c.ItemsOf(syntax.Weekday)
 	isZero := func(t syntax.Token) bool { return t.Kind == syntax.Number && t.Value == 0 }
 	hasQuestion := slices.ContainsFunc(c.Items, func(it syntax.Item) bool { return it.Form == syntax.Any })
-	if c.Rules.First != syntax.Second || c.Rules.BothDays != dialect.Refuse && !hasQuestion ||
+	quartzRules, springRules := c.twins()
+	if quartzRules.Sunday == springRules.Sunday || c.BothDays != dialect.Refuse && !hasQuestion ||
 		slices.ContainsFunc(items, func(it syntax.Item) bool { return isZero(it.First) || isZero(it.Last) }) {
 		return
 	}
-	quartz, spring := c.Compile(&dialect.Table[dialect.Quartz], items).Weekdays, c.Compile(&dialect.Table[dialect.Spring], items).Weekdays
+	quartz, spring := c.Compile(quartzRules, items).Weekdays, c.Compile(springRules, items).Weekdays
 	if quartz != spring {
 		c.report("weekday-number", syntax.Weekday,
-			"Quartz reads this as "+render.Weekdays(quartz)+", and Spring as "+render.Weekdays(spring)+"; it was read as "+c.Rules.Name,
+			"Quartz reads this as "+render.Weekdays(quartz)+", and Spring as "+render.Weekdays(spring)+"; it was read as "+c.Name,
 			"write the names that you mean, which both read alike")
 	}
 }
@@ -101,8 +128,8 @@ func (c *checker) weekdayNumbers() {
 // debianAndKubernetes warns where five fields mean other days in these two, since
 // people copy them from one to the other.
 func (c *checker) debianAndKubernetes() {
-	debianRules, kubernetesRules := &dialect.Table[dialect.Unix], &dialect.Table[dialect.Kubernetes]
-	if c.Rules != debianRules && c.Rules != kubernetesRules || c.Items == nil {
+	debianRules, kubernetesRules := c.twins()
+	if debianRules.BothIf == kubernetesRules.BothIf || c.Items == nil || !c.Detected && (c.demandsBothDays(syntax.Day) || c.demandsBothDays(syntax.Weekday)) {
 		return
 	}
 	debian, kubernetes := c.Compile(debianRules, c.Items), c.Compile(kubernetesRules, c.Items)

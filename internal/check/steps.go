@@ -15,12 +15,16 @@ import (
 func (c *checker) wildcards() {
 	s := &c.Sets
 	restricted := s.Hours != syntax.AllHours || !s.HasAllDates() || !s.HasAllWeekdays()
+	whole := "0-59"
+	if c.OnCalendar {
+		whole = "0..59"
+	}
 	for _, unit := range []syntax.Field{syntax.Minute, syntax.Second} {
 		// Under seconds such as */10, every minute is surely meant.
 		inCadence := unit == syntax.Minute && c.wrote(syntax.Second, syntax.Stepped) && bits.OnesCount64(s.Seconds) > 1
-		if restricted && c.wrote(unit, syntax.Wild) && !inCadence {
+		if restricted && c.wrote(unit, syntax.Wild) && !inCadence && !c.hasFinding(unit) {
 			c.report("wildcard", unit, fmt.Sprintf("* fires every %s of the chosen time, not once", unit),
-				fmt.Sprintf("write 0 to fire once, or 0-59 if every %s is meant", unit))
+				fmt.Sprintf("write 0 to fire once, or %s if every %s is meant", whole, unit))
 		}
 		restricted = restricted || s.Minutes != syntax.AllSixty
 	}
@@ -29,13 +33,12 @@ func (c *checker) wildcards() {
 func (c *checker) steps() {
 	for _, it := range c.Items {
 		f, step := it.Field, int(it.Step.Value)
-		if !it.HasStep() || f == syntax.Year {
+		if !it.HasStep() || f == syntax.Year || it.Form == syntax.FromEnd {
 			continue
 		}
-		evenInterval := hint.EvenInterval(c.Rules.Intervals, f, step)
+		evenInterval := hint.EvenInterval(c.Intervals, f, step)
 		switch list := c.ItemsOf(f); {
-		case len(list) > 1 && it == list[0] && it.HasStar() && step >= f.Size() && (f == syntax.Day || f == syntax.Weekday):
-			// The idiom for "both day fields must match".
+		case it == list[0] && c.demandsBothDays(f):
 		case step > f.Size():
 			c.reportItem("uneven-step", &it,
 				fmt.Sprintf("the step is larger than the field's %d values, so it selects only the first", f.Size()), evenInterval)

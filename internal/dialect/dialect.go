@@ -2,27 +2,50 @@
 // other package asks which dialect it has in hand: it asks the row for a fact.
 package dialect
 
-import "github.com/cronexpr/cronexpr/internal/syntax"
+import (
+	"cmp"
+	"slices"
+
+	"github.com/cronexpr/cronexpr/internal/syntax"
+)
 
 // Rules is one system's row.
 type Rules struct {
 	Name string
 
 	// How the parser reads its text.
-	First, Last  syntax.Field
-	OptionalLast bool
-	Wrapped      bool // the fields may stand in cron(...), and Format puts them there
-	Sunday       int  // Sunday's lowest number; the highest weekday is always 7
-	StepsToSeven bool // a/n runs on past Saturday to 7, Sunday
-	MondayFirst  bool // */n starts on Monday, SUN is 7, and a range from 7 starts at 0
-	BothDays     DayRule
-	BothIf       syntax.Spelling // under Either, both must match if a day field is spelled so
+	OnCalendar    bool // systemd's grammar, in place of cron's
+	First, Last   syntax.Field
+	OptionalFirst bool
+	OptionalLast  bool
+	Wrapped       bool // the fields may stand in cron(...), and the system demands it
+	Sunday        int  // Sunday's lowest number; the highest weekday is always 7
+	StepsToSeven  bool // a/n runs on past Saturday to 7, Sunday
+	MondayFirst   bool // */n starts on Monday, SUN is 7, and a range from 7 starts at 0
+	BothDays      DayRule
+	BothIf        syntax.Spelling // under Either, both must match if a day field is spelled so
 
-	// What the system itself can do.
-	Has            Feature
-	WeekdayNumbers bool     // Format writes numbers for weekdays, not names
+	// What the system does with an item. It reads all others as we do.
+	Refuses      []Pattern
+	Misreads     []Misreading
+	Undocumented []Pattern
+
+	// What it does with a text as a whole.
+	Blanks         string // what may stand between fields
+	Padding        string // and around them
+	SkipsJunk      bool   // it ignores a strange character after a value, and what follows
+	QuestionIsStar bool   // in any field, which is beyond our grammar
+	Macros         MacroRule
+	Event          string   // a text that it takes and that has no fire times
 	Intervals      Interval // its way to say "every 90 minutes"
-	ZoneSetting    string   // where it takes a zone; empty if it takes none
+	Quirks         []Quirk
+	Clock          Clock
+
+	// For messages and Format.
+	Program        string // the system, if Name is not that
+	Twin           uint8  // the row whose texts people take for this one's
+	ZoneSetting    string // where it takes a zone, other than in the text
+	WeekdayNumbers bool   // Format writes numbers for weekdays, not names
 }
 
 // A DayRule says what it means to restrict both day fields.
@@ -34,23 +57,15 @@ const (
 	Either
 )
 
-// A Feature is a part of the wide grammar that only some systems get right.
-type Feature uint16
+// A MacroRule says how a system takes @daily and its like.
+type MacroRule uint8
 
 const (
-	LastDay           Feature = 1 << iota // L and L-n
-	Workday                               // nW and LW
-	OffsetWorkday                         // L-nW
-	NthWeekday                            // d#k and dL
-	LastDayInList                         // 15,L
-	WorkdayInList                         // 1W,15W
-	NthWeekdayInList                      // MON#1,FRIL
-	LastDayPastStart                      // L-n in a month too short for it
-	WorkdayOnMonthEnd                     // nW where a month ends on day n
+	NoMacros MacroRule = iota
+	AnyCase
+	LowerCase
+	Verbatim // in lower case, with no space around
 )
-
-// Supports reports whether the system has all of f.
-func (r *Rules) Supports(f Feature) bool { return r.Has&f == f }
 
 // An Interval is a way to write a fixed rate in place of an expression.
 type Interval uint8
@@ -58,18 +73,56 @@ type Interval uint8
 const (
 	NoIntervals Interval = iota
 	EveryMacro           // @every 90m
-	RateCall             // rate(90 minutes)
+	RateCall             // rate(90 minutes), which comes with at(...) for one instant
 )
+
+// A Clock says what a system does with a run at a time that the clock skips or
+// repeats.
+type Clock struct {
+	Skipped, Repeated Handling // empty if not known
+	Starred           *Clock   // for a minute or hour that starts with *, if that differs
+	OnlyUTC           bool
+}
+
+// A Handling completes a sentence that starts with a system's name.
+type Handling string
+
+const (
+	Loses      Handling = "loses the run"
+	AfterGap   Handling = "runs it right after the gap"
+	FirstPass  Handling = "runs it on the first pass only"
+	SecondPass Handling = "runs it on the second pass only"
+	BothPasses Handling = "runs it on both passes"
+)
+
+// System names the real scheduler.
+func (r *Rules) System() string { return cmp.Or(r.Program, r.Name) }
+
+// Supports reports whether the system has cron items with these traits, and
+// reads them as we do.
+func (r *Rules) Supports(t Trait) bool {
+	matches := func(p Pattern) bool { return p.fits(t) }
+	return !r.OnCalendar && !slices.ContainsFunc(r.Refuses, matches) && !slices.ContainsFunc(r.Undocumented, matches) &&
+		!slices.ContainsFunc(r.Misreads, func(m Misreading) bool { return m.fits(t) })
+}
 
 // Most returns the highest number of fields.
 func (r *Rules) Most() int { return int(r.Last-r.First) + 1 }
 
 // Fewest returns the lowest number of fields.
 func (r *Rules) Fewest() int {
-	if r.OptionalLast {
+	if r.OptionalFirst || r.OptionalLast {
 		return r.Most() - 1
 	}
 	return r.Most()
+}
+
+// FirstOf returns the field that a text of so many fields starts with.
+func (r *Rules) FirstOf(count int) syntax.Field {
+	if r.OptionalFirst && count < r.Most() {
+		return r.First + 1
+	}
+	return r.First
 }
 
 // Numbers returns the lowest and highest number that a field takes.
@@ -78,6 +131,23 @@ func (r *Rules) Numbers(f syntax.Field) (low, high int) {
 		return r.Sunday, 7
 	}
 	return f.Min(), f.Max()
+}
+
+// Ends returns the numbers that the system gives to the two ends of a range.
+func (r *Rules) Ends(it *syntax.Item) (first, last int) {
+	number := func(t syntax.Token) int {
+		if t.Kind == syntax.WeekdayName {
+			return int(t.Value) + r.Sunday
+		}
+		return int(t.Value)
+	}
+	first, last = number(it.First), number(it.Last)
+	if it.Field == syntax.Weekday && r.MondayFirst {
+		if first %= 7; it.Last.Kind == syntax.WeekdayName {
+			last = cmp.Or(last, 7)
+		}
+	}
+	return first, last
 }
 
 // MeansEither reports whether one of the day fields is enough for a match,

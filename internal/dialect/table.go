@@ -10,37 +10,131 @@ const (
 	Unix
 	Kubernetes
 	EventBridge
+	Systemd
+	GitHub
+	Cloudflare
+	NodeCron
 )
 
+const (
+	asciiSpaces   = " \t\n\v\f\r"
+	unicodeSpaces = asciiSpaces + "\u0085\u00a0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u2028\u2029\u202f\u205f\u3000"
+)
+
+// Table has the rows. docs/systems.md says which version each describes, and
+// interop/systems tests them against the real ones.
 var Table = [...]Rules{
 	Auto: {Name: "auto"},
 	Quartz: {
 		Name: "Quartz", First: syntax.Second, Last: syntax.Year, OptionalLast: true,
 		Sunday: 1, BothDays: Refuse,
-		Has:         LastDay | Workday | OffsetWorkday | NthWeekday | LastDayInList | LastDayPastStart | WorkdayOnMonthEnd,
-		ZoneSetting: "the trigger's time zone",
+		Refuses: []Pattern{hash, spaced, listedLoneL,
+			{Name: listedLoneL.Name, all: NthWeekday | Listed, none: Sharp},
+			{Name: "a second # in a list", all: Sharp | AfterSharp},
+			{Name: "a range from a name to a number or back", all: Mixed, none: LongFirst},
+			{Name: "a step above the field's highest value", all: StepAboveMax, none: Ranged | NamedFirst,
+				in: []syntax.Field{syntax.Second, syntax.Minute, syntax.Hour, syntax.Day, syntax.Month, syntax.Weekday}},
+		},
+		Misreads: []Misreading{
+			{Pattern{Name: longName.Name, all: LongFirst}, FirstNameOnly},
+			{steppedNames, IgnoresStep},
+			{listedNth, SharpOnLowest},
+		},
+		Blanks: " \t", Padding: asciiSpaces, SkipsJunk: true,
+		Quirks: []Quirk{oneQuestion, workdayWithTimes, workdayInList, dayHidesLastDay, farYears},
+		Clock:  Clock{Skipped: Loses, Repeated: SecondPass},
+		Twin:   Spring, ZoneSetting: "the trigger's time zone",
 	},
 	Spring: {
 		Name: "Spring", First: syntax.Second, Last: syntax.Weekday,
 		StepsToSeven: true, MondayFirst: true, BothDays: Both,
-		Has:         LastDay | Workday | NthWeekday | LastDayInList | WorkdayInList | NthWeekdayInList,
-		ZoneSetting: "the zone attribute",
+		Refuses: []Pattern{hash, spaced, reversed, bareStep, longName, zeroOffset, offsetW, loneL,
+			{Name: "l or w in lower case", all: Lower, in: inDay},
+		},
+		Blanks: " ", Padding: asciiSpaces, Macros: AnyCase, Event: "-",
+		Quirks: []Quirk{offsetLeavesMonth, workdayAtMonthEnd, firstWorkday},
+		Clock:  Clock{Skipped: Loses, Repeated: BothPasses},
+		Twin:   Quartz, ZoneSetting: "the zone attribute",
 	},
 	Unix: {
-		Name: "Unix", First: syntax.Minute, Last: syntax.Weekday,
+		Name: "Unix", Program: "Debian cron", First: syntax.Minute, Last: syntax.Weekday,
 		StepsToSeven: true, BothDays: Either, BothIf: syntax.LeadingStar,
-		WeekdayNumbers: true, // Debian's manual rules out lists and ranges of names
+		Refuses: []Pattern{question, hash, spaced, bareStep, openStep, longName, lastDay, workday, loneL,
+			{Name: "L after a weekday", all: NthWeekday, none: Sharp},
+		},
+		Misreads: []Misreading{{reversed, SelectsNothing}, {Pattern{Name: "# after a weekday", all: Sharp}, EndsAtSharp}},
+		Blanks:   " \t", Padding: " \t", SkipsJunk: true, Macros: LowerCase, Event: "@reboot",
+		Clock: Clock{Skipped: AfterGap, Repeated: FirstPass, Starred: &Clock{Skipped: Loses, Repeated: BothPasses}},
+		Twin:  Kubernetes, WeekdayNumbers: true, // its manual rules out lists and ranges of names
 	},
 	Kubernetes: {
 		Name: "Kubernetes", First: syntax.Minute, Last: syntax.Weekday,
 		BothDays: Either, BothIf: syntax.StarItem,
-		WeekdayNumbers: true, Intervals: EveryMacro, ZoneSetting: "spec.timeZone",
+		Refuses: []Pattern{hash, spaced, seven, reversed, bareStep, longName, lastDay, workday, loneL, nthWeekday},
+		Blanks:  unicodeSpaces, Padding: unicodeSpaces, QuestionIsStar: true, Macros: Verbatim, Intervals: EveryMacro,
+		Clock: Clock{Skipped: Loses, Repeated: BothPasses},
+		Twin:  Unix, ZoneSetting: "spec.timeZone", WeekdayNumbers: true,
 	},
 	EventBridge: {
 		Name: "EventBridge", First: syntax.Minute, Last: syntax.Year, Wrapped: true,
 		Sunday: 1, BothDays: Refuse,
-		Has:       LastDay | Workday | OffsetWorkday | NthWeekday | LastDayPastStart | WorkdayOnMonthEnd,
-		Intervals: RateCall, ZoneSetting: "the schedule's time zone",
+		Refuses: []Pattern{hash, spaced, {Name: "# in a list of weekdays", all: Sharp | Listed}},
+		Undocumented: []Pattern{bareStep, fullStep, longName, steppedNames, listedL, listedW, listedNth, listedLoneL,
+			{Name: "L-n", all: Offset},
+			{Name: "a step in the weekday field", all: Stepped, in: inWeekday},
+		},
+		Blanks: " \t", Intervals: RateCall,
+		Quirks:      []Quirk{oneQuestion, needsWrapper, atMost256, workdayPastMonthEnd(Undocumented, "")},
+		Clock:       Clock{Skipped: Loses, Repeated: FirstPass},
+		ZoneSetting: "the schedule's time zone",
+	},
+	Systemd: {
+		Name: "systemd", OnCalendar: true, First: syntax.Second, Last: syntax.Year, OptionalLast: true,
+		BothDays: Both,
+		Refuses:  []Pattern{spaced, partName},
+		Blanks:   " ", Padding: " ", Macros: AnyCase,
+		Quirks: []Quirk{strayCalendarSpace, zoneSpelling, longCalendarList, deepFromEnd,
+			overshoot(syntax.Second), overshoot(syntax.Minute), overshoot(syntax.Hour), overshoot(syntax.Day)},
+		Clock: Clock{Skipped: Loses, Repeated: FirstPass},
+	},
+	GitHub: {
+		Name: "GitHub", Program: "GitHub Actions", First: syntax.Minute, Last: syntax.Weekday,
+		BothDays: Either, BothIf: syntax.LeadingStar,
+		Refuses:      []Pattern{question, hash, spaced, seven, lastDay, workday, loneL, nthWeekday},
+		Undocumented: []Pattern{reversed, bareStep, longName},
+		Blanks:       " \t", Padding: asciiSpaces,
+		Quirks:      []Quirk{underFiveMinutes, closeAcrossHours, starredBothDays},
+		Clock:       Clock{Skipped: AfterGap},
+		ZoneSetting: "the timezone key", WeekdayNumbers: true,
+	},
+	Cloudflare: {
+		Name: "Cloudflare", First: syntax.Minute, Last: syntax.Weekday,
+		Sunday: 1, BothDays: Either, BothIf: syntax.Wild,
+		Refuses: []Pattern{question, hash, spaced, bareStep, fullStep, longName, zeroOffset, listedL, listedW, listedNth, listedLoneL,
+			{Name: "l or w in lower case", all: Lower},
+			{Name: "* at the start of a list", all: Star | Listed, none: Later},
+		},
+		Misreads: []Misreading{
+			{Pattern{Name: "* in a list", all: Star | Later}, LowestValue},
+			{Pattern{Name: reversed.Name, all: Reversed, none: Skipping}, StartsEarly},
+			{Pattern{Name: reversed.Name, all: Reversed, in: []syntax.Field{syntax.Day, syntax.Month, syntax.Weekday}}, LosesLowest},
+		},
+		Blanks: " \t",
+		Quirks: []Quirk{offsetWorkday, workdayPastMonthEnd(Bug, "it can also fire on a Friday that ends a month without that day")},
+		Clock:  Clock{OnlyUTC: true},
+	},
+	NodeCron: {
+		Name: "node-cron", First: syntax.Second, Last: syntax.Weekday, OptionalFirst: true,
+		BothDays: Both,
+		Refuses: []Pattern{hash, spaced, bareStep, openStep, partName, zeroOffset, offsetW, loneL,
+			{Name: "a leading zero beside # or L", all: NthWeekday | ZeroPadded},
+			{Name: "three digits before W", all: Workday | ThreeDigits},
+			{Name: "three digits after L", all: LastDay | ThreeDigits},
+		},
+		Blanks: " ", Padding: " ", Macros: AnyCase,
+		Quirks:      []Quirk{impossibleDate},
+		Clock:       Clock{Skipped: Loses, Repeated: FirstPass},
+		ZoneSetting: "the timezone option", WeekdayNumbers: true,
 	},
 }
 

@@ -18,7 +18,7 @@ import (
 // This file words the faults found within one field.
 
 // ifHas returns text if the dialect's system has a feature.
-func (e *explainer) ifHas(f dialect.Feature, text string) string {
+func (e *explainer) ifHas(f dialect.Trait, text string) string {
 	if e.Rules.Supports(f) {
 		return text
 	}
@@ -29,7 +29,7 @@ func (e *explainer) ifHas(f dialect.Feature, text string) string {
 func (e *explainer) accepted(f syntax.Field) string {
 	switch f {
 	case syntax.Day:
-		return "a day of month is 1 to 31" + e.ifHas(dialect.LastDay|dialect.Workday, ", L, L-3, 15W or LW")
+		return "a day of month is 1 to 31" + e.ifHas(dialect.LastDay|dialect.Workday, ", L"+e.ifHas(dialect.Offset, ", L-3")+", 15W or LW")
 	case syntax.Month:
 		return "a month is 1 to 12 or JAN to DEC"
 	case syntax.Weekday:
@@ -42,7 +42,7 @@ func (e *explainer) accepted(f syntax.Field) string {
 
 // fieldOrder helps someone whose value has landed in the wrong field.
 func (e *explainer) fieldOrder() string {
-	return fmt.Sprintf("%s reads these %d fields as %s", e.Rules.Name, len(e.fields), fieldNames(e.Rules.First, len(e.fields)))
+	return fmt.Sprintf("%s reads these %d fields as %s", e.Rules.Name, len(e.fields), fieldNames(e.Rules.FirstOf(len(e.fields)), len(e.fields)))
 }
 
 func fieldNames(first syntax.Field, count int) string {
@@ -129,7 +129,7 @@ func (e *explainer) unexpected(f syntax.Field, t syntax.Token) syntax.Note {
 		hint = "write " + e.ifHas(dialect.Workday, "15W for the weekday nearest the 15th, or ") + "MON-FRI in the weekday field for every working day"
 	case syntax.L:
 		reason = "L stands alone as a day of month, or follows a single weekday"
-		hint = cmp.Or(e.ifHas(dialect.LastDay, "write L or L-3 as the day of month, or FRIL as the weekday"), e.accepted(f))
+		hint = cmp.Or(e.ifHas(dialect.LastDay, "write L"+e.ifHas(dialect.Offset, " or L-3")+" as the day of month, or FRIL as the weekday"), e.accepted(f))
 	case syntax.Sharp:
 		reason = "# follows a single weekday"
 		hint = cmp.Or(e.ifHas(dialect.NthWeekday, "write FRI#3 in the weekday field for the third Friday"), e.accepted(f))

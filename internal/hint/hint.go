@@ -17,16 +17,19 @@ import (
 // A Failure is a text that was refused.
 type Failure struct {
 	syntax.Source
-	Rules  *dialect.Rules // nil if the parser did not get as far as the fields
+	Rules  *dialect.Rules // nil if the parser did not get as far as the fields or the macro
 	Faults []syntax.Fault
 	// Parses reports whether another text is valid in a row of the dialect table.
 	Parses func(row uint8, text string) bool
+	// Convert reads a text by detection and writes it in the named dialect. It
+	// returns the detected dialect's name and the new text, each if there is one.
+	Convert func(text string) (from, converted string)
 }
 
 // Explain returns a note for each fault, or one for a slip behind them all.
 func Explain(f Failure) []syntax.Note {
 	e := explainer{f, f.Fields()}
-	if e.Rules != nil {
+	if e.Rules != nil && f.Faults[0].Kind != syntax.UnknownMacro {
 		if cause, ok := e.commonCause(); ok {
 			return []syntax.Note{cause}
 		}
@@ -60,10 +63,27 @@ var fixedWords = map[syntax.FaultKind]struct{ code, reason, hint string }{
 	syntax.HashedLateDay:  {"bad-item", "H chooses among days 1 to 28, which every month has", "write a range within 1-28, lower day first"},
 	syntax.StrayComma:     {"stray-comma", "a stray comma, or a list spaced only in part", strayCommaHint},
 	syntax.SwallowedField: {"stray-comma", "a stray comma, which makes one field of two", strayCommaHint},
+	syntax.BackwardRange:  {"bad-item", "a range cannot run backward, and the week runs from Monday to Sunday", "split it in two, as in 22..23,0..2 or Fri..Sun,Mon"},
+	syntax.LoneStep:       {"large-step", "a step with no end must reach a second value", "leave it out; for a longer interval, use OnUnitActiveSec="},
+	syntax.Fraction:       {"bad-item", "a fraction of a second cannot be a fire time here", "write whole seconds"},
+	syntax.TooFarFromEnd:  {"out-of-range", "not in the range 1 to 28", "~1 is the last day of the month"},
+}
+
+// neededTraits holds what a system must have for a fixed hint to work there.
+var neededTraits = map[syntax.FaultKind]dialect.Trait{
+	syntax.BadLastOffset: dialect.LastDay | dialect.Offset,
+	syntax.BadNth:        dialect.NthWeekday,
+	syntax.BadHashRange:  dialect.Hash,
+	syntax.HashedLateDay: dialect.Hash,
 }
 
 func (e *explainer) explain(fault syntax.Fault) syntax.Note {
 	f, t := fault.Field, fault.At
+	if e.Rules != nil && e.Rules.OnCalendar {
+		if note, ok := e.calendarFault(fault); ok {
+			return note
+		}
+	}
 	switch fault.Kind {
 	case syntax.TooLong:
 		return e.Note("too-long", f, t.Span, fmt.Sprintf("the expression has %d bytes, and the limit is %d", len(e.Text), syntax.MaxLength),
@@ -92,6 +112,9 @@ func (e *explainer) explain(fault syntax.Fault) syntax.Note {
 		return e.ambiguousWeekday(fault)
 	}
 	words := fixedWords[fault.Kind]
+	if needs := neededTraits[fault.Kind]; needs != 0 && !e.Detected && !e.Rules.Supports(needs) {
+		words.hint = e.accepted(f)
+	}
 	return e.Note(words.code, f, t.Span, words.reason, words.hint)
 }
 

@@ -103,7 +103,7 @@ func (e *explainer) misplacedZone(start int, name string) syntax.Note {
 // setting.
 func (e *explainer) placeZone(name string) string {
 	switch {
-	case e.Detected || e.Rules == nil:
+	case e.Detected:
 		return "write CRON_TZ=" + name + " before the fields"
 	case e.Rules.ZoneSetting == "":
 		return "remove it; " + e.Rules.Name + " takes no zone for a schedule"
@@ -134,8 +134,11 @@ func (e *explainer) unknownMacro() syntax.Note {
 	case strings.EqualFold(name, "@reboot"):
 		return e.note("reboot", start, end, "@reboot is an event and has no fire times", "run the job when the program starts")
 	}
-	return e.note("unknown-macro", start, end, "unknown macro",
-		"the macros are @yearly, @annually, @monthly, @weekly, @daily, @midnight and @hourly")
+	hint := "the macros are @yearly, @annually, @monthly, @weekly, @daily, @midnight and @hourly"
+	if !e.Detected && e.Rules.Macros == dialect.NoMacros {
+		hint = e.Rules.Name + " has no macros; write the fields"
+	}
+	return e.note("unknown-macro", start, end, "unknown macro", hint)
 }
 
 // bareEventBridge recognises six fields that end with a year. A plain number
@@ -156,11 +159,16 @@ func (e *explainer) bareEventBridge() (syntax.Note, bool) {
 
 func (e *explainer) wrongFieldCount() syntax.Note {
 	count, rules, end := len(e.fields), e.Rules, int(e.Body.End)
-	wanted := fmt.Sprintf("%s has %d: %s", rules.Name, rules.Fewest(), fieldNames(rules.First, rules.Fewest()))
+	wanted := fmt.Sprintf("%s has %d: %s", rules.Name, rules.Fewest(), fieldNames(rules.FirstOf(rules.Fewest()), rules.Fewest()))
 	if e.Detected && !rules.Wrapped {
 		wanted = "write 5 (" + fieldNames(syntax.Minute, 5) + "), 6 (seconds first) or 7 (a year last)"
 	} else if rules.OptionalLast {
 		wanted += ", and then an optional " + rules.Last.String()
+	} else if rules.OptionalFirst {
+		wanted += ", with an optional " + rules.First.String() + " first"
+	}
+	if from, converted := e.Convert(e.Text); converted != "" && len(converted) <= longestOffer && e.Zone.IsEmpty() {
+		wanted += "; for what " + from + ` means by these, write "` + converted + `"`
 	}
 
 	if count > rules.Most() {

@@ -27,6 +27,8 @@ const (
 	Saturday                // L as a weekday
 	LastWeekday             // aL
 	NthWeekday              // a#n
+	FromEnd                 // systemd's a or a..b after ~, with or without a step
+	Nothing                 // never written: what a system may make of an item
 )
 
 // HasStep reports whether it ends in /n.

@@ -6,7 +6,7 @@ import "github.com/cronexpr/cronexpr/internal/typed"
 type Source struct {
 	Text     string // as given
 	Detected bool   // no dialect was named
-	Zone     Span   // the prefix, from CRON_TZ= to the end of the name
+	Zone     Span   // the prefix, from CRON_TZ= to the end of the name, or systemd's name at the end
 	Body     Span   // the fields or the macro, without the prefix, cron(...) and blanks
 	Tokens   []Token
 	Items    []Item // none for a macro
@@ -107,4 +107,8 @@ const (
 	SwallowedField // by a comma before a lone *
 	BothDays
 	AmbiguousWeekday
+	BackwardRange // the rest are systemd's
+	LoneStep
+	Fraction
+	TooFarFromEnd
 )

@@ -1,0 +1,114 @@
+package dialect
+
+import (
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/cronexpr/cronexpr/internal/syntax"
+)
+
+// A Trait is a set of facts about how an item is written. They are the facts on
+// which systems disagree.
+type Trait uint32
+
+const (
+	Star         Trait = 1 << iota // * without a step
+	Question                       // ?
+	Hash                           // H
+	Ranged                         // a-b
+	Reversed                       // a-b with a after b
+	Stepped                        // any /n
+	Skipping                       // /n with n above 1
+	BareStep                       // /n after nothing
+	OpenStep                       // a/n
+	FullStep                       // n is at least the number of the field's values
+	StepAboveMax                   // n is above the field's highest number
+	Seven                          // the number 7
+	ZeroPadded                     // 05
+	ThreeDigits                    // 015
+	NamedFirst                     // a is a name
+	Mixed                          // a range with one name and one number
+	LongName                       // a name of more than three letters
+	LongFirst                      // a is one
+	PartName                       // one that is not whole either: THUR
+	LastDay                        // L or L-n
+	Workday                        // nW, LW or L-nW
+	Offset                         // the -n after L
+	ZeroOffset                     // -0
+	LoneL                          // L as a weekday
+	NthWeekday                     // d#k or dL
+	Sharp                          // d#k
+	AfterSharp                     // an earlier item is d#k
+	Lower                          // l or w in lower case
+	Listed                         // the field has other items
+	Later                          // one comes before it
+	Spaced                         // after a comma and a space
+)
+
+// formTraits holds what follows from an item's form alone.
+var formTraits = map[syntax.Form]Trait{
+	syntax.Any: Question, syntax.Hashed: Hash, syntax.HashedRange: Hash, syntax.Range: Ranged,
+	syntax.LastDay: LastDay, syntax.Workday: Workday, syntax.LastWorkday: Workday,
+	syntax.Saturday: LoneL, syntax.LastWeekday: NthWeekday, syntax.NthWeekday: NthWeekday | Sharp,
+}
+
+func (t Trait) when(is bool) Trait {
+	if is {
+		return t
+	}
+	return 0
+}
+
+// Traits returns the traits of each item of a field.
+func (r *Rules) Traits(src *syntax.Source, f syntax.Field) []Trait {
+	items := src.ItemsOf(f)
+	traits := make([]Trait, len(items))
+	place := Listed.when(len(items) > 1)
+	for i := range items {
+		it := &items[i]
+		before, _ := utf8.DecodeLastRuneInString(src.Text[:it.Start])
+		first, last := r.Ends(it)
+		hasOffset := f == syntax.Day && it.N.Kind == syntax.Number
+		letters := src.Text[max(it.Start, it.First.End, it.Last.End):it.End]
+		traits[i] = place | formTraits[it.Form] | r.stepTraits(it) | valueTraits(src, it) |
+			Reversed.when(it.Form == syntax.Range && first > last) |
+			Offset.when(hasOffset) | ZeroOffset.when(hasOffset && it.N.Value == 0) |
+			Lower.when(strings.ContainsAny(letters, "lw")) | Spaced.when(i > 0 && unicode.IsSpace(before))
+		place |= Later | AfterSharp.when(it.Form == syntax.NthWeekday)
+	}
+	return traits
+}
+
+func (r *Rules) stepTraits(it *syntax.Item) Trait {
+	if !it.HasStep() {
+		return Star.when(it.HasStar())
+	}
+	step := int(it.Step.Value)
+	_, high := r.Numbers(it.Field)
+	return Stepped | Skipping.when(step > 1) | FullStep.when(step >= it.Field.Size()) | StepAboveMax.when(step > high) |
+		BareStep.when(it.Form == syntax.Every && !it.HasStar()) | OpenStep.when(it.Form == syntax.Value)
+}
+
+func valueTraits(src *syntax.Source, it *syntax.Item) (traits Trait) {
+	for i, t := range [...]syntax.Token{it.First, it.Last, it.N} {
+		var whole string
+		text := src.At(t.Span)
+		switch t.Kind {
+		case syntax.Number:
+			traits |= Seven.when(t.Value == 7 && i < 2) | ZeroPadded.when(len(text) > 1 && text[0] == '0') | ThreeDigits.when(len(text) > 2)
+			continue
+		case syntax.MonthName:
+			whole = time.Month(t.Value).String()
+		case syntax.WeekdayName:
+			whole = time.Weekday(t.Value).String()
+		default:
+			continue
+		}
+		if traits |= NamedFirst.when(i == 0); len(text) > 3 {
+			traits |= LongName | LongFirst.when(i == 0) | PartName.when(len(text) < len(whole))
+		}
+	}
+	return traits | Mixed.when(it.Form == syntax.Range && it.First.Kind != it.Last.Kind)
+}

@@ -1,0 +1,105 @@
+package verdict
+
+import (
+	"math/bits"
+	"slices"
+	"strings"
+
+	"github.com/cronexpr/cronexpr/internal/dialect"
+	"github.com/cronexpr/cronexpr/internal/english"
+	"github.com/cronexpr/cronexpr/internal/syntax"
+)
+
+// This file builds the system's own sets, by rewriting each item that it reads
+// otherwise as one that we read that way.
+
+// An edit is an item that the system reads its own way.
+type edit struct {
+	item syntax.Item
+	dialect.Misreading
+}
+
+// misreadings objects only if the fires differ, and only to the items that make
+// them differ: in 22-2,* the range does no harm.
+func (j *judge) misreadings() {
+	if j.edits == nil {
+		return
+	}
+	// SharpOnLowest looks at the other items of its field, so it goes last.
+	if i := slices.IndexFunc(j.edits, func(e edit) bool { return e.As == dialect.SharpOnLowest }); i >= 0 {
+		j.edits = slices.Concat(j.edits[:i], j.edits[i+1:], j.edits[i:i+1])
+	}
+	var blamed []edit
+	items, theirs := slices.Clone(j.Items), j.Sets
+	for _, e := range j.edits {
+		before := theirs
+		items = j.apply(e, items)
+		if theirs = j.Compile(j.Rules, items); !j.SameWalls(before, theirs) {
+			blamed = append(blamed, e)
+		}
+	}
+	if j.SameWalls(j.Sets, theirs) {
+		return
+	}
+	effect := j.describe(theirs)
+	for _, e := range blamed {
+		j.object(Objection{Outcome: dialect.Misread, Field: e.item.Field, At: e.item.Span, Name: e.Name,
+			Reason: j.Rules.System() + " " + string(e.As) + ", so it " + effect}, "")
+	}
+}
+
+func number(n int) syntax.Token { return syntax.Token{Kind: syntax.Number, Value: uint16(n)} }
+
+// apply returns items with e's rewritten.
+func (j *judge) apply(e edit, items []syntax.Item) []syntax.Item {
+	i, it, f := slices.Index(items, e.item), e.item, e.item.Field
+	end := i + 1 // of the items to replace
+	single := func(t syntax.Token) syntax.Item { return syntax.Item{Field: f, Form: syntax.Value, First: t} }
+	low, high := j.Numbers(f)
+	first, last := j.Ends(&it)
+
+	var extra []syntax.Item
+	switch e.As {
+	case dialect.SelectsNothing:
+		it.Form = syntax.Nothing
+	case dialect.EndsAtSharp:
+		it, end = single(it.First), len(items) // the weekday is its last field
+	case dialect.FirstNameOnly:
+		it = single(it.First)
+	case dialect.IgnoresStep:
+		it.Step = syntax.Token{}
+	case dialect.LowestValue:
+		it = single(number(low))
+	case dialect.StartsEarly:
+		extra = append(extra, single(number(first-1)))
+	case dialect.LosesLowest:
+		step := int(it.Step.Value)
+		if resumes := low + step - (high+1-first)%step; resumes <= last {
+			extra = append(extra, syntax.Item{Field: f, Form: syntax.Range, First: number(resumes), Last: it.Last, Step: it.Step})
+		}
+		it.Last = number(high)
+	case dialect.SharpOnLowest:
+		weekdays := j.Compile(j.Rules, items).Weekdays
+		var used uint64
+		for row := range syntax.LastRow {
+			used |= weekdays.Row(row)
+		}
+		it.First = number(low + bits.TrailingZeros64(used))
+		return append(slices.DeleteFunc(items, func(other syntax.Item) bool { return other.Field == f }), it)
+	}
+	return slices.Replace(items, i, end, append(extra, it)...)
+}
+
+// describe completes "it ..." for sets in which a field may be empty.
+func (j *judge) describe(s syntax.Sets) string {
+	if s.Minutes == 0 || s.Hours == 0 || j.SameWalls(s, syntax.Sets{}) {
+		return "never fires"
+	}
+	if s.Weekdays == 0 {
+		s.Weekdays, s.EitherDay = syntax.AllWeekdays, false
+	} else if s.Days.IsEmpty() && s.Workdays.IsEmpty() {
+		s.Days.FromStart, s.EitherDay = syntax.AllDays, false
+	}
+	words := english.Describe(&s, j.DayMask, nil)
+	return "fires " + strings.ToLower(words[:1]) + words[1:]
+}

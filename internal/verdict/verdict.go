@@ -1,0 +1,171 @@
+// Package verdict says what a real system does with a valid text, from that
+// system's row in the dialect table. Check reports its objections, and Format
+// gives out only text to which it has none.
+package verdict
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/cronexpr/cronexpr/internal/dialect"
+	"github.com/cronexpr/cronexpr/internal/syntax"
+	"github.com/cronexpr/cronexpr/internal/typed"
+)
+
+// A System is a row of the table, with the root package's engine.
+type System struct {
+	*dialect.Rules
+	Read      func(text string) (t dialect.Text, valid bool)  // in this dialect
+	Compile   func(*dialect.Rules, []syntax.Item) syntax.Sets // the items must be in range for that dialect
+	SameWalls func(a, b syntax.Sets) bool
+	DayMask   syntax.DayMask
+}
+
+// An Objection is a part of a text that a system will not run as we would.
+type Objection struct {
+	Outcome dialect.Outcome
+	Field   syntax.Field
+	At      syntax.Span
+	Name    string // of what the text has, such as "a reversed range"
+	Reason  string
+	Advice  string // for when no text does better; may be empty
+}
+
+// Judge returns a system's objections to a text. What it would make of a text
+// that it refuses is moot, so refusals come alone.
+func (s *System) Judge(t *dialect.Text) []Objection {
+	j := judge{System: s, Text: t}
+	j.frame()
+	j.characters()
+	j.items()
+	j.quirks()
+	isMoot := func(o Objection) bool { return o.Outcome != dialect.Refused }
+	if refusals := slices.DeleteFunc(slices.Clone(j.objections), isMoot); len(refusals) > 0 {
+		return refusals
+	}
+	j.misreadings()
+	return j.objections
+}
+
+type judge struct {
+	*System
+	*dialect.Text
+	objections []Objection
+	edits      []edit
+}
+
+// object records an objection, once for each field. effect may be empty.
+func (j *judge) object(o Objection, effect string) {
+	switch system := j.Rules.System(); {
+	case slices.ContainsFunc(j.objections, func(old Objection) bool { return old.Field == o.Field && old.Name == o.Name }):
+		return
+	case o.Reason != "":
+	case o.Outcome == dialect.Refused:
+		o.Reason = system + " refuses " + o.Name
+	case o.Outcome == dialect.Undocumented:
+		o.Reason = system + " does not document " + o.Name
+	default:
+		o.Reason = system + " mishandles " + o.Name + ": " + effect
+	}
+	j.objections = append(j.objections, o)
+}
+
+func (j *judge) refuse(at syntax.Span, name string) {
+	j.object(Objection{Outcome: dialect.Refused, Field: syntax.NoField, At: at, Name: name}, "")
+}
+
+// frame judges a zone prefix and a macro.
+func (j *judge) frame() {
+	if !j.Zone.IsEmpty() && !j.OnCalendar {
+		j.refuse(j.Zone, "a zone in the text")
+	}
+	switch macro := j.At(j.Body); {
+	case j.Items != nil, j.Macros == dialect.AnyCase:
+	case j.Macros == dialect.NoMacros:
+		j.refuse(j.Body, "macros")
+	case macro != strings.ToLower(macro):
+		j.refuse(j.Body, "a macro that is not in lower case")
+	case j.Macros == dialect.Verbatim && j.Zone.IsEmpty() && macro != j.Source.Text:
+		j.refuse(j.Body, "a space around a macro")
+	}
+}
+
+// characters judges what we take as people type it: any blank, and dashes and
+// full-width punctuation.
+func (j *judge) characters() {
+	text := j.Source.Text
+	start := len(text) - len(strings.TrimLeftFunc(text, typed.IsBlank))
+	end := len(strings.TrimRightFunc(text, typed.IsBlank))
+	for i, c := range text {
+		at := syntax.Between(i, i+utf8.RuneLen(c))
+		switch {
+		case i < start || i >= end:
+			if !strings.ContainsRune(j.Padding, c) {
+				j.refuse(at, nameOf(c)+" at either end")
+			}
+		case typed.IsBlank(c):
+			if !strings.ContainsRune(j.Blanks, c) {
+				j.refuse(at, nameOf(c)+" between fields")
+			}
+		case c < utf8.RuneSelf:
+		case j.SkipsJunk && i > 0 && (text[i-1] == '*' || isAlphanumeric(text[i-1])):
+			j.object(Objection{Outcome: dialect.Misread, Field: syntax.NoField, At: at, Name: nameOf(c)}, "it ignores that and what follows")
+		default:
+			j.refuse(at, nameOf(c))
+		}
+	}
+}
+
+func isAlphanumeric(c byte) bool {
+	return c < utf8.RuneSelf && (unicode.IsLetter(rune(c)) || unicode.IsDigit(rune(c)))
+}
+
+// nameOf names a character that may be invisible, or pass for its ASCII twin.
+func nameOf(c rune) string {
+	switch c {
+	case ' ':
+		return "a space"
+	case '\t':
+		return "a tab"
+	case '\n', '\r':
+		return "a line break"
+	}
+	return fmt.Sprintf("the character %U", c)
+}
+
+// items looks each item up in the row.
+func (j *judge) items() {
+	for f := range syntax.FieldCount {
+		items := j.ItemsOf(f)
+		for i, traits := range j.Traits(&j.Source, f) {
+			matches := func(p dialect.Pattern) bool { return p.Matches(f, traits) }
+			if k := slices.IndexFunc(j.Refuses, matches); k >= 0 {
+				j.object(Objection{Outcome: dialect.Refused, Field: f, At: items[i].Span, Name: j.Refuses[k].Name, Advice: j.Refuses[k].Advice}, "")
+			} else if k := slices.IndexFunc(j.Undocumented, matches); k >= 0 {
+				j.object(Objection{Outcome: dialect.Undocumented, Field: f, At: items[i].Span, Name: j.Undocumented[k].Name}, "")
+			} else if k := slices.IndexFunc(j.Misreads, func(m dialect.Misreading) bool { return matches(m.Pattern) }); k >= 0 {
+				if j.edits = append(j.edits, edit{items[i], j.Misreads[k]}); j.Misreads[k].As == dialect.EndsAtSharp {
+					break
+				}
+			}
+		}
+	}
+}
+
+func (j *judge) quirks() {
+	for _, q := range j.Quirks {
+		if !q.In(j.Text) {
+			continue
+		}
+		at := j.SpanOf(q.Field)
+		if i := slices.IndexFunc(j.Traits(&j.Source, q.Field), func(t dialect.Trait) bool { return t&q.At != 0 && t&q.At == q.At }); i >= 0 {
+			at = j.ItemsOf(q.Field)[i].Span
+		} else if q.AtZone {
+			at = j.Zone
+		}
+		j.object(Objection{Outcome: q.Outcome, Field: q.Field, At: at, Name: q.Name, Advice: q.Advice}, q.Effect)
+	}
+}
