@@ -107,14 +107,12 @@ func (f *fields) tallyWalls(clock *tally.Clock, low, high int64) (t tally.Tally)
 	if low > high {
 		return t
 	}
-	year, month, day := zone.DateOf(int((low + zone.UnixEpochDay*zone.SecondsPerDay) / zone.SecondsPerDay))
-	start := low - (low-firstWall)%zone.SecondsPerDay - int64(day-1)*zone.SecondsPerDay
-	for start <= high {
-		end := start + int64(zone.DaysIn(year, month))*zone.SecondsPerDay
-		if days := daysFiring(&f.Sets, year, month); days != 0 {
+	day, _ := dayOf(low)
+	for month := zone.MonthOf(day); midnightOf(month.First()) <= high; month = month.Add(1) {
+		start, end := midnightOf(month.First()), midnightOf(month.First()+month.Length())
+		if days := daysFiring(&f.Sets, month.Year(), month.Number()); days != 0 {
 			t.Add(clock.Month(days, max(low, start)-start, min(high, end-1)-start).Moved(start))
 		}
-		start, year, month = end, year+month/12, month%12+1
 	}
 	return t
 }

@@ -43,12 +43,12 @@ func (e Expression) Matches(t time.Time) bool {
 
 // After yields the fire times strictly after t, earliest first.
 func (e Expression) After(t time.Time) iter.Seq[time.Time] {
-	return func(yield func(time.Time) bool) { e.walk(t, forward, yield) }
+	return func(yield func(time.Time) bool) { e.fields.walk(e.zoneFor(t), beyond(t, forward), forward, yield) }
 }
 
 // Before yields the fire times strictly before t, latest first.
 func (e Expression) Before(t time.Time) iter.Seq[time.Time] {
-	return func(yield func(time.Time) bool) { e.walk(t, backward, yield) }
+	return func(yield func(time.Time) bool) { e.fields.walk(e.zoneFor(t), beyond(t, backward), backward, yield) }
 }
 
 // CanFire reports whether e has any fire time, past or future. It is false for
@@ -100,16 +100,6 @@ func (e *Expression) nearest(t time.Time, dir direction) time.Time {
 		return time.Time{}
 	}
 	return time.Unix(fire, 0).In(loc)
-}
-
-// walk does not go through nearest, whose zero time may also be a fire.
-func (e *Expression) walk(t time.Time, dir direction, yield func(time.Time) bool) {
-	loc := e.zoneFor(t)
-	for at := beyond(t, dir); ; at += int64(dir) {
-		if at = e.fields.seekInstant(loc, at, dir); at == dir.never() || !yield(time.Unix(at, 0).In(loc)) {
-			return
-		}
-	}
 }
 
 // IsCadence reports whether e keeps a rhythm, as */15 does, rather than naming

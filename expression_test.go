@@ -139,3 +139,16 @@ func TestAllocations(t *testing.T) {
 		}
 	}
 }
+
+func TestIterationStopsAtTheEndsOfTime(t *testing.T) {
+	for _, zone := range []string{"UTC", "Asia/Tokyo"} {
+		for text, want := range map[string]int{"0 12 * * *": 10, "0 12 * * FRI": 2, "0 12 6,31 * *": 1} {
+			e := cronexpr.MustParse("TZ=" + zone + " " + text)
+			late := take(e.After(time.Date(9999, 12, 22, 0, 0, 0, 0, e.Location())), 99)
+			early := take(e.Before(time.Date(1, 1, 13, 0, 0, 0, 0, e.Location())), 99)
+			if len(late) != want || len(early) != want+2*(want/10) {
+				t.Errorf("%q ends with %v, and starts with %v", e, late, early)
+			}
+		}
+	}
+}

@@ -18,8 +18,9 @@ import (
 // fields is a compiled expression: its sets, and what follows from them.
 type fields struct {
 	syntax.Sets
-	cycle       cycle
-	clockChange clockChangeRule
+	earliest, latest int32 // the first and the last second of the day that match
+	cycle            cycle
+	clockChange      clockChangeRule
 }
 
 // A cycle says how much of the calendar a search has to look at.
@@ -237,6 +238,8 @@ func (f *fields) derive() {
 		f.Days.FromEnd, f.Workdays = 0, syntax.DaySet{}
 	}
 
+	f.earliest = int32(3600*bits.TrailingZeros32(f.Hours) + 60*bits.TrailingZeros64(f.Minutes) + bits.TrailingZeros64(f.Seconds))
+	f.latest = int32(3600*(bits.Len32(f.Hours)-1) + 60*(bits.Len64(f.Minutes)-1) + bits.Len64(f.Seconds) - 1)
 	switch anyDate := f.HasAllDates(); {
 	case anyDate && f.HasAllWeekdays():
 		f.cycle = everyDay

@@ -39,6 +39,14 @@ func (d direction) first(set uint64) int {
 	return bits.Len64(set) - 1
 }
 
+// rest returns set without the member that a search meets first.
+func (d direction) rest(set uint64) uint64 {
+	if d == forward {
+		return set & (set - 1)
+	}
+	return set &^ (1 << ((bits.Len64(set) - 1) & 63))
+}
+
 // from returns the members of set that lie at or beyond n.
 func (d direction) from(set uint64, n int) uint64 {
 	if d == forward {
@@ -47,96 +55,113 @@ func (d direction) from(set uint64, n int) uint64 {
 	return set & (2<<(n&63) - 1)
 }
 
+// beyond returns the members of set that lie beyond n.
+func (d direction) beyond(set uint64, n int) uint64 { return d.from(set&^(1<<(n&63)), n) }
+
+// dayOf splits a wall time into its day number and its second of the day.
+func dayOf(wall int64) (day, clock int) {
+	sinceDayZero := uint64(wall + zone.UnixEpochDay*zone.SecondsPerDay)
+	return int(sinceDayZero / zone.SecondsPerDay), int(sinceDayZero % zone.SecondsPerDay)
+}
+
+func midnightOf(day int) int64 { return int64(day-zone.UnixEpochDay) * zone.SecondsPerDay }
+
+func isSupported(wall int64) bool { return uint64(wall-firstWall) <= lastWall-firstWall }
+
 // seekWall returns the nearest matching wall time at or beyond wall.
 func (f *fields) seekWall(wall int64, dir direction) int64 {
-	if wall < firstWall || wall > lastWall {
+	if !isSupported(wall) {
 		limit := min(max(wall, firstWall), lastWall)
 		if !dir.reaches(wall, limit) {
 			return dir.never()
 		}
 		wall = limit
 	}
-	sinceDayZero := uint64(wall + zone.UnixEpochDay*zone.SecondsPerDay)
-	today := int(sinceDayZero / zone.SecondsPerDay)
-
-	day := today
-	clock, ok := f.seekClock(uint32(sinceDayZero%zone.SecondsPerDay), dir)
-	if !ok {
-		day += int(dir)
+	today, clock := dayOf(wall)
+	day, opening, closing := today, int(f.earliest), int(f.latest)
+	if dir == backward {
+		opening, closing = closing, opening
 	}
+	day += int(dir) & ((closing - clock) * int(dir) >> 31) // today is over if the clock is past closing
 	if f.cycle != everyDay {
-		if day, ok = f.seekDay(day, dir); !ok {
+		run := f.seekDays(day, dir)
+		if run.fires == 0 {
 			return dir.never()
 		}
+		day = run.first + dir.first(run.fires)
 	}
 	if day != today {
-		clock = 3600*dir.first(uint64(f.Hours)) + 60*dir.first(f.Minutes) + dir.first(f.Seconds)
+		if wall = midnightOf(day) + int64(opening); !isSupported(wall) {
+			return dir.never()
+		}
+		return wall
 	}
 
-	wall = int64(day-zone.UnixEpochDay)*zone.SecondsPerDay + int64(clock)
-	if wall < firstWall || wall > lastWall {
-		return dir.never()
-	}
-	return wall
-}
-
-// seekClock returns the nearest matching second of the day at or beyond clock.
-func (f *fields) seekClock(clock uint32, dir direction) (int, bool) {
-	hour, minute, second := int(clock/3600)&63, int(clock/60%60)&63, int(clock%60)&63
+	// Today has a match left. Keep as much of the clock's time as matches.
+	minutes := uint32(clock) / 60
+	hour, minute, second := int(minutes/60), int(minutes%60), clock-int(60*minutes)
 	if syntax.Has(uint64(f.Hours), hour) {
 		if rest := dir.from(f.Seconds, second); rest != 0 && syntax.Has(f.Minutes, minute) {
-			return 3600*hour + 60*minute + dir.first(rest), true
+			return wall + int64(dir.first(rest)-second)
 		}
-		if rest := dir.from(f.Minutes&^(1<<minute), minute); rest != 0 {
-			return 3600*hour + 60*dir.first(rest) + dir.first(f.Seconds), true
+		if rest := dir.beyond(f.Minutes, minute); rest != 0 {
+			return wall + int64(60*(dir.first(rest)-minute)+dir.first(f.Seconds)-second)
 		}
 	}
-	if rest := dir.from(uint64(f.Hours)&^(1<<hour), hour); rest != 0 {
-		return 3600*dir.first(rest) + 60*dir.first(f.Minutes) + dir.first(f.Seconds), true
-	}
-	return 0, false
+	return wall + int64(3600*dir.first(dir.beyond(uint64(f.Hours), hour))+int(uint32(opening)%3600)-clock)
 }
 
-// seekDay returns the nearest fire day at or beyond a day number.
-func (f *fields) seekDay(from int, dir direction) (int, bool) {
+// A dayRun is a month, or five weeks. Bit n of fires is the day number first+n.
+type dayRun struct {
+	first int
+	fires uint64
+	month zone.Month // if it is one
+}
+
+// seekDays returns a run that holds the nearest fire day at or beyond a day
+// number, and no nearer one. It has no fires if there are none.
+func (f *fields) seekDays(from int, dir direction) dayRun {
 	switch f.cycle {
 	case noDay:
-		return 0, false
-	case byWeekday:
-		// The rows are all alike, so they read as consecutive weeks. Start in
-		// the second, which has one on each side.
-		today := 7 + zone.WeekdayOf(from)
-		return from + dir.first(dir.from(uint64(f.Weekdays), today)) - today, true
+		return dayRun{}
+	case byDate:
+		month := zone.MonthOf(from)
+		return f.seekMonth(month, dir.from(syntax.AllDays, from-month.First()+1), dir)
 	}
+	// The five rows of weekdays are all alike, so they read as consecutive weeks.
+	// Start in the third, which has two on each side.
+	today := 14 + zone.WeekdayOf(from)
+	return dayRun{first: from - today, fires: dir.from(uint64(f.Weekdays), today)}
+}
 
-	year, month, day := zone.DateOf(from)
-	days := dir.from(syntax.AllDays, day)
-	months := dir.from(uint64(f.Months), month)
-	for {
-		if !f.Years.IsEvery() {
-			listed, ok := seekYear(&f.Years, year, dir)
+// nextRun returns the nearest run with fires beyond another.
+func (f *fields) nextRun(run dayRun, dir direction) dayRun {
+	if f.cycle == byDate {
+		return f.seekMonth(run.month.Add(int(dir)), syntax.AllDays, dir)
+	}
+	return dayRun{first: run.first + 35*int(dir), fires: uint64(f.Weekdays)}
+}
+
+// seekMonth returns the nearest month with fires, at or beyond one in which only
+// some days are wanted.
+func (f *fields) seekMonth(month zone.Month, wanted uint64, dir direction) dayRun {
+	for ; ; wanted = syntax.AllDays {
+		if !f.Years.IsEvery() && !f.Years.Has(month.Year()) {
+			year, ok := seekYear(&f.Years, month.Year(), dir)
 			if !ok {
-				return 0, false
+				return dayRun{}
 			}
-			if listed != year {
-				year, months, days = listed, uint64(f.Months), syntax.AllDays
+			month = zone.MonthOf(zone.FirstOfMonth(year, dir.first(uint64(f.Months))))
+			continue
+		}
+		if syntax.Has(uint64(f.Months), month.Number()) {
+			if days := wanted & dayMask(&f.Sets, month.Length(), month.FirstWeekday()); days != 0 {
+				return dayRun{month.First(), days >> 1, month}
 			}
 		}
-		for months != 0 {
-			m := dir.first(months)
-			if m != month {
-				days = syntax.AllDays
-			}
-			first := zone.FirstOfMonth(year, m)
-			if days &= dayMask(&f.Sets, zone.DaysIn(year, m), zone.WeekdayOf(first)); days != 0 {
-				return first + dir.first(days) - 1, true
-			}
-			months, days = months&^(1<<(m&63)), syntax.AllDays
-		}
-		if year += int(dir); year < 1 {
-			return 0, false
-		}
-		months, days = uint64(f.Months), syntax.AllDays
+		// Three copies of the months read as last year, this year and the next.
+		threeYears, now := uint64(f.Months)*(1|1<<12|1<<24), 12+month.Number()
+		month = month.Add(dir.first(dir.beyond(threeYears, now)) - now)
 	}
 }
 
@@ -155,4 +180,28 @@ func seekYear(s *syntax.YearSet, year int, dir direction) (int, bool) {
 		rest = s[word]
 	}
 	return syntax.MinYear + 64*word + dir.first(rest), true
+}
+
+// walkWalls yields a matching wall time and those beyond it, until yield returns
+// false. Counting through the sets is cheaper than a search for each.
+func (f *fields) walkWalls(wall int64, dir direction, yield func(int64) bool) {
+	day, clock := dayOf(wall)
+	hours, minutes, seconds := dir.from(uint64(f.Hours), clock/3600), dir.from(f.Minutes, clock/60%60), dir.from(f.Seconds, clock%60)
+	for run := f.seekDays(day, dir); run.fires != 0; run = f.nextRun(run, dir) {
+		for ; run.fires != 0; run.fires, hours = dir.rest(run.fires), uint64(f.Hours) {
+			midnight := midnightOf(run.first + dir.first(run.fires))
+			if !isSupported(midnight) {
+				return
+			}
+			for ; hours != 0; hours, minutes = dir.rest(hours), f.Minutes {
+				for ; minutes != 0; minutes, seconds = dir.rest(minutes), f.Seconds {
+					for minute := midnight + int64(3600*dir.first(hours)+60*dir.first(minutes)); seconds != 0; seconds = dir.rest(seconds) {
+						if !yield(minute + int64(dir.first(seconds))) {
+							return
+						}
+					}
+				}
+			}
+		}
+	}
 }

@@ -139,3 +139,24 @@ func TestTypedFormsEqualCleanForm(t *testing.T) {
 		}
 	})
 }
+
+// After and Before count through the sets where they can, and Next searches.
+func TestIterationAgreesWithSearch(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		e, start := drawBusy(t), drawInstant(t).Add(time.Duration(pick(t, 0, between(t, -100, 100)))*time.Hour)
+		walk, search := e.After, e.Next
+		if pick(t, false, true) {
+			walk, search = e.Before, e.Prev
+		}
+		const most = 400
+		at, fires := start, take(walk(start), most)
+		for _, fire := range fires {
+			if at = search(at); at != fire {
+				t.Fatalf("%q in %v from %s yields %s, want %s", e, start.Location(), stamp(start), stamp(fire), stamp(at))
+			}
+		}
+		if len(fires) < most && !search(at).IsZero() {
+			t.Fatalf("%q in %v from %s stops at %s", e, start.Location(), stamp(start), stamp(at))
+		}
+	})
+}

@@ -35,6 +35,24 @@ func (f *fields) seekInstant(loc *time.Location, at int64, dir direction) int64 
 	}
 	at = min(max(at, firstWall-zone.MaxShift), lastWall+zone.MaxShift)
 
+	// Far from any clock change, each wall time is one instant and no rule applies.
+	if offset, ok := zone.SteadyOffset(loc, at); ok {
+		wall := f.seekWall(at+offset, dir)
+		if (wall-offset-at)*int64(dir) <= zone.MaxShift {
+			return wall - offset
+		}
+		if wall == dir.never() {
+			return wall
+		}
+		if offset, ok = zone.SteadyOffset(loc, wall-offset); ok {
+			return wall - offset
+		}
+	}
+	return f.seekNearChange(loc, at, dir)
+}
+
+// seekNearChange is seekInstant from period to period.
+func (f *fields) seekNearChange(loc *time.Location, at int64, dir direction) int64 {
 	// wall is the first match from searched on. One calendar search usually
 	// serves every period that the loop visits.
 	var searched, wall int64
@@ -78,4 +96,29 @@ func instantOf(loc *time.Location, wall int64) int64 {
 		p = zone.PeriodAt(loc, p.End)
 	}
 	return max(wall-int64(p.Offset), p.Start)
+}
+
+// walk yields the fire times at or beyond the Unix time at. It counts through the
+// wall times while they are far from any clock change, and else searches for each.
+func (f *fields) walk(loc *time.Location, at int64, dir direction, yield func(time.Time) bool) {
+	for more := true; more; {
+		fire := f.seekInstant(loc, at, dir)
+		if fire == dir.never() {
+			return
+		}
+		offset, steady := zone.SteadyOffset(loc, fire)
+		if !steady {
+			at, more = fire+int64(dir), yield(time.Unix(fire, 0).In(loc))
+			continue
+		}
+		f.walkWalls(fire+offset, dir, func(wall int64) bool {
+			if loc != time.UTC {
+				if offset, steady = zone.SteadyOffset(loc, wall-offset); !steady {
+					return false
+				}
+			}
+			at, more = wall-offset+int64(dir), yield(time.Unix(wall-offset, 0).In(loc))
+			return more
+		})
+	}
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/cronexpr/cronexpr"
+	"github.com/cronexpr/cronexpr/internal/zone"
 )
 
 func zoneNames(t *testing.T) (names []string) {
@@ -62,6 +63,7 @@ func TestEveryClockChange(t *testing.T) {
 				if err != nil {
 					t.Fatal(err)
 				}
+				checkOffsetsAreClose(t, loc)
 				changes := clockChanges(loc, 1970, 2050)
 				// Many names are links to one zone.
 				if key := fmt.Sprint(changes, offsetAt(loc, 0)); !seen[key] {
@@ -77,6 +79,17 @@ func TestEveryClockChange(t *testing.T) {
 			}
 			t.Logf("swept %d changes in %d distinct zones", swept, len(seen))
 		})
+	}
+}
+
+// checkOffsetsAreClose checks what the search assumes of every zone.
+func checkOffsetsAreClose(t *testing.T, loc *time.Location) {
+	low, high := offsetAt(loc, 0), offsetAt(loc, 0)
+	for p := range zone.Periods(loc, zone.StartOfYear(1), zone.StartOfYear(2100)) {
+		low, high = min(low, int64(p.Offset)), max(high, int64(p.Offset))
+	}
+	if max(high, 0)-min(low, 0) >= zone.MaxShift {
+		t.Errorf("%v has offsets from %d to %d", loc, low, high)
 	}
 }
 

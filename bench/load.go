@@ -36,24 +36,22 @@ func loadRows() []row {
 		raceNext("Next from 8 goroutines across 400 zones", daily, manyZones, inParallel(manyZones)),
 	}
 
-	// Copying a Location is the cheapest way to a new one, so the search is
-	// most of what is timed. Parsing a time with an offset makes a fixed zone.
+	// Each start has a Location of its own, far more than any cache would keep.
+	// Parsing a time with an offset makes a fixed zone.
 	fixed := randomStarts(2027, time.FixedZone("", 19800))
 	for _, c := range []struct {
 		zone   string
 		starts []time.Time
 		search int
-	}{{"New York", starts, 0}, {"New York", starts, 2}, {"fixed offset", fixed, 0}} {
+	}{{"New York", starts, 0}, {"New York", starts, 2}, {"fixed offset", fixed, 0}, {"fixed offset", fixed, 2}} {
 		search := searches[c.search]
 		name := "Next with a new Location on every call, " + search.name + ", " + c.zone
-		rows = append(rows, raceNext(name, search.text, c.starts, func(s schedule) func() {
-			return func() {
-				for _, t := range c.starts {
-					loc := *t.Location()
-					keep(s.Next(t.In(&loc)))
-				}
-			}
-		}))
+		own := make([]time.Time, len(c.starts))
+		for i, t := range c.starts {
+			loc := *t.Location()
+			own[i] = t.In(&loc)
+		}
+		rows = append(rows, raceNext(name, search.text, own, func(s schedule) func() { return randomWork(s, own) }))
 	}
 
 	list := func(bytes int) string { return strings.Repeat("10-20/5,", bytes/8-2) + "1 * * * *" }
@@ -71,7 +69,7 @@ func inManyZones(starts []time.Time, n int) []time.Time {
 	defer archive.Close()
 	dealt := make([]time.Time, len(starts))
 	for z, file := range archive.File[:n] {
-		loc := cronexpr.MustParse("CRON_TZ=" + file.Name + " @daily").Location()
+		loc := must(cronexpr.LoadZone(file.Name))
 		for i := z; i < len(starts); i += n {
 			dealt[i] = starts[i].In(loc)
 		}

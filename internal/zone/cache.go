@@ -3,10 +3,10 @@ package zone
 import (
 	"math"
 	"math/rand/v2"
-	"reflect"
 	"slices"
 	"sync/atomic"
 	"time"
+	"unsafe"
 )
 
 // This file remembers what readPeriod answered, because package time searches
@@ -22,7 +22,7 @@ const (
 	zoneProbes   = 8
 
 	pageBits     = 27 // a page covers 2^27 seconds, about four years
-	stepBits     = 20 // and is indexed in steps of about twelve days
+	stepBits     = 16 // in steps of about 18 hours
 	pagesPerZone = 64
 
 	// One miss in evictionOdds replaces an entry. A zone in steady use soon gets
@@ -43,42 +43,84 @@ type zone struct {
 	sameAs atomic.Pointer[time.Location] // see Same
 }
 
-// A page lists the periods that cover its span of time. It is immutable.
+// A page tells of a zone's offsets over its span of time. It is immutable.
 type page struct {
 	number  int64
 	periods []Period
-	index   [1 << (pageBits - stepBits)]uint8 // the first period that reaches into each step
+	steady  [1 << (pageBits - stepBits)]int8 // each step's offset in quarter hours, or unsteady
+}
+
+const (
+	quarterHour = 900
+	unsteady    = math.MinInt8 // near a change, or not whole quarter hours
+)
+
+// steadySpan returns the part of p that is over MaxShift from its ends, and from
+// any wall times that it repeats.
+func (p Period) steadySpan() (start, end int64) {
+	return p.Start + int64(max(p.Reached-p.Offset, 0)) + MaxShift, p.End - MaxShift
+}
+
+// SteadyOffset returns loc's offset at a Unix time, if the clock neither changes
+// nor repeats a time within MaxShift of it. It may also decline where that holds.
+func SteadyOffset(loc *time.Location, at int64) (offset int64, ok bool) {
+	// This is findPage for a hit on the first probe, which nearly all are.
+	var pg *page
+	if z := zones[homeSlot(loc)].zone.Load(); z != nil && z.loc == loc {
+		pg = z.pages[at>>pageBits&(pagesPerZone-1)].Load()
+	}
+	if pg == nil || pg.number != at>>pageBits {
+		if pg = findPage(loc, at); pg == nil {
+			own, end := offsetUntil(loc, at-2*MaxShift)
+			return int64(own), at+MaxShift < end
+		}
+	}
+	quarters := pg.steady[at>>stepBits&int64(len(pg.steady)-1)]
+	return int64(quarters) * quarterHour, quarters != unsteady
 }
 
 // PeriodAt returns a period of loc that holds the Unix time at.
 func PeriodAt(loc *time.Location, at int64) Period {
-	z := findZone(loc)
-	if z == nil {
+	pg := findPage(loc, at)
+	if pg == nil {
 		return readPeriod(loc, at)
 	}
-
-	slot := &z.pages[at>>pageBits&(pagesPerZone-1)]
-	pg := slot.Load()
-	if pg == nil || pg.number != at>>pageBits {
-		if pg != nil && !shouldEvict() {
-			return readPeriod(loc, at)
-		}
-		pg = readPage(loc, at>>pageBits)
-		slot.Store(pg)
-	}
-
-	i := int(pg.index[at>>stepBits&int64(len(pg.index)-1)])
+	i := 0
 	for pg.periods[i].End <= at {
 		i++
 	}
 	return pg.periods[i]
 }
 
+// findPage returns the page that holds a Unix time, adding it if it may, or else nil.
+func findPage(loc *time.Location, at int64) *page {
+	z := findZone(loc)
+	if z == nil {
+		return nil
+	}
+	slot := &z.pages[at>>pageBits&(pagesPerZone-1)]
+	pg := slot.Load()
+	if pg == nil || pg.number != at>>pageBits {
+		if pg != nil && !shouldEvict() {
+			return nil
+		}
+		pg = readPage(loc, at>>pageBits)
+		slot.Store(pg)
+	}
+	return pg
+}
+
+// homeSlot hashes an address. It only reads the pointer as a number.
+func homeSlot(loc *time.Location) uint64 {
+	return uint64(uintptr(unsafe.Pointer(loc))) * 0x9e3779b97f4a7c15 >> (64 - zoneSlotBits)
+}
+
 // findZone returns loc's entry, adding one if it may, or else nil.
 func findZone(loc *time.Location) *zone {
-	// reflect is the one safe way to read an address as a number, which hashes
-	// with a single multiplication.
-	home := uint64(reflect.ValueOf(loc).Pointer()) * 0x9e3779b97f4a7c15 >> (64 - zoneSlotBits)
+	if loc.String() == "" {
+		return nil // time.Parse makes such a fixed zone for each offset that it reads
+	}
+	home := homeSlot(loc)
 	for probe := range uint64(zoneProbes) {
 		slot := &zones[(home+probe)%zoneSlots]
 		if key := slot.loc.Load(); key == loc || key == nil {
@@ -106,14 +148,18 @@ func addZone(loc *time.Location, slot uint64) *zone {
 func shouldEvict() bool { return rand.Uint32()%evictionOdds == 0 }
 
 func readPage(loc *time.Location, number int64) *page {
-	start, end := number<<pageBits, (number+1)<<pageBits
-	pg := &page{number: number, periods: slices.Collect(Periods(loc, start, end-1))}
-	i := 0
-	for step := range pg.index {
-		for i < math.MaxUint8 && pg.periods[i].End <= start+int64(step)<<stepBits {
-			i++
+	first := number << pageBits
+	pg := &page{number: number, periods: slices.Collect(Periods(loc, first-2*MaxShift, first+1<<pageBits+MaxShift))}
+	for step := range pg.steady {
+		pg.steady[step] = unsteady
+	}
+	for _, p := range pg.periods {
+		if quarters := p.Offset / quarterHour; quarters*quarterHour == p.Offset && quarters == int32(int8(quarters)) {
+			start, end := p.steadySpan()
+			for step := max((start-first)>>stepBits+1, 0); step < min((end-first)>>stepBits, int64(len(pg.steady))); step++ {
+				pg.steady[step] = int8(quarters)
+			}
 		}
-		pg.index[step] = uint8(i)
 	}
 	return pg
 }

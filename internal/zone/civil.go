@@ -9,26 +9,8 @@ const (
 	UnixEpochDay  = 719468 // 1 January 1970
 )
 
-// DateOf splits a day number with the multiply-and-shift method of Neri and
-// Schneider, "Euclidean affine functions and their application to calendar
-// algorithms" (2022).
-func DateOf(dayNumber int) (year, month, day int) {
-	quarters := 4*uint32(dayNumber) + 3
-	century := quarters / 146097
-	scaled := uint64(quarters%146097|3) * 2939745
-	dayOfYear := uint32(scaled) / (4 * 2939745)
-	monthAndDay := 2141*dayOfYear + 197913
-
-	year = int(100*century) + int(scaled>>32)
-	month = int(monthAndDay >> 16)
-	day = int(monthAndDay&0xffff/2141) + 1
-	if month > 12 {
-		year, month = year+1, month-12
-	}
-	return year, month, day
-}
-
-// FirstOfMonth returns the day number of a month's first day.
+// FirstOfMonth returns the day number of a month's first day. Month 13 is the
+// next January.
 func FirstOfMonth(year, month int) int {
 	y, m := uint32(year), uint32(month)
 	if m < 3 {
@@ -38,18 +20,10 @@ func FirstOfMonth(year, month int) int {
 }
 
 // WeekdayOf returns a day number's weekday, with Sunday as 0.
-func WeekdayOf(dayNumber int) int { return int(uint32(dayNumber+3) % 7) }
+func WeekdayOf(dayNumber int) int { return int(uint(dayNumber+3) % 7) }
 
 // DaysIn returns the length of a month.
-func DaysIn(year, month int) int {
-	if y := uint32(year); month == 2 && y%4 == 0 && (y%25 != 0 || y%16 == 0) {
-		return 29
-	}
-	return int(monthLengths[month&15])
-}
-
-// monthLengths is padded to 16 entries so that a masked index needs no check.
-var monthLengths = [16]uint8{1: 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31}
+func DaysIn(year, month int) int { return FirstOfMonth(year, month+1) - FirstOfMonth(year, month) }
 
 // A year of each kind, for asking how long a month can be.
 const CommonYear, LeapYear = 2001, 2000
@@ -67,3 +41,52 @@ func ShortestMonth(months uint16) int {
 
 // StartOfYear returns the Unix time at which a year begins in UTC.
 func StartOfYear(year int) int64 { return int64(FirstOfMonth(year, 1)-UnixEpochDay) * SecondsPerDay }
+
+// The calendar repeats every 400 years.
+const monthsPerCycle, daysPerCycle = 400 * 12, 146097
+
+// months lists one cycle from day 0 on, and the month after it. A search steps
+// through this table faster than it could work out each date.
+var months = func() (table [monthsPerCycle + 1]monthFacts) {
+	for i := range table {
+		year, number := (i+2)/12, (i+2)%12+1
+		first := FirstOfMonth(year, number)
+		table[i] = monthFacts{int32(first), uint8(number), uint8(DaysIn(year, number)), uint8(WeekdayOf(first))}
+	}
+	return table
+}()
+
+type monthFacts struct {
+	first                        int32
+	number, length, firstWeekday uint8
+}
+
+// A Month is one month of one year.
+type Month struct{ cycle, index int }
+
+// MonthOf returns the month that holds a day number.
+func MonthOf(dayNumber int) Month {
+	cycle, day := uint(dayNumber)/daysPerCycle, uint(dayNumber)%daysPerCycle
+	// No month starts five days off the average, so this is right or one too far.
+	index := int((day + 5) * monthsPerCycle / daysPerCycle)
+	return Month{int(cycle), index + int((int32(day)-months[index].first)>>31)}
+}
+
+// Add returns the month that is up to a year later, or earlier.
+func (m Month) Add(n int) Month {
+	switch m.index += n; {
+	case m.index < 0:
+		return Month{m.cycle - 1, m.index + monthsPerCycle}
+	case m.index >= monthsPerCycle:
+		return Month{m.cycle + 1, m.index - monthsPerCycle}
+	}
+	return m
+}
+
+func (m Month) Year() int         { return 400*m.cycle + (m.index+2)/12 }
+func (m Month) Number() int       { return int(months[m.index].number) }
+func (m Month) Length() int       { return int(months[m.index].length) }
+func (m Month) FirstWeekday() int { return int(months[m.index].firstWeekday) }
+
+// First returns the day number of the month's first day.
+func (m Month) First() int { return m.cycle*daysPerCycle + int(months[m.index].first) }

@@ -8,8 +8,8 @@ import (
 )
 
 // MaxShift exceeds the difference between any two offsets of one zone, in
-// seconds. The largest real change is a day.
-const MaxShift = 3 * SecondsPerDay
+// seconds. Samoa's span 25.5 hours.
+const MaxShift = 27 * 3600
 
 // Eternity is a Unix time further off than any real one.
 const Eternity = 1 << 60
@@ -29,7 +29,7 @@ func (p Period) ChangesAt(at int64) bool { return p.Start == at && p.Reached != 
 
 // readPeriod asks package time for a period that holds the Unix time at.
 //
-// It walks up to at from a few days before and trusts only the ends that
+// It walks up to at from two days before and trusts only the ends that
 // ZoneBounds gives. Where a zone is described by a yearly rule, ZoneBounds may
 // give a start earlier than the zone's last listed change, gives New Year as a
 // bound, and on 31 December of a leap year gives an end that is already past.

@@ -43,7 +43,7 @@ func TestMismatchedSlotIsNotTrusted(t *testing.T) {
 // A zone in steady use gets in, however full the cache is.
 func TestFullCacheAdmitsBusyZone(t *testing.T) {
 	for range 20 * zoneSlots {
-		findZone(time.FixedZone("", 1))
+		findZone(time.FixedZone("passing", 1))
 	}
 	busy := time.FixedZone("busy", 1)
 	for range 100 * evictionOdds {
@@ -92,6 +92,44 @@ func TestSame(t *testing.T) {
 			if Same(c.a, c.b) != c.want || Same(c.b, c.a) != c.want {
 				t.Errorf("%v and %v: want %t", c.a, c.b, c.want)
 			}
+		}
+	}
+}
+
+func TestSteadyOffsetKeepsItsDistance(t *testing.T) {
+	steady := 0
+	for _, name := range []string{"America/New_York", "Pacific/Apia", "Pacific/Kwajalein", "America/Juneau"} {
+		cached := Load(name)
+		for p := range Periods(cached, StartOfYear(1860), StartOfYear(2045)) {
+			repeatsUntil := p.Start + int64(max(p.Reached-p.Offset, 0))
+			for at := p.Start - 2*MaxShift; p.Reached != p.Offset && at < p.Start+3*MaxShift; at += 1800 {
+				uncached := *cached
+				for _, loc := range []*time.Location{cached, &uncached} {
+					offset, ok := SteadyOffset(loc, at)
+					_, want := time.Unix(at, 0).In(loc).Zone()
+					if ok && (offset != int64(want) || at >= p.Start-MaxShift && at < repeatsUntil+MaxShift) {
+						t.Fatalf("%s at %d: got %d beside %+v", name, at, offset, p)
+					}
+					if ok {
+						steady++
+					}
+				}
+			}
+		}
+	}
+	if steady < 1000 {
+		t.Errorf("only %d times were steady", steady)
+	}
+}
+
+func TestMonthsAgreeWithPackageTime(t *testing.T) {
+	for date := time.Date(1599, 1, 1, 0, 0, 0, 0, time.UTC); date.Year() < 2002; date = date.AddDate(0, 0, 1) {
+		day := int(date.Unix()/SecondsPerDay) + UnixEpochDay
+		m, first := MonthOf(day), date.AddDate(0, 0, 1-date.Day())
+		if m.Year() != date.Year() || m.Number() != int(date.Month()) || m.First() != day+1-date.Day() ||
+			m.FirstWeekday() != int(first.Weekday()) || m.Length() != first.AddDate(0, 1, -1).Day() ||
+			m.Add(1) != MonthOf(m.First()+m.Length()) || m.Add(12).Add(-12) != m {
+			t.Fatalf("%v: got %+v", date, m)
 		}
 	}
 }
