@@ -115,7 +115,9 @@ var offsetLeavesMonth = Quirk{
 	Effect: "it fires in the month before, and can return that time for ever",
 	In: func(t *Text) bool {
 		following := t.Sets.Months<<1&syntax.AllMonths | t.Sets.Months>>time.December<<time.January
-		return bits.TrailingZeros32(t.Sets.Days.FromEnd) <= 31-zone.ShortestMonth(following)
+		return slices.ContainsFunc(t.ItemsOf(syntax.Day), func(it syntax.Item) bool { // even beside a *
+			return int(it.N.Value) >= zone.ShortestMonth(following)
+		})
 	},
 }
 

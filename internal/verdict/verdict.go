@@ -4,10 +4,10 @@
 package verdict
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/cronexpr/cronexpr/internal/dialect"
@@ -111,7 +111,7 @@ func (j *judge) characters() {
 				j.refuse(at, nameOf(c)+" between fields")
 			}
 		case c < utf8.RuneSelf:
-		case j.SkipsJunk && i > 0 && (text[i-1] == '*' || isAlphanumeric(text[i-1])):
+		case j.SkipsJunk && j.followsValue(at):
 			j.object(Objection{Outcome: dialect.Misread, Field: syntax.NoField, At: at, Name: nameOf(c)}, "it ignores that and what follows")
 		default:
 			j.refuse(at, nameOf(c))
@@ -119,8 +119,9 @@ func (j *judge) characters() {
 	}
 }
 
-func isAlphanumeric(c byte) bool {
-	return c < utf8.RuneSelf && (unicode.IsLetter(rune(c)) || unicode.IsDigit(rune(c)))
+func (j *judge) followsValue(at syntax.Span) bool {
+	i, _ := slices.BinarySearchFunc(j.Tokens, at.Start, func(t syntax.Token, start uint16) int { return cmp.Compare(t.Start, start) })
+	return i > 0 && slices.Contains([]syntax.TokenKind{syntax.Number, syntax.MonthName, syntax.WeekdayName, syntax.Star}, j.Tokens[i-1].Kind)
 }
 
 // nameOf names a character that may be invisible, or pass for its ASCII twin.

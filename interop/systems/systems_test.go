@@ -169,12 +169,13 @@ func TestVerdicts(t *testing.T) {
 			verdict, difference := s.verdict(tr.text), s.difference(tr, hops)
 			var allowed []string
 			switch {
+			case strings.ContainsAny(tr.text, "–，＊／"), s.dialect == cronexpr.Quartz && strings.Contains(tr.text, ", "):
+				// A typing error is an error, whatever a system happens to make of it.
+				allowed = []string{"refused", "misread", "error"}
 			case hops == nil:
 				allowed, difference = []string{"refused", "error"}, "it refuses the text"
 			case verdict == "error" && badValue.MatchString(tr.text):
 				allowed = []string{"error"}
-			case strings.ContainsAny(tr.text, "–，＊／"): // an error even where it happens to do no harm
-				allowed = []string{"refused", "misread"}
 			case difference != "" && !tr.meant.IsZero():
 				allowed = []string{"misread", "system-bug"}
 			default:
