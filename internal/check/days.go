@@ -1,7 +1,6 @@
 package check
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -40,6 +39,9 @@ func (c *checker) lastDayAdvice(format string) string {
 	if c.OnCalendar {
 		return fmt.Sprintf(format, "*-*~1")
 	}
+	if len(c.ItemsOf(syntax.Day)) > 1 {
+		return c.ifHas(dialect.LastDay|dialect.Listed, fmt.Sprintf(format, "L"))
+	}
 	return c.ifHas(dialect.LastDay, fmt.Sprintf(format, "L"))
 }
 
@@ -67,9 +69,11 @@ func (c *checker) shortMonths() {
 			}
 		}
 		if lacking != nil {
-			c.reportItem("short-month", &it, "there is no "+english.Ordinal(day)+" in "+english.Join(lacking, "or"),
-				cmp.Or(c.lastDayAdvice("write %s for the last day of every month")+c.ifHas(dialect.LastDay|dialect.Offset, ", or L-1 for the day before it"),
-					"to run in every month, choose a day up to the 28th, or the 1st of the next"))
+			hint := "to run in every month, choose a day up to the 28th, or the 1st of the next"
+			if advice := c.lastDayAdvice("write %s for the last day of every month"); advice != "" {
+				hint = advice + c.ifHas(dialect.LastDay|dialect.Offset, ", or L-1 for the day before it")
+			}
+			c.reportItem("short-month", &it, "there is no "+english.Ordinal(day)+" in "+english.Join(lacking, "or"), hint)
 		}
 	}
 }

@@ -114,6 +114,8 @@ func (e *explainer) explain(fault syntax.Fault) syntax.Note {
 	words := fixedWords[fault.Kind]
 	if needs := neededTraits[fault.Kind]; needs != 0 && !e.Detected && !e.Rules.Supports(needs) {
 		words.hint = e.accepted(f)
+	} else if fault.Kind == syntax.EmptyZone && !e.Detected {
+		words.hint = "remove it"
 	}
 	return e.Note(words.code, f, t.Span, words.reason, words.hint)
 }

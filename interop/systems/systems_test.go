@@ -18,7 +18,10 @@ var (
 	seed  = flag.Uint64("seed", 1, "of the random texts")
 )
 
-const quartzJar = "/usr/share/java/quartz2.jar"
+const (
+	quartzJar = "/usr/share/java/quartz2.jar"
+	lastYear  = 2199 // systemd's
+)
 
 type system struct {
 	dialect cronexpr.Dialect
@@ -26,6 +29,7 @@ type system struct {
 	ask     oracle // nil where no package has the system, so that it needs -driver
 	// horizon is how many years ahead its search looks.
 	horizon int
+	onlyUTC bool
 	// older matches the texts that the packaged version treats otherwise than
 	// the version that Check describes.
 	older *regexp.Regexp
@@ -40,8 +44,8 @@ var systems = []system{
 		ask:   driver([]string{"java", "-cp", quartzJar, "testdata/Quartz.java"}, quartzJar),
 		older: regexp.MustCompile(`(?i)^\s*(\S+\s+){3}(\S*[LW]\S*[,，]|\S*[,，]\S*[LW]|\S*(29|30|31)W|L\S(2[89]|30))`)},
 	{dialect: cronexpr.Spring, shape: shape{seconds: 100}, horizon: 90},
-	{dialect: cronexpr.Unix, horizon: 40},
-	{dialect: cronexpr.Cloudflare, horizon: 90},
+	{dialect: cronexpr.Unix, horizon: 40, onlyUTC: true},
+	{dialect: cronexpr.Cloudflare, horizon: 90, onlyUTC: true},
 }
 
 var now = time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC)
@@ -120,7 +124,7 @@ var quartzWorkday = regexp.MustCompile(`(?i)\dW`)
 func (s system) difference(tr trial, hops []hop) string {
 	for _, h := range hops {
 		ours := tr.meant.Next(h.from)
-		beyond := h.to.IsZero() && ours.Year() > h.from.Year()+s.horizon
+		beyond := h.to.IsZero() && ours.Year() > min(h.from.Year()+s.horizon, lastYear)
 		// The one fault that Check leaves to docs/systems.md.
 		startedLate := s.dialect == cronexpr.Quartz && quartzWorkday.MatchString(tr.text) &&
 			ours.Weekday() == time.Monday && ours.Sub(h.from) < 48*time.Hour && !tr.meant.Matches(h.from)
