@@ -133,7 +133,10 @@ type Parser struct {
 
 // Parse compiles an expression, detecting its [Dialect]. Any error is a
 // [*SyntaxError].
-func Parse(text string) (Expression, error) { return Parser{}.Parse(text) }
+func Parse(text string) (e Expression, err error) {
+	err = new(Parser).parse(text, &e)
+	return e, err
+}
 
 // MustParse is like [Parse] but panics on an error. It is for text in the
 // source code.
@@ -147,10 +150,26 @@ func MustParse(text string) Expression {
 
 // Parse compiles an expression of up to 4,096 bytes. Any error is a
 // [*SyntaxError].
-func (p Parser) Parse(text string) (Expression, error) {
-	var r reader
-	if r.read(p, text); r.faults != nil {
-		return Expression{}, r.errors()[0]
+func (p Parser) Parse(text string) (e Expression, err error) {
+	err = p.parse(text, &e)
+	return e, err
+}
+
+// parse fills in e, which is too large to hand from call to call.
+func (p *Parser) parse(text string, e *Expression) error {
+	// A clean macro needs no reader.
+	if m := findMacro(text); m != nil && p.Dialect == 0 {
+		e.fields, e.loc, e.dialect = *m, p.Location, Unix
+		return nil
 	}
-	return r.out, nil
+	return p.parseFields(text, e)
+}
+
+func (p *Parser) parseFields(text string, e *Expression) error {
+	var r reader
+	if r.read(*p, text); r.faults != nil {
+		return r.errors()[0]
+	}
+	*e = r.out
+	return nil
 }

@@ -104,18 +104,32 @@ func (b *builder) add(it *syntax.Item) {
 // cannot be named too.
 const everyYear = 1
 
-// addLone is a short cut past items for the fields that make up most
-// expressions: a lone *, ? or valid number. It reports whether t was one.
-func (b *builder) addLone(f syntax.Field, t syntax.Token) bool {
-	switch n := int(t.Value) - f.Min(); {
-	case t.Kind == syntax.Number && f < syntax.Weekday && n >= 0 && n < f.Size():
-		b.plain[f], b.spellings[f] = 1<<n, syntax.Written
-	case t.Kind == syntax.Star, t.Kind == syntax.Question && (f == syntax.Day || f == syntax.Weekday):
-		b.plain[f], b.spellings[f] = 1<<f.Size()-1, syntax.Written|syntax.Wild|syntax.LeadingStar|syntax.StarItem
-	default:
-		return false
+// addPlain is a short cut past items for the fields that make up most
+// expressions: a lone * or ?, or a list of valid numbers. It takes the fields
+// from f on while they are such, and returns the first that is not.
+func (b *builder) addPlain(f syntax.Field, toks []syntax.Token) syntax.Field {
+	for set := uint64(0); len(toks) >= 2 && f < syntax.FieldCount; toks = toks[2:] {
+		kind, next, spelling := toks[0].Kind, toks[1].Kind, syntax.Written
+		if kind == syntax.Number {
+			n := uint(int(toks[0].Value) - f.Min())
+			if f >= syntax.Weekday || n >= uint(f.Size()) {
+				break
+			}
+			if set |= 1 << (n & 63); next == syntax.Comma && toks[1].Value == 0 {
+				continue
+			}
+		} else if set == 0 && (kind == syntax.Star || kind == syntax.Question && (f == syntax.Day || f == syntax.Weekday)) {
+			set, spelling = 1<<(f.Size()&63)-1, syntax.Written|syntax.Wild|syntax.LeadingStar|syntax.StarItem
+		} else {
+			break
+		}
+		if next != syntax.End {
+			break
+		}
+		b.plain[f], b.spellings[f] = set, spelling
+		f, set = f+1, 0
 	}
-	return true
+	return f
 }
 
 // index counts a number or name from the field's lowest value. A weekday may be
@@ -352,6 +366,9 @@ func onTheHour(hours, days uint32, months uint16, week syntax.WeekdaySet) fields
 
 // findMacro returns the fields that a macro stands for, or nil.
 func findMacro(text string) *fields {
+	if !strings.HasPrefix(text, "@") {
+		return nil
+	}
 	for i := range macros {
 		if m := &macros[i]; len(text) == len(m.name) && (text == m.name || strings.EqualFold(text, m.name)) {
 			return &m.fields

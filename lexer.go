@@ -13,25 +13,16 @@ import (
 
 // This file turns text into tokens, each with its byte offsets.
 
-// These classify characters, beside the kinds of token, and never become tokens.
-const (
-	charSpace = syntax.TokenKinds + iota
-	charLetter
-	charWide // the first byte of a non-ASCII character
-)
-
+// charKinds gives the token that each ASCII character starts. Letters and the
+// bytes of other characters have none.
 var charKinds = func() (kinds [256]syntax.TokenKind) {
-	for i := range kinds {
-		switch c := byte(i); {
-		case c >= utf8.RuneSelf:
-			kinds[c] = charWide
+	for c := range byte(utf8.RuneSelf) {
+		switch {
 		case isDigit(c):
 			kinds[c] = syntax.Number
-		case isLetter(c):
-			kinds[c] = charLetter
 		case unicode.IsSpace(rune(c)):
-			kinds[c] = charSpace
-		default:
+			kinds[c] = syntax.End
+		case !isLetter(c):
 			kinds[c] = syntax.Unknown
 		}
 	}
@@ -50,83 +41,89 @@ type layout struct {
 	starts [syntax.FieldCount + 1]uint16 // the index of each field's first token, for as many as fit
 }
 
-// lex returns the tokens of text[from:], in buffer if it is large enough. It
-// cannot fail: the parser knows which field a strange token is in, and so words
-// the better message.
+// endField makes t, which is token number n, the End of a field.
+func (l *layout) endField(t *syntax.Token, n int) {
+	t.Kind, t.End = syntax.End, t.Start
+	if l.count++; uint(l.count) < uint(len(l.starts)) {
+		l.starts[l.count] = uint16(n + 1)
+	}
+}
+
+// lex returns the tokens of text[from:], which has no space at either end, in
+// the zeroed buffer if that is large enough. It cannot fail: the parser knows which field a
+// strange token is in, and so words the better message.
 func lex(buffer []syntax.Token, text string, from int, l *layout) []syntax.Token {
+	if from == len(text) {
+		return nil
+	}
 	toks := buffer
 	if most := len(text) - from + 1; most > len(toks) {
 		toks = make([]syntax.Token, most)
 	}
-	n := 0
-	for i := skipSpace(text, from); i < len(text); {
-		if uint(l.count) < uint(len(l.starts)) {
-			l.starts[l.count] = uint16(n)
+	for n, i := 0, from; ; n++ {
+		n, i = lexPlain(toks, n, text, i, l)
+		t := &toks[n]
+		if t.Start = uint16(i); i == len(text) {
+			l.endField(t, n)
+			return toks[:n+1]
 		}
-		l.count++
-
-		for uint(i) < uint(len(text)) && text[i] != ' ' {
-			kind, value, end := charKinds[text[i]], 0, i+1
-			switch kind {
-			case syntax.Number:
-				for value = int(text[i] - '0'); end < len(text) && isDigit(text[end]); end++ {
-					value = min(10*value+int(text[end]-'0'), math.MaxUint16)
-				}
-			case charLetter, charWide, syntax.Comma:
-				kind, value, end = lexLong(text, i)
-			}
-			if kind == charSpace {
-				break
-			}
-			toks[n] = syntax.Token{Kind: kind, Value: uint16(value), Span: syntax.Between(i, end)}
-			n, i = n+1, end
-		}
-
-		toks[n] = syntax.Token{Kind: syntax.End, Span: syntax.Between(i, i)}
-		n++
-		if i+1 < len(text) && text[i] == ' ' && isGraphic(text[i+1]) {
-			i++
-		} else if i < len(text) {
-			i = skipSpace(text, i)
+		kind, value, end := lexOther(text, i)
+		if t.Kind, t.Value, t.End, i = kind, uint16(value), uint16(end), end; kind == syntax.End {
+			l.endField(t, n)
 		}
 	}
-	return toks[:n]
+}
+
+// lexPlain reads numbers, ASCII punctuation and single spaces from text[i] on
+// into the zero tokens from toks[n] on, and returns how far it got in both. It
+// calls nothing, so the compiler keeps it all in registers.
+func lexPlain(toks []syntax.Token, n int, text string, i int, l *layout) (int, int) {
+	for ; uint(i) < uint(len(text)); n++ {
+		t, c := &toks[n], text[i]
+		kind := charKinds[c]
+		t.Kind, t.Start = kind, uint16(i)
+		i++
+		if kind == syntax.Number {
+			value := int(c - '0')
+			for ; uint(i) < uint(len(text)) && isDigit(text[i]); i++ {
+				value = min(10*value+int(text[i]-'0'), math.MaxUint16)
+			}
+			t.Value = uint16(value)
+		} else if kind <= syntax.Comma { // what follows a space or a comma may belong to it
+			if kind == syntax.Absent || uint(i) < uint(len(text)) && !isGraphic(text[i]) {
+				return n, i - 1
+			}
+			if kind == syntax.End {
+				l.endField(t, n)
+				continue
+			}
+		}
+		t.End = uint16(i)
+	}
+	return n, i
+}
+
+// lexOther reads a word, a run of space, a comma with any space after it, or a
+// character that is not ASCII.
+func lexOther(text string, start int) (kind syntax.TokenKind, value, end int) {
+	if isLetter(text[start]) {
+		return lexWord(text, start)
+	}
+	r, size := utf8.DecodeRuneInString(text[start:])
+	switch r, end = typed.Fold(r), start+size; {
+	case unicode.IsSpace(r):
+		return syntax.End, 0, skipSpace(text, end)
+	case r == ',':
+		after := skipSpace(text, end)
+		return syntax.Comma, min(after-end, 1), after
+	case r < utf8.RuneSelf:
+		return charKinds[r], 0, end
+	}
+	return syntax.Unknown, 0, end
 }
 
 func skipSpace(text string, i int) int {
-	if i < len(text) && isGraphic(text[i]) {
-		return i
-	}
 	return len(text) - len(strings.TrimLeftFunc(text[i:], unicode.IsSpace))
-}
-
-// lexLong reads a word, a comma with any space after it, or a non-ASCII
-// character.
-func lexLong(text string, start int) (kind syntax.TokenKind, value, end int) {
-	switch kind, end = charKinds[text[start]], start+1; kind {
-	case charLetter:
-		return lexWord(text, start)
-	case charWide:
-		kind, end = lexRune(text, start)
-	}
-	if kind == syntax.Comma {
-		if after := skipSpace(text, end); after > end {
-			return kind, 1, after
-		}
-	}
-	return kind, 0, end
-}
-
-// lexRune classifies the non-ASCII character at text[i] and returns its end.
-func lexRune(text string, i int) (syntax.TokenKind, int) {
-	r, size := utf8.DecodeRuneInString(text[i:])
-	if folded := typed.Fold(r); folded != r {
-		return charKinds[folded], i + size
-	}
-	if unicode.IsSpace(r) {
-		return charSpace, i + size
-	}
-	return syntax.Unknown, i + size
 }
 
 // lexWord returns the first token in the run of letters at text[start], and its
@@ -148,12 +145,16 @@ func lexWord(text string, start int) (kind syntax.TokenKind, value, end int) {
 		return syntax.Unknown, 0, end
 	}
 
-	n, length := &names[nameSlot(word)], 0
+	key := nameKey(word)
+	n, length := &names[nameSlot(key)], 3
+	if n.key != key {
+		return syntax.Unknown, 0, end
+	}
 	for length < len(word) && length < len(n.spelling) && word[length]|0x20 == n.spelling[length] {
 		length++
 	}
 	beforeL := n.kind == syntax.WeekdayName && length == len(word)-1 && word[length]|0x20 == 'l'
-	if length >= 3 && (length == len(word) || beforeL) {
+	if length == len(word) || beforeL {
 		return n.kind, n.value, start + length
 	}
 	return syntax.Unknown, 0, end
@@ -163,23 +164,29 @@ type name struct {
 	spelling string
 	kind     syntax.TokenKind
 	value    int
+	key      uint32
 }
 
 // names holds the months and weekdays by nameSlot, which gives each its own.
 var names = func() (table [64]name) {
-	add := func(n name) { table[nameSlot(n.spelling)] = n }
+	add := func(spelling string, kind syntax.TokenKind, value int) {
+		table[nameSlot(nameKey(spelling))] = name{strings.ToLower(spelling), kind, value, nameKey(spelling)}
+	}
 	for m := time.January; m <= time.December; m++ {
-		add(name{strings.ToLower(m.String()), syntax.MonthName, int(m)})
+		add(m.String(), syntax.MonthName, int(m))
 	}
 	for d := time.Sunday; d <= time.Saturday; d++ {
-		add(name{strings.ToLower(d.String()), syntax.WeekdayName, int(d)})
+		add(d.String(), syntax.WeekdayName, int(d))
 	}
 	return table
 }()
 
-func nameSlot(word string) uint32 {
-	return (uint32(word[0]&31)<<10 | uint32(word[1]&31)<<5 | uint32(word[2]&31)) * 0x9e3779b1 >> 26
+// nameKey packs the first three letters of a word, in any case.
+func nameKey(word string) uint32 {
+	return uint32(word[0]&31)<<10 | uint32(word[1]&31)<<5 | uint32(word[2]&31)
 }
+
+func nameSlot(key uint32) uint32 { return key * 0x9e3779b1 >> 26 }
 
 // trim narrows text[from:] to what lies between the blanks around it, keeping
 // offsets as they were. Inside an expression an invisible blank is an error,

@@ -62,11 +62,12 @@ func (r *reader) readCalendar() {
 
 	// What is left out is every day, at midnight.
 	for f := range syntax.Year {
-		if implied := (syntax.Token{Kind: syntax.Star}); r.spellings[f] == 0 {
-			if f <= syntax.Hour {
-				implied.Kind = syntax.Number
-			}
-			r.addLone(f, implied)
+		switch {
+		case r.spellings[f] != 0:
+		case f <= syntax.Hour:
+			r.add(&syntax.Item{Field: f, Form: syntax.Value})
+		default:
+			r.add(&syntax.Item{Field: f, Form: syntax.Any})
 		}
 	}
 	r.finish()

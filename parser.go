@@ -144,10 +144,12 @@ func (r *reader) readFields(toks []syntax.Token) {
 		starts[syntax.Weekday]++
 	}
 	first := r.rules.FirstOf(count)
-	for i, start := range starts[:count] {
-		f := first + syntax.Field(i)
-		if r.keepItems || toks[start+1].Kind != syntax.End || !r.addLone(f, toks[start]) {
-			r.readField(f, toks[start:])
+	for f, end := first, first+syntax.Field(count); f < end; f++ {
+		if !r.keepItems {
+			f = r.addPlain(f, toks[starts[f-first]:])
+		}
+		if f < end {
+			r.readField(f, toks[starts[f-first]:])
 		}
 	}
 
@@ -361,11 +363,14 @@ func (r *reader) refuseStrayComma(f syntax.Field, toks []syntax.Token) {
 func (r *reader) refuseAmbiguousWeekday(dayIsQuestion bool, toks []syntax.Token) {
 	var number, numberWithSuffix, stepOrSunday bool // they read all else alike
 	for i := 0; toks[i].Kind != syntax.End; i++ {
-		t, next := toks[i], toks[i+1].Kind
-		if t.Kind == syntax.Number && (i == 0 || toks[i-1].Kind != syntax.Slash && toks[i-1].Kind != syntax.Sharp) {
-			number, numberWithSuffix = true, numberWithSuffix || next == syntax.L || next == syntax.Sharp
+		switch t := &toks[i]; t.Kind {
+		case syntax.Number:
+			if next := toks[i+1].Kind; i == 0 || toks[i-1].Kind != syntax.Slash && toks[i-1].Kind != syntax.Sharp {
+				number, numberWithSuffix = true, numberWithSuffix || next == syntax.L || next == syntax.Sharp
+			}
+		case syntax.Slash, syntax.WeekdayName:
+			stepOrSunday = stepOrSunday || t.Value == 0
 		}
-		stepOrSunday = stepOrSunday || t.Kind == syntax.Slash || t.Kind == syntax.WeekdayName && t.Value == 0
 	}
 	hasYear := r.layout.count == 7
 	fitsNeither := !dayIsQuestion && (numberWithSuffix || number && hasYear)

@@ -9,8 +9,7 @@ const (
 	UnixEpochDay  = 719468 // 1 January 1970
 )
 
-// FirstOfMonth returns the day number of a month's first day. Month 13 is the
-// next January.
+// FirstOfMonth returns the day number of a month's first day.
 func FirstOfMonth(year, month int) int {
 	y, m := uint32(year), uint32(month)
 	if m < 3 {
@@ -23,7 +22,14 @@ func FirstOfMonth(year, month int) int {
 func WeekdayOf(dayNumber int) int { return int(uint(dayNumber+3) % 7) }
 
 // DaysIn returns the length of a month.
-func DaysIn(year, month int) int { return FirstOfMonth(year, month+1) - FirstOfMonth(year, month) }
+func DaysIn(year, month int) int {
+	if month == 2 && year%4 == 0 && (year%100 != 0 || year%400 == 0) {
+		return 29
+	}
+	return int(monthLengths[month])
+}
+
+var monthLengths = [...]uint8{1: 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31}
 
 // A year of each kind, for asking how long a month can be.
 const CommonYear, LeapYear = 2001, 2000
