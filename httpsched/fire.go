@@ -20,24 +20,11 @@ var (
 
 // fire makes the run of e for the fire time due.
 func (s *scheduler) fire(e *entry, due time.Time) {
-	// A run that is going is that of an entry which e took the place of. No other
-	// can follow it, since only the entry in force may claim a run.
-	if ended := s.going(e.ID); ended != nil {
-		<-ended
-	}
 	if s.claim(e, due) {
 		result := s.send(e, "schedule/"+e.ID)
 		result.Log("schedule/" + e.ID)
 		s.record(e, result)
 	}
-}
-
-// going returns a channel that is closed when the run of id ends, or nil if id
-// is idle.
-func (s *scheduler) going(id string) <-chan struct{} {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.running[id]
 }
 
 // lockForRun is lock for a run of e. It reports whether e is still in force.
@@ -69,7 +56,6 @@ func (s *scheduler) claim(e *entry, due time.Time) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	e.Through, e.Run = claimed.Through, replay.Begin()
-	s.running[e.ID] = make(chan struct{})
 	return true
 }
 
@@ -106,8 +92,6 @@ func (s *scheduler) record(e *entry, result *replay.Run) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	e.Through, e.Run = done.Through, result
-	close(s.running[e.ID])
-	delete(s.running, e.ID)
 }
 
 // save only logs a failure: a full disk must not stop every schedule, the one

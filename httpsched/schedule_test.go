@@ -212,6 +212,5 @@ func TestAScheduleDeletedAndMadeAgainWaitsForItsOldRun(t *testing.T) {
 		pass(time.Hour - 2*time.Second)
 		g.expect("00:00:00 POST /old", "00:01:00 POST /new")
 		equal(t, "status", g.a().Status, "idle")
-		equal(t, "runs remembered as going", len(g.schedules.running), 0)
 	})
 }

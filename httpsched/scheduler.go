@@ -74,9 +74,6 @@ type scheduler struct {
 	mu      sync.Mutex // never held while writing
 	entries map[string]*entry
 	pending int // new ids on their way to disk, which count toward the limit
-	// running is by id, so that a run still counts once its entry is replaced or
-	// deleted. It is changed only with the id's lock too.
-	running map[string]chan struct{}
 }
 
 func newScheduler(config *Config, app *replay.Player, jobs *pool, disk *store.Store[schedule]) *scheduler {
@@ -87,7 +84,6 @@ func newScheduler(config *Config, app *replay.Player, jobs *pool, disk *store.St
 		seed:    maphash.MakeSeed(),
 		writers: make(chan struct{}, 16),
 		entries: map[string]*entry{},
-		running: map[string]chan struct{}{},
 	}
 }
 
@@ -158,8 +154,6 @@ func (s *scheduler) put(id string, t timing, q replay.Request, now time.Time) (_
 	if old == nil {
 		s.pending--
 	}
-	// Runner.Replace would skip the first run if the old request is still
-	// going. Here it waits, in fire.
 	if err == nil && old != nil {
 		err = s.runner.Remove(id)
 	}
@@ -179,7 +173,7 @@ func (s *scheduler) continues(e *entry, t timing, now time.Time) bool {
 	case e.Through.After(time.Now()):
 		return false // left by a clock that was wrong
 	}
-	return s.going(e.ID) == nil || e.Through.After(now) // what fell due during a run was skipped
+	return e.Run == nil || e.Run.Response != nil || e.Through.After(now) // what fell due during a run was skipped
 }
 
 func (s *scheduler) reserve() error {
@@ -251,5 +245,5 @@ func (s *scheduler) list() []snapshot {
 // snapshot expects s.mu to be held.
 func (s *scheduler) snapshot(e *entry) snapshot {
 	status, _ := s.runner.Status(e.ID)
-	return snapshot{e.schedule, s.running[e.ID] != nil, status.Next}
+	return snapshot{e.schedule, status.Running > 0, status.Next}
 }
