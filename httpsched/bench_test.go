@@ -3,7 +3,10 @@ package httpsched
 import (
 	"bytes"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"slices"
+	"sync"
 	"testing"
 	"time"
 
@@ -17,7 +20,7 @@ const benchBody = `{"report": "daily", "format": "pdf"}`
 // Each has run once, and none is due for an hour.
 func populate(b *testing.B, n, responseSize int) string {
 	dir, now := b.TempDir(), time.Now()
-	disk, _, err := store.Open[schedule](dir, noSync)
+	disk, _, err := store.Open[schedule, progress](dir, noSync)
 	check(b, err)
 	for i := range n {
 		text := `{"seconds": 86400, "path": "/reports?n=1", "body": ` + benchBody + `}`
@@ -28,11 +31,13 @@ func populate(b *testing.B, n, responseSize int) string {
 		d, err := parseDefinition([]byte(text))
 		check(b, err)
 		last := replay.Begin().End(&replay.Response{Code: 200, Header: map[string]string{"Content-Type": "text/plain"}, Body: bytes.Repeat([]byte("x"), responseSize)}, nil)
-		c := schedule{ID: numberedID(i), Through: now, Run: last}
+		c := schedule{ID: numberedID(i), progress: progress{Through: now, Run: last}}
 		c.timing, err = d.timing(c.ID, time.UTC, now)
 		check(b, err)
 		c.Request, err = d.request()
 		check(b, err)
+		check(b, disk.Note(c.ID, &c.progress))
+		c.Run = nil
 		check(b, disk.Change(c.ID, &c, nil))
 	}
 	check(b, disk.Close())
@@ -60,7 +65,7 @@ func BenchmarkScale(b *testing.B) {
 	}
 	create, remove := request(201, "POST", postA+"/"+start+"/60/reports"), request(200, "DELETE", putA)
 	// A run is all that follows the runner's call: claim, replay and record.
-	run := func(s *Service) { s.schedules.fire(s.schedules.entries[numberedID(0)], time.Now()) }
+	run := func(s *Service) { s.schedules.fire(firing{entry: s.schedules.find(numberedID(0)), due: time.Now()}) }
 	nothing := func(*Service) {}
 
 	for _, where := range []string{"disk", "memory"} {
@@ -108,7 +113,10 @@ func benchmarkReading(b *testing.B, dir string) {
 		b.Run(list[0], func(b *testing.B) {
 			s := openBench(b, dir)
 			for b.Loop() {
-				b.SetBytes(int64(send(s, "GET", "/schedules/list", "", "Accept", list[1]).Body.Len()))
+				w, r := &sink{ResponseWriter: httptest.NewRecorder()}, httptest.NewRequest(http.MethodGet, "/schedules/list", nil)
+				r.Header.Set("Accept", list[1])
+				s.ServeHTTP(w, r)
+				b.SetBytes(int64(w.bytes))
 			}
 		})
 	}
@@ -120,4 +128,66 @@ func benchmarkReading(b *testing.B, dir string) {
 			check(b, s.Close())
 		}
 	})
+}
+
+// BenchmarkCrowd has 10,000 schedules fall due at one instant, by turns in memory
+// and with a directory, and reports the 99th percentile of the handlers' lateness.
+func BenchmarkCrowd(b *testing.B) {
+	var p99 [2][]time.Duration
+	for b.Loop() {
+		p99[0] = append(p99[0], crowdLateness(b, "")...)
+		p99[1] = append(p99[1], crowdLateness(b, b.TempDir())...)
+	}
+	b.Log("each round, in memory:", p99[0], "with a directory:", p99[1])
+	memory, disk := median(p99[0]), median(p99[1])
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(memory/1e6, "ms-in-memory")
+	b.ReportMetric(disk/1e6, "ms-with-dir")
+	b.ReportMetric(disk/memory, "ratio")
+}
+
+// crowdLateness returns the 99th percentile for each of five fire times.
+func crowdLateness(b *testing.B, dir string) (p99 []time.Duration) {
+	const crowd, rounds = 10_000, 5
+	arrivals := make(chan time.Time, crowd*rounds)
+	s, err := New(Config{Dir: dir, Authorize: allow, App: http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		arrivals <- time.Now()
+		fmt.Fprint(w, "done")
+	})})
+	check(b, err)
+	defer func() { check(b, s.Close()) }()
+	putAll := func(cron string) {
+		var wg sync.WaitGroup
+		for first := range 16 {
+			wg.Go(func() {
+				for i := first; i < crowd; i += 16 {
+					if w := send(s, "PUT", "/schedules/"+numberedID(i), `{"cron": "`+cron+`", "path": "/reports", "body": `+benchBody+`}`); w.Code/100 != 2 {
+						b.Error(w.Body)
+					}
+				}
+			})
+		}
+		wg.Wait()
+	}
+	began := time.Now()
+	putAll("0 0 31 2 *") // to learn how long that takes
+	first := time.Now().Add(2*time.Since(began) + 2*time.Second).UTC().Truncate(10 * time.Second).Add(10 * time.Second)
+	putAll(fmt.Sprintf("%d-%d/2 %d %d * * *", first.Second(), first.Second()+8, first.Minute(), first.Hour()))
+	if time.Now().After(first) {
+		b.Fatal("the first fire time came before all were put")
+	}
+	for round := range rounds {
+		due := first.Add(time.Duration(round) * 2 * time.Second)
+		time.Sleep(time.Until(due.Add(1900 * time.Millisecond)))
+		if len(arrivals) != crowd {
+			b.Fatalf("%d runs within 1.9 s", len(arrivals))
+		}
+		late := make([]time.Duration, crowd)
+		for i := range late {
+			late[i] = (<-arrivals).Sub(due)
+		}
+		slices.Sort(late)
+		p99 = append(p99, late[crowd*99/100].Round(time.Millisecond))
+	}
+	return p99
 }

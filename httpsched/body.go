@@ -32,6 +32,9 @@ func (b *requestBody) lend() *http.Request {
 
 // all returns the whole body.
 func (b *requestBody) all() ([]byte, error) {
+	if b.r.Header.Get("Content-Range") != "" { // it would be taken for the whole
+		return nil, badRequest("the body is only a part, by its Content-Range; send all of it")
+	}
 	tooLarge := &http.MaxBytesError{Limit: b.limit}
 	err := error(tooLarge)
 	if b.r.ContentLength <= b.limit {

@@ -10,15 +10,19 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 )
 
 const (
 	victimDirVariable  = "HTTPSCHED_TEST_VICTIM_DIR"
 	victimLifeVariable = "HTTPSCHED_TEST_VICTIM_LIFE"
+	crowdDirVariable   = "HTTPSCHED_TEST_CROWD_DIR"
 
 	absent = "-" // the state of an id with no schedule; any other is a path
 )
@@ -59,11 +63,11 @@ func writeUntilKilled(dir, life string) {
 
 // killAfter starts a child on dir, kills it once it has printed so many lines,
 // and returns all that it printed.
-func killAfter(t *testing.T, lines int, dir string, life int) []string {
+func killAfter(t *testing.T, lines int, env ...string) []string {
 	self, err := os.Executable()
 	check(t, err)
 	child := exec.CommandContext(t.Context(), self)
-	child.Env = append(os.Environ(), victimDirVariable+"="+dir, victimLifeVariable+"="+strconv.Itoa(life))
+	child.Env = append(os.Environ(), env...)
 	var stderr strings.Builder
 	child.Stderr = &stderr
 	_, err = child.StdinPipe()
@@ -79,7 +83,7 @@ func killAfter(t *testing.T, lines int, dir string, life int) []string {
 		}
 	}
 	if err := child.Wait(); len(printed) < lines || stderr.Len() > 0 {
-		t.Fatalf("life %d: the child was not simply killed: %v\n%s", life, err, &stderr)
+		t.Fatalf("%s: the child was not simply killed: %v\n%s", env, err, &stderr)
 	}
 	return printed
 }
@@ -103,7 +107,7 @@ func killRepeatedly(t *testing.T, kills int, seed uint64) {
 
 	for life := range kills {
 		unanswered := map[string]string{}
-		for _, line := range killAfter(t, 5+random.IntN(30), dir, life) {
+		for _, line := range killAfter(t, 5+random.IntN(30), victimDirVariable+"="+dir, victimLifeVariable+"="+strconv.Itoa(life)) {
 			switch f := strings.Fields(line); f[0] {
 			case "try":
 				unanswered[f[1]] = f[2]
@@ -156,5 +160,54 @@ func killRepeatedly(t *testing.T, kills int, seed uint64) {
 	t.Logf("%d kills, %d of them with a file half written; %d changes acknowledged, %d of them deletes; %d runs", kills, midWrite, acks, deletes, len(ran))
 	if midWrite < kills/10 || deletes == 0 || len(ran) == 0 {
 		t.Error("too little was going on for the kills to prove anything")
+	}
+}
+
+// runUntilKilled is a child process that prints the path of each replay.
+func runUntilKilled(dir string) {
+	app := http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { fmt.Println(r.URL.Path) })
+	if _, err := New(Config{App: app, Authorize: allow, Dir: dir}); err != nil {
+		panic(err)
+	}
+	_, _ = io.Copy(io.Discard, os.Stdin)
+	os.Exit(1)
+}
+
+func TestAKillInACrowdRepeatsNoRunAndMisreportsNone(t *testing.T) {
+	const crowd = 2000
+	dir := t.TempDir()
+	synctest.Test(t, func(t *testing.T) { // in the year 2000, so each is long overdue
+		g := newRig(t, Config{Dir: dir})
+		for i := range crowd {
+			g.must(201, "POST", fmt.Sprint("/schedules/schedule/", numberedID(i), "/1000/3153600000/", i), "")
+		}
+	})
+	ran := map[string]int{}
+	for _, path := range killAfter(t, crowd/4, crowdDirVariable+"="+dir) {
+		ran[path]++
+	}
+	before := len(ran)
+
+	g := newRig(t, Config{Dir: dir})
+	for slices.ContainsFunc(g.list(), func(v listedSchedule) bool { return v.Outcome == nil }) {
+		runtime.Gosched()
+	}
+	listed := g.list()
+	check(t, g.Close())
+	for _, r := range g.seen {
+		ran[strings.TrimPrefix(r.line, "POST ")]++
+	}
+	unknown, unsent := 0, 0
+	for _, v := range listed {
+		switch times := ran[v.Request.URI]; {
+		case *v.Outcome == "unknown" && times <= 1:
+			unknown, unsent = unknown+1, unsent+1-times
+		case *v.Outcome != "completed" || times != 1:
+			t.Errorf("%s ran %d times, and is listed as %s", v.Request.URI, times, *v.Outcome)
+		}
+	}
+	t.Logf("%d ran before the kill; %d are listed as unknown, of which %d printed nothing", before, unknown, unsent)
+	if unknown > 64 {
+		t.Errorf("%d outcomes are unknown, but only 64 runs go at a time", unknown)
 	}
 }

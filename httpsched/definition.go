@@ -131,7 +131,7 @@ func (d *definition) timing(id string, fallback *time.Location, now time.Time) (
 	if d.zone != "" {
 		var err error
 		if p.Location, err = cronexpr.LoadZone(d.zone); err != nil {
-			return timing{}, badRequest("%s", strings.TrimPrefix(err.Error(), "cronexpr: "))
+			return timing{}, badRequest("%s", withoutPackage(err))
 		}
 	}
 	switch {
@@ -145,8 +145,9 @@ func (d *definition) timing(id string, fallback *time.Location, now time.Time) (
 		return timing{}, badRequest("dialect goes with cron, not with seconds")
 	case d.cron == "":
 		return intervalTiming(d.start, d.seconds, cmp.Or(p.Location, fallback), now)
-	case p.Dialect.UnmarshalText([]byte(d.dialect)) != nil:
-		return timing{}, badRequest("dialect %s is not one of quartz, spring, unix, kubernetes and eventbridge", quote(d.dialect))
+	}
+	if err := p.Dialect.UnmarshalText([]byte(d.dialect)); err != nil {
+		return timing{}, badRequest("%s", withoutPackage(err))
 	}
 	return cronTiming(d.cron, p, fallback)
 }

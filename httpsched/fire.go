@@ -3,101 +3,176 @@ package httpsched
 import (
 	"fmt"
 	"log/slog"
+	"math"
 	"net/http"
 	"time"
 
 	"github.com/cronexpr/cronexpr/httpsched/internal/replay"
 )
 
-// maxStuck bounds the handlers of one schedule that have outlasted their timeout
-// and still not returned. Go cannot end them, and each holds a goroutine.
-const maxStuck = 10
+const (
+	// maxStuck bounds the handlers of one schedule that have outlasted their
+	// timeout and still not returned. Go cannot end them, and each holds a goroutine.
+	maxStuck = 10
 
-var (
-	stuck       = &replay.Failure{Code: http.StatusServiceUnavailable, Reason: fmt.Sprintf("not run, because %d earlier runs timed out and their handlers have not returned", maxStuck)}
-	interrupted = &replay.Failure{Code: http.StatusServiceUnavailable, Reason: "the process ended before the outcome of the run was recorded"}
+	// lookahead is how many runs may store their intent before their turn, so that
+	// a crowd needs few syncs and the pool does not stand idle during them. One
+	// that is not sent within patience takes its intent back.
+	lookahead = 512
+	patience  = 100 * time.Millisecond
+
+	// retryPause is the wait between tries of a run that the disk will not record.
+	retryPause = 2 * time.Second
 )
 
-// fire makes the run of e for the fire time due.
-func (s *scheduler) fire(e *entry, due time.Time) {
-	if s.claim(e, due) {
-		result := s.send(e, "schedule/"+e.ID)
-		result.Log("schedule/" + e.ID)
-		s.record(e, result)
+var (
+	tooManyStuck = &replay.Failure{
+		Code:   http.StatusServiceUnavailable,
+		Reason: fmt.Sprintf("not run, because %d earlier runs timed out and their handlers have not returned", maxStuck),
 	}
+	interrupted = &replay.Failure{
+		Code: http.StatusServiceUnavailable, Unknown: true,
+		Reason: "the outcome is not known: the process ended before it was recorded",
+	}
+)
+
+// A firing is a fire time of one series of an entry.
+type firing struct {
+	*entry
+	series string
+	due    time.Time
 }
 
-// lockForRun is lock for a run of e. It reports whether e is still in force.
-func (s *scheduler) lockForRun(e *entry) (current bool, unlock func()) {
-	s.writers <- struct{}{}
-	found, unlockID := s.lock(e.ID)
-	return found == e, func() {
-		unlockID()
-		<-s.writers
-	}
-}
+func (e *entry) origin() string { return "schedule/" + e.id }
 
-// claim stores that the fire time due is dealt with, before the request is sent,
-// so that no crash can make it run twice. It reports whether to send it.
-func (s *scheduler) claim(e *entry, due time.Time) bool {
-	current, unlock := s.lockForRun(e)
-	defer unlock()
-	if !current || s.open.Err() != nil {
-		return false
-	}
-	claimed := e.schedule
-	claimed.Through, claimed.Run = due.UTC(), replay.Begin()
-	s.save(&claimed)
-	if s.open.Err() != nil { // stopped meanwhile: leave the run to the next process
-		s.save(&e.schedule)
-		return false
-	}
-
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	e.Through, e.Run = claimed.Through, replay.Begin()
-	return true
-}
-
-func (s *scheduler) send(e *entry, origin string) *replay.Run {
-	// The pool is called directly: App need not mount it, and a replay that came
-	// back through ServeHTTP would be refused.
-	if q, ok := asJob(e.Request); ok {
-		j, err := s.jobs.start(q, e.ID)
-		if err != nil {
-			return replay.Begin().End(nil, &replay.Failure{Code: errPoolFull.code, Reason: errPoolFull.reason})
-		}
-		return replay.Begin().End(j.accepted(""), nil)
-	}
-	if e.handlers.Load() >= maxStuck {
-		return replay.Begin().End(nil, stuck)
-	}
-	e.handlers.Add(1)
-	return s.app.Send(origin, e.Request, func() { e.handlers.Add(-1) })
-}
-
-// record keeps the result of a run, unless e was replaced or deleted meanwhile.
-func (s *scheduler) record(e *entry, result *replay.Run) {
-	current, unlock := s.lockForRun(e)
-	defer unlock()
-	done := e.schedule
-	done.Run = result
-	// Fire times that passed during the run were skipped, not missed.
-	if result.Completed.After(done.Through) {
-		done.Through = result.Completed
-	}
+// update calls change with the entry locked, unless the schedule has been deleted
+// or has started afresh since it fired. It reports whether it did.
+func (f firing) update(change func()) bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	current := !f.gone && f.Series == f.series
 	if current {
-		s.save(&done)
+		change()
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	e.Through, e.Run = done.Through, result
+	return current
 }
 
-// save only logs a failure: a full disk must not stop every schedule, the one
-// that would clear it included.
-func (s *scheduler) save(c *schedule) {
-	if err := s.disk.Change(c.ID, c, c); err != nil {
-		slog.Error("httpsched: cannot store a run", "id", c.ID, "error", err)
+// fire makes the run of f when its turn comes.
+//
+// The run is written down twice. The intent is synced, together with those of
+// other runs, and keeps a power cut from repeating it. It is confirmed at the last
+// moment, so that after any other end a run that was not sent is made up.
+//
+// A run that cannot be written down waits, as a restart would repeat it.
+func (s *scheduler) fire(f firing) {
+	f.update(func() { f.waiting = true })
+	for tries := 0; s.open.Err() == nil; tries++ {
+		begun, err := s.awaitTurn(f)
+		if begun != nil {
+			err = s.send(f, begun)
+		} else {
+			s.record(f, nil)
+		}
+		if err == nil {
+			return
+		}
+		if tries == 0 {
+			slog.Error("httpsched: cannot store a run, so it waits", "id", f.id, "error", err)
+		}
+		select {
+		case <-time.After(retryPause):
+		case <-s.open.Done():
+		}
 	}
 }
+
+// awaitTurn returns the progress that f is to make, with the intent stored and a
+// place in the pool taken; or nil, with no place.
+func (s *scheduler) awaitTurn(f firing) (*progress, error) {
+	begun, err := s.intend(f)
+	if begun == nil || s.pool.await(s.open, patience) {
+		return begun, err
+	}
+	// A power cut loses every run that is intended, so none stays so for long.
+	s.record(f, nil)
+	if !s.pool.await(s.open, math.MaxInt64) {
+		return nil, nil
+	}
+	if begun, err = s.intend(f); begun == nil {
+		s.pool.leave()
+	}
+	return begun, err
+}
+
+// intend stores the intent of f. It returns nil if that fails or f is outdated.
+func (s *scheduler) intend(f firing) (begun *progress, err error) {
+	if !f.update(func() {
+		begun = &progress{Series: f.series, Through: f.due.UTC(), Run: replay.Begin(), Skipped: f.Skipped}
+		err = s.disk.Intend(f.id, begun)
+	}) || err != nil {
+		return nil, err
+	}
+	if err := s.disk.Sync(); err != nil {
+		return nil, err
+	}
+	return begun, nil
+}
+
+// send makes and records the run of f, and sees that its place is given up. It
+// fails, with nothing sent, if the disk does.
+func (s *scheduler) send(f firing, begun *progress) (err error) {
+	f.mu.Lock()
+	request, stuck := f.Request, f.stuck
+	f.mu.Unlock()
+	target, isJob := asJob(request)
+	call := replay.Call{Origin: f.origin(), Request: target, Stuck: func(change int32) { stuck.Add(change) }}
+	call.Enter = func() (entered bool) {
+		f.update(func() {
+			if s.open.Err() == nil {
+				if err = s.disk.Confirm(f.id); err == nil {
+					f.progress, f.waiting, entered = *begun, false, true
+				}
+			}
+		})
+		return entered
+	}
+	switch {
+	case stuck.Load() >= maxStuck:
+		s.pool.leave()
+		s.record(f, replay.Begin().End(nil, tooManyStuck))
+	case isJob:
+		// The pool is called directly: App need not mount it, and a replay that
+		// came back through ServeHTTP would be refused.
+		s.record(f, s.pool.startFor(f.id, call))
+	default:
+		s.record(f, s.pool.app.Send(call))
+		s.pool.leave() // only now, so that a kill leaves no more in doubt than there are places
+	}
+	return err
+}
+
+// record keeps the outcome of f. With no run, it takes back the intent.
+func (s *scheduler) record(f firing, run *replay.Run) {
+	var skipped int64
+	f.update(func() {
+		if run != nil {
+			skipped = f.snapshot().Skipped - f.Skipped
+			// Fire times that passed meanwhile were skipped, not missed.
+			f.Through, f.Run, f.Skipped, f.waiting = f.due.UTC(), run, f.Skipped+skipped, false
+			if run.Completed.After(f.due) {
+				f.Through = run.Completed.UTC()
+			}
+		}
+		s.note(f.entry)
+	})
+	if run != nil {
+		run.Log(f.origin())
+	}
+	if skipped > 0 {
+		slog.Warn("httpsched: fire times were skipped while a run was waiting or going", "replay", f.origin(), "skipped", skipped)
+	}
+}
+
+// note stores the progress of e, which is locked. The store keeps trying after a
+// failure, which the next run reports, or else Close.
+func (s *scheduler) note(e *entry) { _ = s.disk.Note(e.id, &e.progress) }

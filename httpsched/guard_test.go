@@ -84,7 +84,7 @@ func TestNoSpellingGetsThroughTheMuxThatMountsTheService(t *testing.T) {
 		for _, path := range forbiddenPaths {
 			q, err := newRequest("POST", path, nil, nil)
 			check(t, err)
-			_, err = g.jobs.start(q, "")
+			_, err = g.jobs.start(q)
 			check(t, err)
 			synctest.Wait()
 			if r := g.jobList()[0].Response; r.Code != 403 && r.Code != 404 && r.Code/100 != 3 {

@@ -33,7 +33,7 @@ func (s *Service) putSchedule(c call) error {
 	var stored snapshot
 	var created bool
 	if err := s.change(func() (err error) {
-		stored, created, err = s.schedules.put(id, t, q, now)
+		stored, created, err = s.schedules.put(newSchedule(id, t, q, now), c.allowsChange)
 		return err
 	}); err != nil {
 		return err
@@ -43,7 +43,7 @@ func (s *Service) putSchedule(c call) error {
 		code = http.StatusCreated
 		c.w.Header().Set("Location", c.mount()+"/schedules/"+id)
 	}
-	writeJSON(c.w, code, stored.view(s.config.Location))
+	writeJSON(c.w, code, stored.view(s.viewer()))
 	return nil
 }
 
@@ -73,7 +73,13 @@ func (s *Service) getSchedule(c call) error {
 	if !ok {
 		return errNoSchedule(id)
 	}
-	writeJSON(c.w, http.StatusOK, found.view(s.config.Location))
+	v := found.view(s.viewer())
+	tag := definitionTag(&found.schedule) + "." + digest(v)
+	c.w.Header().Set("ETag", `"`+tag+`"`)
+	if err := c.precondition(tag); err != nil {
+		return err
+	}
+	writeJSON(c.w, http.StatusOK, v)
 	return nil
 }
 
@@ -84,18 +90,17 @@ func (s *Service) deleteSchedule(c call) error {
 	}
 	var removed snapshot
 	if err := s.change(func() (err error) {
-		removed, err = s.schedules.remove(id)
+		removed, err = s.schedules.remove(id, c.allowsChange)
 		return err
 	}); err != nil {
 		return err
 	}
-	writeJSON(c.w, http.StatusOK, removed.view(s.config.Location))
+	writeJSON(c.w, http.StatusOK, removed.view(s.viewer()))
 	return nil
 }
 
 func (s *Service) listSchedules(c call) error {
-	writeList(c, "schedules", s.schedules.list(), s.config.Location)
-	return nil
+	return writeList(c, "schedules", s.schedules.list(), s.config.Location)
 }
 
 func (s *Service) runJob(c call) error {
@@ -110,12 +115,12 @@ func (s *Service) runJob(c call) error {
 	if err != nil {
 		return err
 	}
-	if err := checkTarget(q.Path()); err != nil {
+	if err := cmp.Or(checkTarget(q.Path()), c.precondition(missing)); err != nil {
 		return err
 	}
 	var started job
 	if err := s.change(func() (err error) {
-		started, err = s.jobs.start(q, "")
+		started, err = s.jobs.start(q)
 		return err
 	}); err != nil {
 		return err
@@ -132,11 +137,13 @@ func (s *Service) getJob(c call) error {
 	if !ok {
 		return refusal(http.StatusNotFound, "there is no job %s among the latest %d", quote(c.arg), maxHistory)
 	}
-	writeJSON(c.w, http.StatusOK, found.view(s.config.Location))
+	if err := c.precondition(untagged); err != nil {
+		return err
+	}
+	writeJSON(c.w, http.StatusOK, found.view(s.viewer()))
 	return nil
 }
 
 func (s *Service) listJobs(c call) error {
-	writeList(c, "jobs", s.jobs.list(), s.config.Location)
-	return nil
+	return writeList(c, "jobs", s.jobs.list(), s.config.Location)
 }

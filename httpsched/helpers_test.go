@@ -37,6 +37,9 @@ const (
 
 func TestMain(m *testing.M) {
 	slog.SetDefault(slog.New(slog.DiscardHandler))
+	if dir := os.Getenv(crowdDirVariable); dir != "" {
+		runUntilKilled(dir)
+	}
 	if dir := os.Getenv(victimDirVariable); dir != "" {
 		writeUntilKilled(dir, os.Getenv(victimLifeVariable))
 	}
@@ -141,7 +144,7 @@ func (g *rig) must(code int, method, target, body string, header ...string) *htt
 	return w
 }
 
-func decode[T scheduleView | jobView | scheduleList | jobList](t testing.TB, w *httptest.ResponseRecorder) T {
+func decode[T listedSchedule | listedJob | scheduleList | jobList](t testing.TB, w *httptest.ResponseRecorder) T {
 	t.Helper()
 	var v T
 	if err := json.Unmarshal(w.Body.Bytes(), &v); err != nil {
@@ -150,22 +153,58 @@ func decode[T scheduleView | jobView | scheduleList | jobList](t testing.TB, w *
 	return v
 }
 
-type scheduleList struct{ Schedules []scheduleView }
+// The listed types are a client's reading of the JSON.
 
-type jobList struct{ Jobs []jobView }
+type listedRun struct {
+	Request  struct{ Raw, Method, URI, Entity string }
+	Response *struct {
+		Raw, Status, Entity string
+		Code                int
+		Truncated           bool
+	}
+	Started, Completed *time.Time
+	Duration           *float64
+	Error, Outcome     *string
+	Stuck              int
+}
 
-func (g *rig) list() []scheduleView {
+type listedSchedule struct {
+	ID, Status                    string
+	Start, Cron, Expression, Zone *string
+	Seconds                       *int64
+	Next                          *time.Time
+	Skipped                       int
+	listedRun
+}
+
+type listedJob struct {
+	ID, Status string
+	Schedule   *string
+	listedRun
+}
+
+type scheduleList struct {
+	Schedules []listedSchedule
+	Next      string
+}
+
+type jobList struct {
+	Jobs []listedJob
+	Next string
+}
+
+func (g *rig) list() []listedSchedule {
 	g.t.Helper()
 	return decode[scheduleList](g.t, g.must(200, "GET", "/schedules/list", "")).Schedules
 }
 
 // a returns the schedule idA.
-func (g *rig) a() scheduleView {
+func (g *rig) a() listedSchedule {
 	g.t.Helper()
-	return decode[scheduleView](g.t, g.must(200, "GET", putA, ""))
+	return decode[listedSchedule](g.t, g.must(200, "GET", putA, ""))
 }
 
-func (g *rig) jobList() []jobView {
+func (g *rig) jobList() []listedJob {
 	g.t.Helper()
 	return decode[jobList](g.t, g.must(200, "GET", "/jobs/list", "")).Jobs
 }
@@ -211,7 +250,7 @@ func sleeper(d time.Duration) http.HandlerFunc {
 
 func equal[T any](t testing.TB, what string, got, want T) {
 	t.Helper()
-	if diff := cmp.Diff(want, got, cmp.AllowUnexported(scheduleView{}, jobView{})); diff != "" {
+	if diff := cmp.Diff(want, got, cmp.AllowUnexported(listedSchedule{}, listedJob{})); diff != "" {
 		t.Errorf("%s (-want +got):\n%s", what, diff)
 	}
 }
@@ -267,14 +306,44 @@ func captureLog(t testing.TB) *bytes.Buffer {
 func (g *rig) setSync(f func(*os.File) error) { g.syncHook.Store(&f) }
 
 // stored returns the schedules that a copy of dir opens with.
-func stored(t testing.TB, dir string) []schedule {
+func stored(t testing.TB, dir string) (all []schedule) {
 	t.Helper()
-	clone := t.TempDir()
-	check(t, os.CopyFS(clone, os.DirFS(dir)))
-	disk, all, err := store.Open[schedule](clone, noSync)
+	disk, saved, err := store.Open[schedule, progress](copyOf(t, dir), noSync)
 	check(t, err)
 	check(t, disk.Close())
+	for _, c := range saved {
+		if c.Note != nil && c.Note.Series == c.Schedule.Series {
+			c.Schedule.progress = *c.Note
+		}
+		all = append(all, c.Schedule)
+	}
 	return all
+}
+
+// copyOf returns a copy of dir, which is what kill -9 would leave of it now.
+func copyOf(t testing.TB, dir string) string {
+	t.Helper()
+	clone := t.TempDir()
+	for name, data := range files(t, dir) {
+		check(t, os.WriteFile(filepath.Join(clone, name), []byte(data), 0o600))
+	}
+	return clone
+}
+
+// A gate holds up the syncs of a rig until it is opened.
+type gate struct {
+	open chan struct{}
+	held atomic.Int32
+}
+
+func (g *rig) holdSyncs() *gate {
+	h := &gate{open: make(chan struct{})}
+	g.setSync(func(*os.File) error {
+		h.held.Add(1)
+		<-h.open
+		return nil
+	})
+	return h
 }
 
 func noSync(*os.File) error { return nil }

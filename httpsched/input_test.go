@@ -58,7 +58,7 @@ func TestRefusalsNameTheCauseAndChangeNothing(t *testing.T) {
 		{405, "GET", postA + "/60/x", "", "takes POST"},
 		{405, "GET", "/schedules/delete/" + idA, "", "takes POST"},
 		{405, "GET", "/jobs/run/x", "", "takes POST"},
-		{405, "POST", putA, "{}", "takes DELETE, GET, PUT"},
+		{405, "POST", putA, "{}", "takes DELETE, GET, HEAD, PUT"},
 		{404, "GET", "/schedules/a/b", "", "no route"},
 		{404, "GET", "/jobs/" + idB, "", "no job"},
 		{404, "GET", "/jobs/nightly", "", "no job"},
@@ -82,8 +82,13 @@ func TestRefusalsNameTheCauseAndChangeNothing(t *testing.T) {
 		{400, "PUT", putA, `{"seconds": 60, "dialect": "unix", "path": "/x"}`, "dialect goes with cron"},
 		{400, "PUT", putA, `{"cron": "@daily", "dialect": "aws", "path": "/x"}`, `dialect "aws"`},
 		{400, "PUT", putA, `{"cron": "0 25 * * *", "path": "/x"}`, "hour"},
+		{400, "PUT", putA, `{"cron": "*/90 * * * *", "path": "/x"}`, `first; for an interval, give "seconds"`},
+		{400, "PUT", putA, `{"cron": "0 0 9 ? * 1-5", "path": "/x"}`, `"0 0 9 ? * SUN-THU" for Quartz's reading or "0 0 9 ? * MON-FRI"`},
+		{400, "PUT", putA, `{"cron": "0 0 9 ? * 1-5", "path": "/x"}`, `add "dialect": "quartz" or "dialect": "spring"`},
+		{400, "PUT", putA, `{"cron": "0 9 * * ? *", "path": "/x"}`, `add "dialect": "eventbridge"`},
+		{400, "PUT", putA, `{"cron": "cron(0 9 * * ? *)", "dialect": "unix", "path": "/x"}`, "another dialect is named"},
 		{400, "PUT", putA, `{"cron": "-", "path": "/x"}`, "delete it"},
-		{400, "PUT", putA, `{"cron": "@every 5m", "path": "/x"}`, "give seconds"},
+		{400, "PUT", putA, `{"cron": "@every 5m", "path": "/x"}`, `give "seconds"`},
 		{400, "PUT", putA, `{"cron": "` + long + `", "path": "/x"}`, "cron: "},
 		{400, "PUT", putA, `{"cron": "@daily", "zone": "Mars/Olympus", "path": "/x"}`, `zone "Mars/Olympus"`},
 		{400, "PUT", putA, `{"cron": "@daily", "zone": "UTC 0", "path": "/x"}`, `zone "UTC 0"`},
@@ -102,7 +107,7 @@ func TestRefusalsNameTheCauseAndChangeNothing(t *testing.T) {
 		{431, "PUT", putA, `{"seconds": 60, "path": "/x", "headers": {"Accept": "` + long + `"}}`, "limit of 1024 bytes"},
 	} {
 		w := send(g, c.method, c.target, c.body)
-		if got := w.Body.String(); w.Code != c.code || !strings.Contains(got, c.want) || len(got) > 400 {
+		if got := w.Body.String(); w.Code != c.code || !strings.Contains(got, c.want) || len(got) > 400 || strings.Contains(got, "in Go") {
 			t.Errorf("%s %s %s:\n got %d %s\nwant %d and %q, in short", c.method, quote(c.target), quote(c.body), w.Code, excerpt(got, 500), c.code, c.want)
 		}
 	}
@@ -164,7 +169,7 @@ func TestDialectAndHash(t *testing.T) {
 		g := newRig(t, Config{})
 		next := func(target, fields string) time.Time {
 			w := send(g, "PUT", target, `{"path": "/x", `+fields+`}`)
-			return *decode[scheduleView](t, w).Next
+			return *decode[listedSchedule](t, w).Next
 		}
 		equal(t, "Quartz", next(putA, `"cron": "0 0 9 ? * 1", "dialect": "quartz"`).Weekday(), time.Sunday)
 		equal(t, "Spring", next(putA, `"cron": "0 0 9 ? * 1", "dialect": "spring"`).Weekday(), time.Monday)
@@ -254,8 +259,8 @@ func FuzzRequest(f *testing.F) {
 			var back schedule
 			check(t, json.Unmarshal(data, &back))
 			check(t, back.Check(c.ID))
-			equal(t, "request", viewRun(back.Request, nil, time.UTC), viewRun(c.Request, nil, time.UTC))
-			equal(t, "trigger", back.trigger().String(), c.trigger().String())
+			equal(t, "request", back.Request.Equal(c.Request), true)
+			equal(t, "trigger", back.trigger(false).Equal(c.trigger(false)), true)
 		}
 	})
 }

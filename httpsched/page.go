@@ -30,12 +30,15 @@ const pagePolicy = "default-src 'none'; style-src 'unsafe-inline'; frame-ancesto
 const maxShown = 160
 
 type page struct {
+	window
 	Name      string // "schedules" or "jobs"
 	Mount     string
-	Count     int
 	Zone, Now string
 	Rows      iter.Seq[row]
 }
+
+// First is the number of the first row.
+func (p page) First() int { return p.From + 1 }
 
 // A row is a schedule or a job, in words.
 type row struct {
@@ -46,11 +49,14 @@ type row struct {
 	Started, Took    string
 	Result, Entity   string
 	Failed           bool
+	Skipped          int64
+	Stuck            int32
 }
 
 func (c snapshot) row(loc *time.Location) row {
 	r := runRow(c.Request, c.Run, loc)
-	r.ID, r.Status, r.Next = c.ID, c.status(), cmp.Or(clock(c.next, loc), "never")
+	r.ID, r.Status, r.Next = c.ID, c.status, cmp.Or(clock(c.next, loc), "never")
+	r.Skipped, r.Stuck = c.Skipped, c.stuck
 	if c.Seconds == 0 {
 		r.When, r.WhenDetail = c.Expression.In(nil).Describe(), c.zone(loc)
 		r.Cron = excerpt(c.Cron, maxShown)
@@ -66,6 +72,7 @@ func (c snapshot) row(loc *time.Location) row {
 func (j job) row(loc *time.Location) row {
 	r := runRow(j.request, j.run, loc)
 	r.ID, r.Status, r.When, r.WhenDetail = j.id, j.status(), "A caller", j.schedule
+	r.Stuck = j.stuck
 	if j.schedule != "" {
 		r.When = "A schedule"
 	}
@@ -82,7 +89,10 @@ func runRow(q replay.Request, last *replay.Run, loc *time.Location) row {
 		r.Took = took(last.Duration)
 	}
 	if a := last.Response; a != nil {
-		r.Result, r.Entity, r.Failed = statusLine(a), preview(a.Body), a.Code >= http.StatusBadRequest
+		r.Result, r.Entity, r.Failed = statusLine(a), preview(a.Body), a.Code >= http.StatusMultipleChoices
+	}
+	if last.Unknown {
+		r.Result, r.Failed = "Unknown", false
 	}
 	return r
 }

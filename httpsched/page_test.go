@@ -15,6 +15,8 @@ func TestOnlyABrowserGetsThePage(t *testing.T) {
 	for accept, want := range map[string]string{
 		browserAccept: "text/html", "TEXT/HTML": "text/html", "application/json;q=0.5, text/html": "text/html",
 		"": "application/json", "*/*": "application/json", "text/html;q=0": "application/json", "application/json, text/html": "application/json",
+		"text/*": "text/html", "text/html;q=0.1, */*": "application/json", "text/html;q=0.5, application/*": "application/json",
+		"application/json;q=0, */*": "text/html", "text/*, text/html;q=0.1, */*;q=0.5": "application/json", "*/*;q=0.1, text/html;Q=0.2": "text/html",
 	} {
 		h := g.must(200, "GET", "/schedules/list", "", "Accept", accept).Header()
 		contains(t, h.Get("Content-Type"), want)

@@ -16,16 +16,16 @@ func TestAJobRunsInTheBackground(t *testing.T) {
 		equal(t, "list", g.must(200, "GET", "/jobs/list", "").Body.String(), `{"jobs":[],"anyExists":false}`+"\n")
 		w := g.must(202, "POST", "/jobs/run/some/request?x=1", "hi")
 		location := w.Header().Get("Location")
-		equal(t, "Location", location, "/jobs/"+decode[jobView](t, w).ID)
+		equal(t, "Location", location, "/jobs/"+decode[listedJob](t, w).ID)
 		replay := g.take()[0]
 		equal(t, "replay", replay.line+" "+replay.body, "POST /some/request?x=1 hi")
 
-		j := decode[jobView](t, g.must(200, "GET", location, ""))
+		j := decode[listedJob](t, g.must(200, "GET", location, ""))
 		equal(t, "while running", fmt.Sprintf("%v %v %v", j.Status, j.Response, j.Duration), "running <nil> <nil>")
 		pass(time.Minute)
-		j = decode[jobView](t, g.must(200, "GET", location, ""))
+		j = decode[listedJob](t, g.must(200, "GET", location, ""))
 		equal(t, "afterwards", fmt.Sprintf("%v %v %v", j.Status, j.Response.Code, *j.Duration), "completed 200 3")
-		equal(t, "list", g.jobList(), []jobView{j})
+		equal(t, "list", g.jobList(), []listedJob{j})
 	})
 }
 
@@ -40,24 +40,6 @@ func TestAScheduleMayStartJobs(t *testing.T) {
 		equal(t, "uri", got.Request.URI, "/jobs/run/some/request?x=1")
 		contains(t, got.Response.Raw, "HTTP/1.1 202 Accepted\r\n", "Location: /jobs/"+j.ID, `"id":"`+j.ID)
 		equal(t, "job's schedule", *j.Schedule, idA)
-	})
-}
-
-func TestAFullPoolRefusesAtOnce(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		deaf := http.HandlerFunc(func(http.ResponseWriter, *http.Request) { time.Sleep(time.Minute) })
-		g := newRig(t, Config{App: deaf, MaxJobs: 2, Timeout: time.Second})
-		g.must(202, "POST", "/jobs/run/x", "")
-		g.must(202, "POST", "/jobs/run/x", "")
-		equal(t, "Retry-After", g.must(503, "POST", "/jobs/run/x", "").Header().Get("Retry-After"), "1")
-		g.must(201, "POST", postA+"/3600/jobs/run/x", "")
-		pass(59 * time.Second)
-		contains(t, *g.a().Error, "too many jobs")
-		g.must(503, "POST", "/jobs/run/x", "") // they have timed out, but are still there
-		pass(time.Second)
-		g.must(202, "POST", "/jobs/run/x", "")
-		pass(time.Minute)
-		equal(t, "replays", len(g.take()), 3)
 	})
 }
 
@@ -77,5 +59,79 @@ func TestHistoryIsBoundedButKeepsRunningJobs(t *testing.T) {
 		jobs := g.jobList()
 		equal(t, "jobs", len(jobs), maxHistory+1)
 		equal(t, "first and last", jobs[0].Request.URI+" "+jobs[maxHistory].Request.URI, "/1000 /slow")
+	})
+}
+
+func TestAFullPoolRefusesACallerAtOnce(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := newRig(t, Config{App: sleeper(time.Minute), MaxJobs: 2})
+		g.must(202, "POST", "/jobs/run/x", "")
+		g.must(201, "POST", postA+"/3600/x", "")
+		synctest.Wait()
+		equal(t, "Retry-After", g.must(503, "POST", "/jobs/run/x", "").Header().Get("Retry-After"), "1")
+		pass(time.Minute)
+		g.must(202, "POST", "/jobs/run/x", "")
+		g.must(202, "POST", "/jobs/run/x", "")
+	})
+}
+
+func TestRunsThatAreDueTogetherWaitTheirTurnUnderOneBound(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := newRig(t, Config{Dir: t.TempDir(), App: sleeper(time.Second)})
+		for i := range 200 {
+			g.must(201, "POST", fmt.Sprint("/schedules/schedule/", numberedID(i), "/0001/3600", []string{"/", "/jobs/run/"}[i%2], i), "")
+		}
+		pass(time.Minute)
+		waiting := 0
+		for _, v := range g.list() {
+			if v.Status == "waiting" {
+				waiting++
+			}
+		}
+		equal(t, "waiting", waiting, 200-64)
+		pass(time.Minute)
+		bySecond, paths := map[int]int{}, map[string]bool{}
+		for _, r := range g.take() {
+			bySecond[r.at.Second()]++
+			paths[r.line] = true
+		}
+		equal(t, "replays in each second", bySecond, map[int]int{0: 64, 1: 64, 2: 64, 3: 8})
+		equal(t, "different paths", len(paths), 200)
+		for _, v := range g.list() {
+			equal(t, "status and outcome", v.Status+" "+*v.Outcome, "idle completed")
+		}
+	})
+}
+
+func TestHungJobsAreListedAndHoldUpNoOthers(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		release, mux := make(chan struct{}), http.NewServeMux()
+		mux.HandleFunc("/hang", func(http.ResponseWriter, *http.Request) { <-release })
+		g := newRig(t, Config{App: mux, MaxJobs: 2, Timeout: time.Second})
+		first := g.must(202, "POST", "/jobs/run/hang", "").Header().Get("Location")
+		g.must(202, "POST", "/jobs/run/hang", "")
+		pass(time.Second)
+		for range maxHistory + 1 {
+			g.must(202, "POST", "/jobs/run/other", "")
+			synctest.Wait()
+		}
+		j := decode[listedJob](t, g.must(200, "GET", first, ""))
+		equal(t, "a hung job", fmt.Sprint(j.Status, " ", j.Stuck), "failed 1")
+
+		for range 2*maxStuck - 2 {
+			g.must(202, "POST", "/jobs/run/hang", "")
+			pass(time.Second)
+		}
+		contains(t, g.must(503, "POST", "/jobs/run/other", "").Body.String(), "20 jobs timed out")
+		contains(t, g.must(200, "GET", "/jobs/list", "", "Accept", browserAccept).Body.String(), "1 still running")
+		g.must(201, "POST", postA+"/3600/other", "")
+		synctest.Wait()
+		equal(t, "a schedule meanwhile", *g.a().Outcome, "completed")
+
+		close(release)
+		synctest.Wait()
+		equal(t, "stuck", decode[listedJob](t, g.must(200, "GET", first, "")).Stuck, 0)
+		equal(t, "jobs", len(g.jobList()), maxHistory)
+		g.must(202, "POST", "/jobs/run/other", "")
 	})
 }

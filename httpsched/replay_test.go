@@ -47,7 +47,7 @@ func TestAFailedRunIsRecordedAndTheScheduleGoesOn(t *testing.T) {
 				pass(2 * time.Hour)
 				j := g.jobList()[0]
 				equal(t, "job's status", j.Status, "failed")
-				for _, v := range []runView{got.runView, j.runView} {
+				for _, v := range []listedRun{got.listedRun, j.listedRun} {
 					equal(t, "code", v.Response.Code, c.code)
 					equal(t, "duration", *v.Duration, c.duration)
 					contains(t, *v.Error, c.reason)
@@ -55,24 +55,6 @@ func TestAFailedRunIsRecordedAndTheScheduleGoesOn(t *testing.T) {
 			})
 		})
 	}
-}
-
-func TestHandlersThatNeverReturnDoNotPileUp(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		release := make(chan struct{})
-		g := newRig(t, Config{Timeout: time.Second, App: http.HandlerFunc(func(http.ResponseWriter, *http.Request) { <-release })})
-		g.must(201, "POST", postA+"/2/x", "")
-		pass(time.Minute)
-		equal(t, "handlers", len(g.take()), maxStuck)
-		contains(t, *g.a().Error, "have not returned")
-		release <- struct{}{}
-		pass(2 * time.Second)
-		g.expect("00:01:02 POST /x")
-		pass(time.Second)
-		g.must(200, "POST", postA+"/60/mended", "")
-		g.expect("00:01:03 POST /mended")
-		close(release)
-	})
 }
 
 func TestNewRefusesABadConfig(t *testing.T) {
@@ -146,4 +128,48 @@ func TestARunThatWasGivenUpDuringPrepareDoesNotReachApp(t *testing.T) {
 		pass(2 * time.Minute)
 		g.expect()
 	})
+}
+
+func TestHandlersThatNeverReturnDoNotPileUp(t *testing.T) {
+	for _, prefix := range []string{"", "/jobs/run"} {
+		synctest.Test(t, func(t *testing.T) {
+			release := make(chan struct{})
+			defer close(release)
+			g := newRig(t, Config{MaxJobs: 1, Timeout: time.Second, App: http.HandlerFunc(func(http.ResponseWriter, *http.Request) { <-release })})
+			g.must(201, "POST", postA+"/2"+prefix+"/x", "")
+			pass(time.Minute)
+			g.must(200, "POST", postA+"/2"+prefix+"/x", "")
+			equal(t, "handlers", []int{len(g.take()), g.a().Stuck}, []int{maxStuck, maxStuck})
+			contains(t, *g.a().Error, "have not returned")
+			release <- struct{}{}
+			pass(2 * time.Second)
+			g.expect("00:01:02 POST /x")
+			pass(time.Second)
+			g.must(200, "POST", postA+"/60/mended", "")
+			g.expect("00:01:03 POST /mended")
+		})
+	}
+}
+
+func TestAHandlerMayStopItsOwnService(t *testing.T) {
+	for _, target := range []string{postA + "/60/x", postA + "/60/jobs/run/x", "/jobs/run/x"} {
+		synctest.Test(t, func(t *testing.T) {
+			var g *rig
+			other := newRig(t, Config{App: sleeper(time.Minute)})
+			other.must(202, "POST", "/jobs/run/x", "")
+			g = newRig(t, Config{Dir: t.TempDir(), App: http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+				time.Sleep(time.Second)
+				err := g.Shutdown(r.Context())
+				equal(t, "error, time, code", fmt.Sprint(err, time.Now().Second(), send(g, "GET", putA, "").Code), "<nil> 1 503")
+				err = other.Shutdown(r.Context())
+				equal(t, "another Service is waited for", fmt.Sprint(err, time.Now().Minute(), r.Context().Err()), "<nil> 1 <nil>")
+			})})
+			send(g, "POST", target, "")
+			pass(time.Hour)
+			g.expect("00:00:00 POST /x")
+			s, err := openDir(g.config.Dir) // with no call of Close
+			check(t, err)
+			check(t, s.Close())
+		})
+	}
 }

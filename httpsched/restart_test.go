@@ -1,8 +1,14 @@
 package httpsched
 
 import (
+	"bytes"
+	"errors"
+	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -67,10 +73,7 @@ func TestARunThatACrashCutShortIsListedAndNotRepeated(t *testing.T) {
 		g := newRig(t, Config{Dir: t.TempDir(), App: sleeper(time.Minute)})
 		g.must(201, "POST", postA+"/3600/x", "")
 		pass(time.Second)
-		crashed := t.TempDir()
-		for name, data := range files(t, g.config.Dir) {
-			check(t, os.WriteFile(filepath.Join(crashed, name), []byte(data), 0o600))
-		}
+		crashed := copyOf(t, g.config.Dir)
 		log := captureLog(t)
 		after := newRig(t, Config{Dir: crashed})
 		after.expect()
@@ -79,18 +82,10 @@ func TestARunThatACrashCutShortIsListedAndNotRepeated(t *testing.T) {
 		equal(t, "completed", got.Completed, nil)
 		contains(t, *got.Error, "process ended")
 		contains(t, log.String(), "schedule/"+idA, "process ended")
-	})
-}
-
-func TestARunThatCloseForestalledIsLeftForTheRestart(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		g := newRig(t, Config{Dir: t.TempDir()})
-		g.must(201, "POST", postA+"/0001/3600/x", "")
-		g.setSync(func(*os.File) error { g.cancel(); return nil }) // while the run is being claimed
-		pass(time.Minute)
-		g.setSync(nil)
-		g.restart(time.Minute)
-		g.expect("00:02:00 POST /x")
+		equal(t, "outcome", *got.Outcome, "unknown")
+		contains(t, after.must(200, "GET", "/schedules/list", "", "Accept", browserAccept).Body.String(), "<td>Unknown")
+		after.restart(0)
+		equal(t, "times logged", strings.Count(log.String(), "process ended"), 1)
 	})
 }
 
@@ -138,22 +133,6 @@ func TestWithoutDirNothingComesBack(t *testing.T) {
 	})
 }
 
-func TestAClockSetBackFiveHoursIsACorrection(t *testing.T) {
-	const body = `{"cron": "@hourly", "path": "/x"}`
-	dir := t.TempDir()
-	synctest.Test(t, func(t *testing.T) {
-		newRig(t, Config{Dir: dir}).must(201, "PUT", putA, body)
-		pass(5 * time.Hour)
-	})
-	synctest.Test(t, func(t *testing.T) { // its clock starts at midnight again
-		g := newRig(t, Config{Dir: dir})
-		equal(t, "next", g.a().Next.Hour(), 1)
-		g.must(200, "PUT", putA, body)
-		pass(time.Hour)
-		g.expect("01:00:00 POST /x")
-	})
-}
-
 func TestShutdownLeavesARunThatIsWaitingForTheRestart(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		g := newRig(t, Config{Dir: t.TempDir(), App: sleeper(time.Minute)})
@@ -165,5 +144,173 @@ func TestShutdownLeavesARunThatIsWaitingForTheRestart(t *testing.T) {
 		g.expect("00:00:00 POST /old")
 		g.restart(time.Minute)
 		g.expect("00:02:00 POST /new")
+	})
+}
+
+func TestARunThatWasNeverSentIsMadeUp(t *testing.T) {
+	for _, stage := range []string{"its turn", "the disk", "Prepare"} {
+		for _, prefix := range []string{"", "/jobs/run"} {
+			t.Run("waiting for "+stage+prefix, func(t *testing.T) {
+				synctest.Test(t, func(t *testing.T) {
+					if _, err := os.Stat("/proc/sys/kernel/random/boot_id"); err != nil && stage != "its turn" {
+						t.Skip("this system cannot tell a crash from a power cut")
+					}
+					release := make(chan struct{})
+					g := newRig(t, Config{Dir: t.TempDir(), MaxJobs: 1, Prepare: func(*http.Request) error { <-release; return nil }})
+					g.must(201, "POST", postA+"/0001/3600"+prefix+"/x", "")
+					switch stage {
+					case "its turn":
+						g.must(202, "POST", "/jobs/run/ahead", "")
+					case "the disk":
+						g.setSync(func(*os.File) error { <-release; return nil })
+					}
+					pass(time.Minute)
+					killed := newRig(t, Config{Dir: copyOf(t, g.config.Dir)})
+					killed.expect("00:01:00 POST /x")
+
+					go func() { time.Sleep(time.Second); close(release) }()
+					g.restart(time.Minute)
+					g.expect("00:02:01 POST /x")
+				})
+			})
+		}
+	}
+}
+
+func TestCloseInACrowdLosesNoRunAndRepeatsNone(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := newRig(t, Config{Dir: t.TempDir(), App: sleeper(time.Second)})
+		for i := range 300 {
+			g.must(201, "POST", fmt.Sprint("/schedules/schedule/", numberedID(i), "/0001/3600/", i), "")
+		}
+		pass(time.Minute + 1500*time.Millisecond)
+		g.restart(0)
+		pass(time.Minute)
+		replays, paths, outcomes := g.take(), map[string]bool{}, map[string]int{}
+		for _, r := range replays {
+			paths[r.line] = true
+		}
+		for _, v := range g.list() {
+			outcomes[*v.Outcome]++
+		}
+		equal(t, "replays and different paths", []int{len(replays), len(paths)}, []int{300, 300})
+		equal(t, "outcomes", outcomes, map[string]int{"completed": 300 - 64, "unknown": 64})
+	})
+}
+
+func TestRunsThatAreDueTogetherShareASyncAndWaitForIt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := newRig(t, Config{Dir: t.TempDir()})
+		for i := range 64 {
+			g.must(201, "POST", "/schedules/schedule/"+numberedID(i)+"/0001/3600/x", "")
+		}
+		disk := g.holdSyncs()
+		pass(time.Minute)
+		g.expect()
+		close(disk.open)
+		equal(t, "replays", len(g.take()), 64)
+		if n := disk.held.Load(); n > 2 {
+			t.Errorf("%d syncs, want the first and one for all who came during it", n)
+		}
+	})
+}
+
+func TestARunWaitsForAFailingDiskAndIsThenSentOnce(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		log := captureLog(t)
+		g := newRig(t, Config{Dir: t.TempDir(), MaxJobs: 1})
+		g.must(201, "POST", postA+"/0001/86400/x", "")
+		full := func(*os.File) error { return errors.New("no space left") }
+		g.setSync(full)
+		pass(10*time.Minute - time.Second)
+		equal(t, "status", g.a().Status, "waiting")
+		equal(t, "times logged", strings.Count(log.String(), "no space left"), 1)
+		g.must(202, "POST", "/jobs/run/job", "")
+		g.expect("00:09:59 POST /job")
+
+		_, err := open(Config{App: g, Authorize: allow, Dir: copyOf(t, g.config.Dir)}, full)
+		contains(t, fmt.Sprint(err), "cannot write", "no space left")
+
+		g.setSync(nil)
+		pass(retryPause)
+		g.restart(time.Hour)
+		g.expect("00:10:00 POST /x")
+	})
+}
+
+func TestAClockThatIsSetBack(t *testing.T) {
+	const year = 365 * 24 * time.Hour
+	// Each is put so far ahead of midnight, runs for so long, and starts again at
+	// midnight, to be watched for 100 minutes.
+	for name, c := range map[string]struct {
+		timing    string
+		ahead, up time.Duration
+		want      []string
+	}{
+		"cron, a year":        {`"cron": "30 0 * * *"`, year, time.Hour, []string{"00:30"}},
+		"interval, a year":    {`"seconds": 3600`, year + 10*time.Minute, time.Hour, []string{"00:10", "01:10"}},
+		"start, a year":       {`"seconds": 3600, "start": "0020"`, year, time.Hour, []string{"00:20", "01:20"}},
+		"start ahead, a year": {`"seconds": 86400, "start": "0020"`, year, 0, []string{"00:20"}},
+		"time of day, 1 hour": {`"cron": "30 0,1 * * *"`, 0, time.Hour, []string{"01:30"}},
+		"cadence, 1 hour":     {`"cron": "10,50 * * * *"`, 0, time.Hour, []string{"00:10", "00:50", "01:10"}},
+		"interval, 1 hour":    {`"seconds": 2400`, 10 * time.Minute, time.Hour, []string{"00:10", "00:50", "01:30"}},
+		"daily, 1 hour":       {`"seconds": 86400`, 30 * time.Minute, time.Hour, nil},
+		"start ahead, 1 hour": {`"seconds": 1200, "start": "0130"`, time.Hour, 0, []string{"01:30"}},
+		"a few seconds":       {`"seconds": 3000`, 5 * time.Second, 5 * time.Second, []string{"00:50"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			dir := t.TempDir()
+			synctest.Test(t, func(t *testing.T) {
+				time.Sleep(c.ahead)
+				newRig(t, Config{Dir: dir}).must(201, "PUT", putA, `{"path": "/x", `+c.timing+`}`)
+				pass(c.up)
+			})
+			synctest.Test(t, func(t *testing.T) { // its clock starts at midnight again
+				g := newRig(t, Config{Dir: dir})
+				pass(100 * time.Minute)
+				var got []string
+				for _, r := range g.take() {
+					got = append(got, r.at.Format("15:04"))
+				}
+				equal(t, "replays", got, c.want)
+			})
+		})
+	}
+}
+
+func TestAFireTimeMissedAfterTheClockWasCorrectedIsMadeUp(t *testing.T) {
+	dir := t.TempDir()
+	synctest.Test(t, func(t *testing.T) {
+		time.Sleep(1000 * time.Hour)
+		newRig(t, Config{Dir: dir}).must(201, "PUT", putA, `{"cron": "0 9 * * *", "path": "/x"}`)
+	})
+	synctest.Test(t, func(t *testing.T) {
+		newRig(t, Config{Dir: dir})
+		killed := copyOf(t, dir)
+		pass(10 * time.Hour)
+		newRig(t, Config{Dir: killed}).expect("10:00:00 POST /x")
+	})
+}
+
+func TestAPowerCutRepeatsNoRunAndLosesNoneThatWaitedLong(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := newRig(t, Config{Dir: t.TempDir(), MaxJobs: 2, App: sleeper(time.Minute)})
+		for i := range 20 {
+			g.must(201, "POST", "/schedules/schedule/"+numberedID(i)+"/0001/3600/x", "")
+		}
+		var synced atomic.Pointer[[]byte]
+		g.setSync(func(f *os.File) error {
+			data, err := os.ReadFile(f.Name())
+			synced.Store(&data)
+			return err
+		})
+		pass(time.Minute + 5*time.Second)
+		for _, want := range []int{18, 16} { // the second pair has been sent in this very instant
+			dir := copyOf(t, g.config.Dir)
+			_, withoutBoot, _ := bytes.Cut(*synced.Load(), []byte("\n"))
+			check(t, os.WriteFile(filepath.Join(dir, "runs.log"), withoutBoot, 0o600))
+			equal(t, "runs made up", len(newRig(t, Config{Dir: dir}).take()), want)
+			pass(55 * time.Second)
+		}
 	})
 }

@@ -23,10 +23,9 @@ type call struct {
 
 type methods map[string]func(*Service, call) error
 
-var (
-	listsSchedules = methods{http.MethodGet: (*Service).listSchedules, http.MethodPost: (*Service).listSchedules}
-	listsJobs      = methods{http.MethodGet: (*Service).listJobs, http.MethodPost: (*Service).listJobs}
-)
+func listing(handle func(*Service, call) error) methods {
+	return methods{http.MethodGet: handle, http.MethodHead: handle, http.MethodPost: handle}
+}
 
 // routes are tried in order. An http.ServeMux would redirect a path to replay
 // that it finds unclean, and so change it.
@@ -34,17 +33,18 @@ var routes = []struct {
 	pattern *regexp.Regexp // of the escaped path; its group is call.arg
 	methods methods
 }{
-	{regexp.MustCompile(`^/schedules(?:/list)?/?()$`), listsSchedules},
+	{regexp.MustCompile(`^/schedules(?:/list)?/?()$`), listing((*Service).listSchedules)},
 	{regexp.MustCompile(`^/schedules/schedule(?:/|$)(.*)`), methods{http.MethodPost: (*Service).putSchedule}},
 	{regexp.MustCompile(`^/schedules/delete/([^/]*)/?$`), methods{http.MethodPost: (*Service).deleteSchedule}},
 	{regexp.MustCompile(`^/schedules/([^/]+)/?$`), methods{
 		http.MethodGet:    (*Service).getSchedule,
+		http.MethodHead:   (*Service).getSchedule,
 		http.MethodPut:    (*Service).putSchedule,
 		http.MethodDelete: (*Service).deleteSchedule,
 	}},
-	{regexp.MustCompile(`^/jobs(?:/list)?/?()$`), listsJobs},
+	{regexp.MustCompile(`^/jobs(?:/list)?/?()$`), listing((*Service).listJobs)},
 	{regexp.MustCompile(`^/jobs/run(/.*|$)`), methods{http.MethodPost: (*Service).runJob}},
-	{regexp.MustCompile(`^/jobs/([^/]+)/?$`), methods{http.MethodGet: (*Service).getJob}},
+	{regexp.MustCompile(`^/jobs/([^/]+)/?$`), methods{http.MethodGet: (*Service).getJob, http.MethodHead: (*Service).getJob}},
 }
 
 // ServeHTTP serves the routes that the package comment lists.
@@ -55,8 +55,11 @@ func (s *Service) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		if errors.Is(err, errPoolFull) {
 			w.Header().Set("Retry-After", "1")
 		}
-		shown := public(err)
-		http.Error(w, shown.reason, shown.code)
+		if shown := public(err); shown == errNotModified {
+			w.WriteHeader(shown.code)
+		} else {
+			http.Error(w, shown.reason, shown.code)
+		}
 	}
 }
 
@@ -80,10 +83,7 @@ func (s *Service) serve(w http.ResponseWriter, r *http.Request) error {
 }
 
 func route(w http.ResponseWriter, r *http.Request) (handle func(*Service, call) error, arg string, err error) {
-	method, path := r.Method, escapedPath(r.URL)
-	if method == http.MethodHead {
-		method = http.MethodGet
-	}
+	path := escapedPath(r.URL)
 	if len(path) > 2*maxURI { // too long for any route, and not worth matching
 		return nil, "", errURITooLong
 	}
@@ -92,7 +92,7 @@ func route(w http.ResponseWriter, r *http.Request) (handle func(*Service, call) 
 		if m == nil {
 			continue
 		}
-		if handle := route.methods[method]; handle != nil {
+		if handle := route.methods[r.Method]; handle != nil {
 			return handle, m[1], nil
 		}
 		allowed := strings.Join(slices.Sorted(maps.Keys(route.methods)), ", ")

@@ -81,19 +81,19 @@ func TestListThroughTheLifeOfASchedule(t *testing.T) {
 				equal(t, "type", w.Header().Get("Content-Type"), "application/json")
 			}
 		}
-		const shape = `{"schedules":[{"id":"` + idA + `","status":"%s","start":"1000","seconds":60,"cron":null,"zone":"UTC",` +
-			`"next":"2000-01-01T%sZ","request":{"raw":"POST /x?a=1 HTTP/1.1\r\nContent-Type: text/csv\r\n\r\nhi",` +
-			`"method":"POST","uri":"/x?a=1","entity":"hi"},%s,"error":null}],"anyExists":true}`
+		const shape = `{"schedules":[{"id":"` + idA + `","status":"%s","start":"1000","seconds":60,"cron":null,"expression":null,"zone":"UTC",` +
+			`"next":"2000-01-01T%sZ","skipped":0,"request":{"raw":"POST /x?a=1 HTTP/1.1\r\nContent-Type: text/csv\r\n\r\nhi",` +
+			`"method":"POST","uri":"/x?a=1","entity":"hi"},%s,"stuck":0}],"anyExists":true}`
 
 		expect(`{"schedules":[],"anyExists":false}`)
 		g.must(201, "POST", postA+"/1000/60/x?a=1", "hi", "Content-Type", "text/csv")
-		expect(fmt.Sprintf(shape, "idle", "10:00:00", `"response":null,"started":null,"completed":null,"duration":null`))
+		expect(fmt.Sprintf(shape, "idle", "10:00:00", `"response":null,"started":null,"completed":null,"duration":null,"error":null,"outcome":null`))
 		pass(10*time.Hour + time.Second)
-		expect(fmt.Sprintf(shape, "running", "10:01:00", `"response":null,"started":"2000-01-01T10:00:00Z","completed":null,"duration":null`))
+		expect(fmt.Sprintf(shape, "running", "10:01:00", `"response":null,"started":"2000-01-01T10:00:00Z","completed":null,"duration":null,"error":null,"outcome":null`))
 		pass(time.Second)
 		expect(fmt.Sprintf(shape, "idle", "10:01:00",
 			`"response":{"raw":"HTTP/1.1 201 Created\r\nContent-Type: text/plain\r\n\r\nmade","code":201,"status":"Created","entity":"made","truncated":false},`+
-				`"started":"2000-01-01T10:00:00Z","completed":"2000-01-01T10:00:01.5Z","duration":1.5`))
+				`"started":"2000-01-01T10:00:00Z","completed":"2000-01-01T10:00:01.5Z","duration":1.5,"error":null,"outcome":"completed"`))
 		g.must(200, "POST", "/schedules/delete/"+idA, "")
 		expect(`{"schedules":[],"anyExists":false}`)
 	})
@@ -147,26 +147,6 @@ func TestAScheduleNeverOverlapsItselfOrWhatItReplaced(t *testing.T) {
 	})
 }
 
-func TestPuttingACronAgainKeepsTheFireTimeThatIsDue(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		g := newRig(t, Config{})
-		const body = `{"cron": "@hourly", "path": "/x"}`
-		g.must(201, "PUT", putA, body)
-		writers := g.schedules.writers
-		for range cap(writers) { // as when thousands of others are due too
-			writers <- struct{}{}
-		}
-		pass(time.Hour + time.Second)
-		g.must(200, "PUT", putA, body)
-		for range cap(writers) {
-			<-writers
-		}
-		g.expect("01:00:01 POST /x")
-		g.must(200, "PUT", putA, body)
-		g.expect()
-	})
-}
-
 func TestLimitOnSchedulesHoldsUnderContention(t *testing.T) {
 	g := newRig(t, Config{Dir: t.TempDir(), MaxSchedules: 5})
 	var wg sync.WaitGroup
@@ -212,5 +192,91 @@ func TestAScheduleDeletedAndMadeAgainWaitsForItsOldRun(t *testing.T) {
 		pass(time.Hour - 2*time.Second)
 		g.expect("00:00:00 POST /old", "00:01:00 POST /new")
 		equal(t, "status", g.a().Status, "idle")
+	})
+}
+
+func TestPuttingACronAgainKeepsTheFireTimeThatIsDue(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := newRig(t, Config{MaxJobs: 1, App: sleeper(2 * time.Minute)})
+		g.must(201, "PUT", putA, `{"cron": "@hourly", "path": "/x"}`)
+		pass(59 * time.Minute)
+		g.must(202, "POST", "/jobs/run/ahead", "")
+		pass(time.Minute + time.Second)
+		g.must(200, "PUT", putA, `{"cron": "0 0 * * * ?", "path": "/y"}`)
+		equal(t, "status", g.a().Status, "waiting")
+		pass(5 * time.Minute)
+		g.must(200, "PUT", putA, `{"cron": "@hourly", "path": "/y"}`)
+		g.expect("00:59:00 POST /ahead", "01:01:00 POST /y")
+	})
+}
+
+func TestAnUnchangedScheduleKeepsItsTiming(t *testing.T) {
+	const (
+		daily   = `{"seconds": 86400, "path": "/x"}`
+		started = `{"seconds": 600, "start": "0005", "path": "/x"}`
+	)
+	// The first is put at 00:00, and the second at 00:07, at 00:08, and at 00:09 after a restart.
+	for name, c := range map[string]struct {
+		first, second string
+		want          []string
+	}{
+		"interval":         {daily, `{"path": "/x", "seconds": "86400", "headers": {}}`, []string{"00:00:00 POST /x"}},
+		"another interval": {daily, `{"seconds": 86399, "path": "/x"}`, []string{"00:00:00 POST /x", "00:07:00 POST /x"}},
+		"another path":     {daily, `{"seconds": 86400, "path": "/y"}`, []string{"00:00:00 POST /x", "00:07:00 POST /y"}},
+		"another body":     {daily, `{"seconds": 86400, "path": "/x", "body": "b"}`, []string{"00:00:00 POST /x"}},
+		"another method":   {daily, `{"seconds": 86400, "path": "/x", "method": "GET"}`, []string{"00:00:00 POST /x", "00:07:00 GET /x"}},
+		"start":            {started, `{"seconds": 600, "start": "0:05", "zone": "utc", "path": "/x"}`, []string{"00:05:00 POST /x", "00:15:00 POST /x"}},
+		"start, new path":  {started, `{"seconds": 600, "start": "0005", "path": "/y"}`, []string{"00:05:00 POST /x", "00:15:00 POST /y"}},
+		"another start":    {started, `{"seconds": 600, "start": "0012", "path": "/x"}`, []string{"00:05:00 POST /x", "00:12:00 POST /x"}},
+		"another zone":     {started, `{"seconds": 600, "start": "0005", "zone": "Asia/Tokyo", "path": "/x"}`, []string{"00:05:00 POST /x"}},
+		"another cron":     {`{"cron": "5,15 * * * *", "path": "/x"}`, `{"cron": "6,16 * * * *", "path": "/x"}`, []string{"00:05:00 POST /x", "00:16:00 POST /x"}},
+		"cron, new zone":   {`{"cron": "15 0 * * *", "path": "/x"}`, `{"cron": "15 0 * * *", "zone": "Asia/Tokyo", "path": "/x"}`, nil},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				g := newRig(t, Config{Dir: t.TempDir()})
+				g.must(201, "PUT", putA, c.first)
+				pass(7 * time.Minute)
+				g.must(200, "PUT", putA, c.second)
+				pass(time.Minute)
+				g.must(200, "PUT", putA, c.second)
+				g.restart(time.Minute)
+				g.must(200, "PUT", putA, c.second)
+				pass(10 * time.Minute)
+				g.expect(c.want...)
+			})
+		})
+	}
+}
+
+func TestAScheduleShowsHowManyItSkipped(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := newRig(t, Config{Dir: t.TempDir(), App: sleeper(25 * time.Second)})
+		g.must(201, "POST", postA+"/10/x", "")
+		pass(11 * time.Second)
+		equal(t, "during the run", g.a().Skipped, 1)
+		g.must(200, "POST", postA+"/10/x", "")
+		pass(45 * time.Second)
+		g.restart(0)
+		equal(t, "after two runs and a restart", g.a().Skipped, 4)
+		pass(15 * time.Second)
+		contains(t, g.must(200, "GET", "/schedules/list", "", "Accept", browserAccept).Body.String(), "5 skipped")
+		g.must(200, "POST", postA+"/60/x", "")
+		equal(t, "with a new timing", g.a().Skipped, 0)
+	})
+}
+
+func TestACreateOnItsWayToDiskCountsTowardTheLimit(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := newRig(t, Config{Dir: t.TempDir(), MaxSchedules: 2})
+		disk, codes := g.holdSyncs(), make(chan int, 3)
+		for i := range cap(codes) {
+			go func() { codes <- send(g, "POST", "/schedules/schedule/"+numberedID(i)+"/1000/60/x", "").Code }()
+			synctest.Wait()
+		}
+		equal(t, "writes going side by side", disk.held.Load(), 2)
+		equal(t, "answers so far", len(codes), 1)
+		close(disk.open)
+		equal(t, "codes", []int{<-codes, <-codes, <-codes}, []int{409, 201, 201})
 	})
 }

@@ -1,206 +1,172 @@
 package httpsched
 
 import (
-	"cmp"
 	"context"
-	"fmt"
-	"hash/maphash"
 	"log/slog"
-	"maps"
 	"net/http"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/cronexpr/cronexpr/httpsched/internal/replay"
 	"github.com/cronexpr/cronexpr/httpsched/internal/store"
 	"github.com/cronexpr/cronexpr/runner"
 )
 
-// A schedule is all that is stored under an id.
-type schedule struct {
-	ID string `json:"id"`
-	timing
-	Request replay.Request `json:"request"`
-
-	// Through is the time up to which every fire time has been dealt with. After
-	// a restart, the latest one that has passed since is run.
-	Through time.Time   `json:"through"`
-	Run     *replay.Run `json:"run,omitempty"` // the latest
-}
-
-// Check implements store.Schedule.
-func (c schedule) Check(id string) error {
-	if c.ID != id {
-		return fmt.Errorf("it holds the schedule %s, and must be named after it", quote(c.ID))
-	}
-	return cmp.Or(c.check(), checkRequest(c.Request))
-}
-
-// A snapshot is a schedule and what it is doing.
-type snapshot struct {
-	schedule
-	running bool
-	next    time.Time
-}
-
-// An entry is a schedule in force. Replacing the schedule makes a new entry.
-type entry struct {
-	schedule              // changed only with both the id's lock and scheduler.mu
-	handlers atomic.Int32 // that have not returned
-}
-
 // A scheduler keeps the schedules in memory, on disk and in the runner alike.
 // Each change goes to disk first, so one that fails there has changed nothing.
 type scheduler struct {
-	config *Config
-	app    *replay.Player
-	jobs   *pool
-	disk   *store.Store[schedule]
+	pool   *pool
+	disk   *store.Store[schedule, progress]
 	runner *runner.Runner
+	limit  int
 
 	// open ends when no more runs may start, not even those already due.
 	open context.Context
 	shut context.CancelFunc
 
-	// locks order the changes to one id, and let others use the disk meanwhile.
-	locks [256]sync.Mutex
-	seed  maphash.Seed
-	// writers holds a token for each run that is writing. Thousands may be due
-	// at once: they must neither take a thread each nor hold up callers.
-	writers chan struct{}
-
-	mu      sync.Mutex // never held while writing
-	entries map[string]*entry
-	pending int // new ids on their way to disk, which count toward the limit
+	mu      sync.Mutex // taken after an entry's, and never held while writing
+	entries []*entry   // in order of id, with those still on their way to disk
 }
 
-func newScheduler(config *Config, app *replay.Player, jobs *pool, disk *store.Store[schedule]) *scheduler {
-	open, shut := context.WithCancel(app.Life)
-	return &scheduler{
-		config: config, app: app, jobs: jobs, disk: disk, open: open, shut: shut,
-		runner:  runner.New(runner.Config{Location: config.Location}),
-		seed:    maphash.MakeSeed(),
-		writers: make(chan struct{}, 16),
-		entries: map[string]*entry{},
+func newScheduler(config *Config, p *pool, disk *store.Store[schedule, progress]) *scheduler {
+	s := &scheduler{pool: p, disk: disk, limit: config.MaxSchedules}
+	// The pool is the bound. This one lets a crowd wait without a goroutine each.
+	going := config.MaxJobs
+	if disk.UndoesIntents() {
+		going = max(going, going+lookahead) // without overflow
 	}
+	s.runner = runner.New(runner.Config{
+		Location:      config.Location,
+		MaxConcurrent: going,
+		OnEvent:       func(runner.Event) {}, // or it would log as skipped the runs that a restart makes up
+	})
+	s.open, s.shut = context.WithCancel(p.app.Life)
+	return s
 }
 
 // start puts the stored schedules in force. It is called before anything else.
-func (s *scheduler) start(stored []schedule) error {
-	for _, c := range stored {
-		if c.Run != nil && c.Run.Response == nil {
-			c.Run = c.Run.Fail(interrupted)
-			c.Run.Log("schedule/" + c.ID)
+func (s *scheduler) start(stored []store.Saved[schedule, progress]) error {
+	for _, saved := range stored { // in order of id
+		e := s.newEntry(saved.Schedule.ID)
+		e.schedule = saved.Schedule
+		if saved.Note != nil && saved.Note.Series == e.Series {
+			e.progress = *saved.Note
 		}
-		if err := s.install(&entry{schedule: c}); err != nil {
+		if e.Run != nil && e.Run.Response == nil {
+			e.Run = e.Run.Fail(interrupted)
+			e.Run.Log(e.origin())
+			s.note(e)
+		}
+		s.entries = append(s.entries, e)
+		if err := s.install(e); err != nil {
 			return err
 		}
 	}
 	s.runner.Start()
+	s.followClock()
 	return nil
 }
 
-// stop starts no more runs, and waits until those going have been recorded.
+// stop, after shut, waits until the runs that are going have been recorded.
 func (s *scheduler) stop() {
-	s.shut()
+	s.followClock()
 	_ = s.runner.Shutdown(context.Background()) // fails only if the context ends
 }
 
+// followClock takes Through back to now where the runner has, because the clock
+// was corrected. Else a fire time that passes before the next start is lost.
+func (s *scheduler) followClock() {
+	for _, e := range s.list() {
+		e.mu.Lock()
+		if now := time.Now(); !e.gone && !e.waiting && e.Through.After(now) {
+			if next := e.snapshot().next; !next.IsZero() && !next.After(e.Through) {
+				e.Through = now.UTC()
+				s.note(e)
+			}
+		}
+		e.mu.Unlock()
+	}
+}
+
+func (s *scheduler) newEntry(id string) *entry {
+	return &entry{id: id, runner: s.runner, stuck: new(atomic.Int32)}
+}
+
+// install hands e to the runner, which has its first run wait for any that is
+// still going under the same id.
 func (s *scheduler) install(e *entry) error {
-	s.entries[e.ID] = e
+	e.earlier = e.Skipped
+	series := e.Series
 	return s.runner.Add(runner.Job{
-		Name:    e.ID,
-		Trigger: e.trigger(),
+		Name:    e.id,
+		Trigger: e.trigger(e.Run == nil),
 		LastRun: e.Through,
 		Run: func(ctx context.Context) error {
-			s.fire(e, runner.ScheduledAt(ctx))
+			s.fire(firing{e, series, runner.ScheduledAt(ctx)})
 			return nil
 		},
 	})
 }
 
-// lock holds off other changes to id, and returns its entry, if it has one.
-func (s *scheduler) lock(id string) (e *entry, unlock func()) {
-	l := &s.locks[maphash.String(s.seed, id)%uint64(len(s.locks))]
-	l.Lock()
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.entries[id], l.Unlock
-}
-
-// put creates or replaces a schedule, which counts its fire times from now.
-func (s *scheduler) put(id string, t timing, q replay.Request, now time.Time) (_ snapshot, created bool, err error) {
-	e := &entry{schedule: schedule{ID: id, timing: t, Request: q, Through: now.UTC()}}
-	if t.Anchor.Equal(now) {
-		e.Through = e.Through.Add(-1) // the first run is at once
-	}
-	old, unlock := s.lock(id)
-	defer unlock()
-	var before *schedule
-	if old != nil {
-		before = &old.schedule
-		if s.continues(old, t, now) {
-			e.Through = old.Through
-		}
-	} else if err := s.reserve(); err != nil {
+// put creates or replaces a schedule. It asks allow first, with nil if there is
+// none to replace.
+func (s *scheduler) put(c schedule, allow func(*schedule) error) (_ snapshot, created bool, err error) {
+	e, created, err := s.lockOrCreate(c.ID)
+	if err != nil {
 		return snapshot{}, false, err
 	}
-	err = s.write(id, &e.schedule, before)
+	defer e.mu.Unlock()
+	var old *schedule
+	if !created {
+		old = &e.schedule
+	}
+	continues := !created && c.continues(old)
+	if continues {
+		c.Anchor, c.progress = old.Anchor, old.progress
+	}
+	if err = allow(old); err == nil {
+		err = s.write(c.ID, &c, old)
+	}
+	if err != nil {
+		if created {
+			s.drop(e)
+		}
+		return snapshot{}, false, err
+	}
 
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if old == nil {
-		s.pending--
+	if !c.Request.Equal(e.Request) {
+		e.stuck = new(atomic.Int32)
 	}
-	if err == nil && old != nil {
-		err = s.runner.Remove(id)
-	}
-	if err == nil {
+	e.schedule = c
+	if !continues {
+		_ = s.runner.Remove(c.ID) // a new one is not there
+		e.waiting = false
 		err = s.install(e)
 	}
-	return s.snapshot(e), old == nil, err
+	return e.snapshot(), created, err
 }
 
-// continues reports whether t, put at now, should go on from where e has got
-// to. A cron that is put again, as at each deployment, must neither lose a fire
-// time that is due nor repeat one that was claimed since now.
-func (s *scheduler) continues(e *entry, t timing, now time.Time) bool {
-	switch {
-	case t.Seconds != 0 || t.Expression.String() != e.Expression.String():
-		return false
-	case e.Through.After(time.Now()):
-		return false // left by a clock that was wrong
+// remove deletes a schedule if allow agrees. A run that is going is left to finish.
+func (s *scheduler) remove(id string, allow func(*schedule) error) (snapshot, error) {
+	e := s.find(id)
+	if e != nil {
+		e.mu.Lock()
+		defer e.mu.Unlock()
 	}
-	return e.Run == nil || e.Run.Response != nil || e.Through.After(now) // what fell due during a run was skipped
-}
-
-func (s *scheduler) reserve() error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if limit := s.config.MaxSchedules; len(s.entries)+s.pending >= limit {
-		return refusal(http.StatusConflict, "the limit of %d schedules is reached; delete one first", limit)
-	}
-	s.pending++
-	return nil
-}
-
-// remove deletes a schedule. A run of it that is going is left to finish.
-func (s *scheduler) remove(id string) (snapshot, error) {
-	e, unlock := s.lock(id)
-	defer unlock()
-	if e == nil {
+	if e == nil || e.gone {
 		return snapshot{}, errNoSchedule(id)
+	}
+	if err := allow(&e.schedule); err != nil {
+		return snapshot{}, err
 	}
 	if err := s.write(id, nil, &e.schedule); err != nil {
 		return snapshot{}, err
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	delete(s.entries, id)
-	err := s.runner.Remove(id)
-	return s.snapshot(e), err
+	last := e.snapshot()
+	last.next = time.Time{}
+	defer s.drop(e) // only then may the id be added again
+	return last, s.runner.Remove(id)
 }
 
 func errNoSchedule(id string) error {
@@ -217,33 +183,58 @@ func (s *scheduler) write(id string, after, before *schedule) error {
 	return nil
 }
 
-func (s *scheduler) get(id string) (snapshot, bool) {
+// lockOrCreate returns the entry of id, locked. One that it creates is empty,
+// and already counts toward the limit.
+func (s *scheduler) lockOrCreate(id string) (e *entry, created bool, err error) {
+	for {
+		s.mu.Lock()
+		i, found := searchCursor(s.entries, id)
+		if !found {
+			defer s.mu.Unlock()
+			if len(s.entries) >= s.limit {
+				return nil, false, refusal(http.StatusConflict, "the limit of %d schedules is reached; delete one first", s.limit)
+			}
+			e = s.newEntry(id)
+			e.mu.Lock()
+			s.entries = slices.Insert(s.entries, i, e)
+			return e, true, nil
+		}
+		e = s.entries[i]
+		s.mu.Unlock()
+		if e.mu.Lock(); !e.gone {
+			return e, false, nil
+		}
+		e.mu.Unlock()
+	}
+}
+
+// drop takes e, which is locked, out of the list.
+func (s *scheduler) drop(e *entry) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if e := s.entries[id]; e != nil {
-		return s.snapshot(e), true
+	i, _ := searchCursor(s.entries, e.id)
+	s.entries, e.gone = slices.Delete(s.entries, i, i+1), true
+}
+
+// find returns the entry of id, or nil.
+func (s *scheduler) find(id string) *entry {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if i, found := searchCursor(s.entries, id); found {
+		return s.entries[i]
+	}
+	return nil
+}
+
+func (s *scheduler) get(id string) (snapshot, bool) {
+	if e := s.find(id); e != nil {
+		return e.current()
 	}
 	return snapshot{}, false
 }
 
-// list returns the schedules in order of id. It takes the lock for each in turn,
-// so that a long list holds up no run.
-func (s *scheduler) list() []snapshot {
+func (s *scheduler) list() []*entry {
 	s.mu.Lock()
-	ids := slices.AppendSeq(make([]string, 0, len(s.entries)), maps.Keys(s.entries))
-	s.mu.Unlock()
-	slices.Sort(ids)
-	list := make([]snapshot, 0, len(ids))
-	for _, id := range ids {
-		if c, ok := s.get(id); ok {
-			list = append(list, c)
-		}
-	}
-	return list
-}
-
-// snapshot expects s.mu to be held.
-func (s *scheduler) snapshot(e *entry) snapshot {
-	status, _ := s.runner.Status(e.ID)
-	return snapshot{e.schedule, status.Running > 0, status.Next}
+	defer s.mu.Unlock()
+	return slices.Clone(s.entries)
 }

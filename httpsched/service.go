@@ -63,7 +63,9 @@ type Config struct {
 	// MaxSchedules limits the number of schedules. The default is 20,000.
 	MaxSchedules int
 
-	// MaxJobs limits the jobs running at one time. The default is 64.
+	// MaxJobs limits the replays going at one time, of jobs and schedules
+	// together. A run that is due waits its turn, and a caller's job is refused.
+	// The default is 64.
 	MaxJobs int
 }
 
@@ -99,8 +101,9 @@ type Service struct {
 }
 
 // New returns a Service that is already running, with the schedules found in
-// Config.Dir. It fails, and leaves the directory as it was, if a schedule's file
-// is damaged or of a newer format, or if another Service is using it.
+// Config.Dir. It fails if it cannot write there. It also fails, and leaves the
+// directory as it was, if a file is damaged or of a newer format, or if another
+// Service is using it.
 func New(config Config) (*Service, error) {
 	s, err := open(config, (*os.File).Sync)
 	if err != nil {
@@ -114,18 +117,16 @@ func open(config Config, syncFile func(*os.File) error) (*Service, error) {
 	if err := config.complete(); err != nil {
 		return nil, err
 	}
-	disk, stored, err := store.Open[schedule](config.Dir, syncFile)
+	disk, stored, err := store.Open[schedule, progress](config.Dir, syncFile)
 	if err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	app := &replay.Player{App: config.App, Prepare: config.Prepare, Timeout: config.Timeout, Life: ctx}
 	s := &Service{config: config, cancel: cancel, jobs: newPool(app, config.MaxJobs)}
-	s.schedules = newScheduler(&s.config, app, s.jobs, disk)
+	s.schedules = newScheduler(&s.config, s.jobs, disk)
 	s.stop = sync.OnceValue(func() error {
-		s.mu.Lock()
-		s.closed = true
-		s.mu.Unlock()
+		s.refuse()
 		s.schedules.stop() // first, as a schedule may yet start a job
 		s.jobs.wait()
 		s.cancel()
@@ -147,13 +148,29 @@ func (s *Service) Close() error {
 
 // Shutdown is like Close, but first lets the replays that are going finish. If
 // ctx ends before they have, it cancels them and returns the context's error.
+//
+// A replayed handler stops its own Service by calling Shutdown with its request's
+// context, or one derived from it. That call returns nil without waiting.
 func (s *Service) Shutdown(ctx context.Context) error {
+	if s.jobs.app.Gave(ctx) {
+		s.refuse()
+		go s.stop() //nolint:errcheck // A later Close or Shutdown returns it.
+		return nil
+	}
 	inTime := context.AfterFunc(ctx, s.cancel)
 	err := s.stop()
 	if !inTime() {
 		return cmp.Or(err, ctx.Err())
 	}
 	return err
+}
+
+// refuse lets no more requests in, and no more runs start.
+func (s *Service) refuse() {
+	s.schedules.shut()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.closed = true
 }
 
 func (s *Service) isClosed() bool {

@@ -25,6 +25,8 @@ func TestVersion1Opens(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		time.Sleep(time.Until(time.Date(2026, 3, 2, 10, 30, 0, 0, time.UTC)))
 		g := newRig(t, Config{Dir: dir})
+		synctest.Wait()
+		g.restart(0) // now from what the migration left
 		g.expect("10:30:00 POST /missed")
 
 		var got []string
@@ -46,7 +48,7 @@ func TestVersion1Opens(t *testing.T) {
 			`start= seconds=7200 cron= zone= next=2026-03-02T12:00:00.25Z "POST /panic HTTP/1.1\r\n\r\n"
   10:00:00 to 10:00:00, 0s "HTTP/1.1 500 Internal Server Error\r\n\r\nthe handler panicked; see …" cut=false error=the handler panicked; see the server's log`,
 			`start= seconds=7200 cron= zone= next=2026-03-02T12:00:00.25Z "POST /slow HTTP/1.1\r\n\r\n"
-  10:00:00 to 00:00:00, 0s "HTTP/1.1 503 Service Unavailable\r\n\r\nthe process ended before the…" cut=false error=` + interrupted.Reason,
+  10:00:00 to 00:00:00, 0s "HTTP/1.1 503 Service Unavailable\r\n\r\nthe outcome is not known: th…" cut=false error=` + interrupted.Reason,
 			`start= seconds=420 cron= zone= next=2026-03-02T10:35:00.25Z "POST /missed HTTP/1.1\r\n\r\n"
   10:30:00 to 10:30:00, 0s "HTTP/1.1 200 OK\r\n\r\ndone" cut=false error=`,
 		})
@@ -75,7 +77,7 @@ func TestNewNamesABadFileAndTouchesNothing(t *testing.T) {
 		{id, strings.Repeat("\x00", len(good)), "damaged"},
 		{id, "{}", "format version"},
 		{id, strings.Replace(good, `"seconds":3600`, `"seconds":3601`, 1), "checksum"},
-		{id, strings.Replace(good, `"version":1`, `"version":2`, 1), "version 2 is newer"},
+		{id, strings.Replace(good, `"version":1`, `"version":3`, 1), "version 3 is newer"},
 		{id, `{"version":12,"sha256":""}`, "version 12 is newer"},
 		{idB, good, "must be named after it"},
 		{strings.ToUpper(idB), good, "must be named after it"},
@@ -111,7 +113,7 @@ func TestFilesArePrivate(t *testing.T) {
 	}
 	dir := filepath.Join(t.TempDir(), "a", "b")
 	newRig(t, Config{Dir: dir}).must(201, "POST", postA+"/60/x", "")
-	for path, want := range map[string]os.FileMode{dir: 0o700, filepath.Dir(dir): 0o700, filepath.Join(dir, idA+fileSuffix): 0o600} {
+	for path, want := range map[string]os.FileMode{dir: 0o700, filepath.Dir(dir): 0o700, filepath.Join(dir, idA+fileSuffix): 0o600, filepath.Join(dir, "runs.log"): 0o600} {
 		info, err := os.Stat(path)
 		check(t, err)
 		equal(t, path, info.Mode().Perm(), want)
@@ -146,7 +148,7 @@ func TestAFailedWriteChangesNothing(t *testing.T) {
 				g := newRig(t, Config{Dir: filepath.Join(t.TempDir(), "store"), MaxSchedules: 2})
 				g.must(201, "POST", postA+"/60/kept", "")
 				synctest.Wait()
-				listed, stored := g.list(), files(t, g.config.Dir)
+				listed := g.list()
 
 				mend := sabotage(t, g)
 				g.must(500, "POST", postB+"/60/created", "")
@@ -155,13 +157,11 @@ func TestAFailedWriteChangesNothing(t *testing.T) {
 				contains(t, log.String(), "cannot store a schedule", idB)
 				equal(t, "schedules", g.list(), listed)
 				mend()
-				equal(t, "files", files(t, g.config.Dir), stored)
+				equal(t, "after a restart", newRig(t, Config{Dir: copyOf(t, g.config.Dir)}).list(), listed)
+				equal(t, "files", len(files(t, g.config.Dir)), 2)
 
-				mend = sabotage(t, g)
 				pass(time.Minute)
 				g.expect("00:00:00 POST /kept", "00:01:00 POST /kept")
-				contains(t, log.String(), "cannot store a run")
-				mend()
 				g.must(201, "POST", postB+"/60/created", "") // the failure took no place under the limit
 			})
 		})
@@ -199,5 +199,26 @@ func TestVersion1WeekdaysKeepTheirMeaning(t *testing.T) {
 			got = append(got, line)
 		}
 		equal(t, "fire times", got, want)
+	})
+}
+
+// The files in testdata/v2 are what a power cut left at 10:04. Never change them.
+func TestVersion2Opens(t *testing.T) {
+	dir := copyOf(t, "testdata/v2")
+	synctest.Test(t, func(t *testing.T) {
+		time.Sleep(time.Until(time.Date(2026, 3, 2, 10, 30, 0, 0, time.UTC)))
+		g := newRig(t, Config{Dir: dir})
+		g.expect("10:30:00 POST /replaced")
+		var got []string
+		for _, v := range g.list() {
+			got = append(got, fmt.Sprintf("%s next=%s skipped=%d started=%s %s %d",
+				v.Request.URI, v.Next.Format("02T15:04"), v.Skipped, v.Started.Format("15:04"), *v.Outcome, v.Response.Code))
+		}
+		equal(t, "schedules", got, []string{
+			"/done next=03T10:01 skipped=1 started=10:01 completed 200",
+			"/going next=02T11:01 skipped=0 started=10:01 unknown 503",
+			"/intended next=03T10:03 skipped=0 started=10:03 unknown 503",
+			"/replaced next=03T10:20 skipped=0 started=10:30 completed 200",
+		})
 	})
 }

@@ -36,12 +36,33 @@ func (t *timing) check() error {
 	return nil
 }
 
-func (t *timing) trigger() runner.Trigger {
+// sameTimes reports whether t and other were asked for the same times. An anchor
+// says only when they were asked.
+func (t *timing) sameTimes(other *timing) bool {
+	if t.Seconds == 0 && other.Seconds == 0 {
+		return t.Expression.Equal(other.Expression)
+	}
+	return t.Seconds == other.Seconds && t.Start == other.Start && t.Zone == other.Zone
+}
+
+// trigger returns t's fire times, given whether the schedule is yet to run.
+func (t *timing) trigger(fresh bool) runner.Trigger {
 	if t.Seconds == 0 {
 		return runner.Cron(t.Expression)
 	}
-	return runner.FixedRate(time.Duration(t.Seconds) * time.Second).From(t.Anchor)
+	// The grid reaches a century back from its anchor. Else an anchor that was
+	// read from a clock a year ahead would silence the schedule for a year.
+	period := time.Duration(t.Seconds) * time.Second
+	rate := runner.FixedRate(period)
+	grid := rate.From(t.Anchor.Add(-time.Duration(maxSeconds/t.Seconds) * period))
+	if fresh && t.Start != "" {
+		return runner.Union(grid.Until(t.Anchor.Add(-longestWait)), rate.From(t.Anchor)) // a gap, to wait for the start
+	}
+	return grid
 }
+
+// longestWait is the most that a clock can take to show a time of day again.
+const longestWait = 27 * time.Hour
 
 var (
 	startPattern  = regexp.MustCompile(`^([01]\d|2[0-3]|\d:|[01]\d:|2[0-3]:)([0-5]\d)$`)
@@ -126,15 +147,7 @@ func cutSegment(path string) (segment, rest string, found bool) {
 func cronTiming(text string, p cronexpr.Parser, fallback *time.Location) (timing, error) {
 	e, err := p.Parse(text)
 	if err != nil {
-		// A hint that names the Go API is of no use over HTTP.
-		var syntax *cronexpr.SyntaxError
-		if errors.As(err, &syntax) && (syntax.Code == "interval" || syntax.Code == "off" || syntax.Code == "large-step") {
-			syntax.Code, syntax.Hint = "", "for an interval, give seconds in place of cron"
-			if text == "-" {
-				syntax.Hint = "to stop a schedule, delete it"
-			}
-		}
-		return timing{}, badRequest("cron: %s", strings.TrimPrefix(err.Error(), "cronexpr: "))
+		return timing{}, badCron(err)
 	}
 	loc := e.Location()
 	switch {
@@ -151,6 +164,26 @@ func cronTiming(text string, p cronexpr.Parser, fallback *time.Location) (timing
 	}
 	return timing{Expression: e, Cron: text, Zone: loc.String()}, nil
 }
+
+// badCron words a fault in an expression for a caller, who has JSON and not Go.
+func badCron(err error) error {
+	if syntax := new(cronexpr.SyntaxError); errors.As(err, &syntax) {
+		switch syntax.Code {
+		case "interval", "large-step":
+			syntax.Hint = `for an interval, give "seconds" in place of "cron"`
+		case "off":
+			syntax.Hint = "to stop a schedule, delete it"
+		case "ambiguous-weekday":
+			syntax.Hint += `: add "dialect": "quartz" or "dialect": "spring" to the body`
+		case "bare-eventbridge":
+			syntax.Hint += `: add "dialect": "eventbridge" to the body`
+		}
+		syntax.Code = "" // for which Error adds no way in Go
+	}
+	return badRequest("cron: %s", withoutPackage(err))
+}
+
+func withoutPackage(err error) string { return strings.TrimPrefix(err.Error(), "cronexpr: ") }
 
 func isStorable(loc *time.Location) bool {
 	_, err := cronexpr.MustParse("@daily").In(loc).MarshalText()

@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/cronexpr/cronexpr/httpsched/internal/replay"
@@ -16,13 +15,15 @@ import (
 // so that either can change without the other.
 
 type scheduleView struct {
-	ID      string     `json:"id"`
-	Status  string     `json:"status"`
-	Start   *string    `json:"start"`
-	Seconds *int64     `json:"seconds"`
-	Cron    *string    `json:"cron"`
-	Zone    *string    `json:"zone"`
-	Next    *time.Time `json:"next"`
+	ID         string     `json:"id"`
+	Status     string     `json:"status"`
+	Start      *string    `json:"start"`
+	Seconds    *int64     `json:"seconds"`
+	Cron       *string    `json:"cron"`
+	Expression *string    `json:"expression"`
+	Zone       *string    `json:"zone"`
+	Next       *time.Time `json:"next"`
+	Skipped    int64      `json:"skipped"`
 	runView
 }
 
@@ -44,29 +45,38 @@ type runView struct {
 	Completed *time.Time    `json:"completed"`
 	Duration  *float64      `json:"duration"`
 	Error     *string       `json:"error"`
+	Outcome   *string       `json:"outcome"`
+	Stuck     int32         `json:"stuck"`
 }
 
 type requestView struct {
-	Raw    string `json:"raw"`
+	Raw    text   `json:"raw"`
 	Method string `json:"method"`
 	URI    string `json:"uri"`
-	Entity string `json:"entity"`
+	Entity text   `json:"entity"`
 }
 
 type responseView struct {
-	Raw       string `json:"raw"`
+	Raw       text   `json:"raw"`
 	Code      int    `json:"code"`
 	Status    string `json:"status"`
-	Entity    string `json:"entity"`
+	Entity    text   `json:"entity"`
 	Truncated bool   `json:"truncated"`
 }
 
-func (c snapshot) status() string {
-	if c.running {
-		return "running"
-	}
-	return "idle"
+// A text is bytes that are listed as a JSON string, with no copy made of them.
+type text []byte
+
+func (t text) MarshalText() ([]byte, error) { return t, nil }
+
+// A viewer makes views, each of which lasts until the next is made: they share
+// a buffer, or a list would leave as much garbage as there are bodies.
+type viewer struct {
+	loc *time.Location
+	raw []byte
 }
+
+func (s *Service) viewer() *viewer { return &viewer{loc: s.config.Location} }
 
 func (j job) status() string {
 	switch {
@@ -78,12 +88,13 @@ func (j job) status() string {
 	return "completed"
 }
 
-func (c snapshot) view(loc *time.Location) scheduleView {
+func (c snapshot) view(v *viewer) scheduleView {
 	return scheduleView{
-		ID: c.ID, Status: c.status(),
-		Start: orNull(c.Start), Seconds: orNull(c.Seconds), Cron: orNull(c.Cron), Zone: orNull(c.zone(loc)),
-		Next:    timeOrNull(c.next, loc),
-		runView: viewRun(c.Request, c.Run, loc),
+		ID: c.ID, Status: c.status, Skipped: c.Skipped,
+		Start: orNull(c.Start), Seconds: orNull(c.Seconds), Cron: orNull(c.Cron), Zone: orNull(c.zone(v.loc)),
+		Expression: orNull(c.Expression.In(nil).String()),
+		Next:       timeOrNull(c.next, v.loc),
+		runView:    v.run(c.Request, c.Run, c.stuck),
 	}
 }
 
@@ -102,43 +113,54 @@ func (t *timing) zone(loc *time.Location) string {
 	return t.Zone
 }
 
-func (j job) view(loc *time.Location) jobView {
-	return jobView{acceptedView{j.id, j.status()}, orNull(j.schedule), viewRun(j.request, j.run, loc)}
+func (j job) view(v *viewer) jobView {
+	return jobView{acceptedView{j.id, j.status()}, orNull(j.schedule), v.run(j.request, j.run, j.stuck)}
 }
 
-func viewRun(q replay.Request, r *replay.Run, loc *time.Location) runView {
-	v := runView{Request: requestView{Method: q.Method, URI: q.URI}}
-	v.Request.Raw, v.Request.Entity = message(q.Method+" "+q.URI+" HTTP/1.1", q.Header, q.Body)
+func (v *viewer) run(q replay.Request, r *replay.Run, stuck int32) runView {
+	v.raw = v.raw[:0]
+	raw := v.message(q.Method+" "+q.URI+" HTTP/1.1", q.Header, q.Body)
+	view := runView{Request: requestView{raw, q.Method, q.URI, q.Body}, Stuck: stuck}
 	if r == nil {
-		return v
+		return view
 	}
-	v.Started, v.Completed, v.Error = timeOrNull(r.Started, loc), timeOrNull(r.Completed, loc), orNull(r.Error)
-	if v.Completed != nil {
+	view.Started, view.Completed, view.Error = timeOrNull(r.Started, v.loc), timeOrNull(r.Completed, v.loc), orNull(r.Error)
+	if view.Completed != nil {
 		seconds := r.Duration.Seconds()
-		v.Duration = &seconds
+		view.Duration = &seconds
 	}
 	if a := r.Response; a != nil {
-		v.Response = &responseView{Code: a.Code, Status: http.StatusText(a.Code), Truncated: a.Truncated}
-		v.Response.Raw, v.Response.Entity = message("HTTP/1.1 "+statusLine(a), a.Header, a.Body)
+		raw := v.message("HTTP/1.1 "+statusLine(a), a.Header, a.Body)
+		view.Response = &responseView{raw, a.Code, http.StatusText(a.Code), a.Body, a.Truncated}
+		view.Outcome = orNull(outcome(r))
 	}
-	return v
+	return view
+}
+
+// message returns an HTTP message as text.
+func (v *viewer) message(firstLine string, header map[string]string, body []byte) text {
+	start := len(v.raw)
+	v.raw = append(v.raw, firstLine+"\r\n"...)
+	for _, name := range slices.Sorted(maps.Keys(header)) {
+		v.raw = append(v.raw, name+": "+header[name]+"\r\n"...)
+	}
+	v.raw = append(append(v.raw, "\r\n"...), body...)
+	return v.raw[start:]
+}
+
+// outcome says how a run ended.
+func outcome(r *replay.Run) string {
+	switch {
+	case r.Unknown:
+		return "unknown"
+	case r.Error != "":
+		return "failed"
+	}
+	return "completed"
 }
 
 func statusLine(r *replay.Response) string {
 	return strconv.Itoa(r.Code) + " " + http.StatusText(r.Code)
-}
-
-// message returns an HTTP message as text, and the part of it that is the body.
-func message(firstLine string, header map[string]string, body []byte) (raw, entity string) {
-	var b strings.Builder
-	b.WriteString(firstLine + "\r\n")
-	for _, name := range slices.Sorted(maps.Keys(header)) {
-		b.WriteString(name + ": " + header[name] + "\r\n")
-	}
-	b.WriteString("\r\n")
-	b.Write(body)
-	raw = b.String()
-	return raw, raw[len(raw)-len(body):]
 }
 
 func orNull[T comparable](v T) *T {

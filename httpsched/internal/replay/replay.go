@@ -24,70 +24,109 @@ type Player struct {
 	Life    context.Context // its end cancels every replay
 }
 
-// Send plays q on behalf of origin, such as "job/{id}". It returns by the
-// timeout even if the handler has not, and calls release when the handler has.
-func (p *Player) Send(origin string, q Request, release func()) *Run {
+// A Call is a request to send, with what its sender needs to be told.
+type Call struct {
+	Origin  string // such as "job/{id}"
+	Request Request
+
+	// Enter is called just before App, and may refuse to let the request in.
+	Enter func() bool
+
+	// Stuck is called with 1 if Send returns before the handler has, which Go
+	// cannot end, and with -1 when the handler does return.
+	Stuck func(change int32)
+}
+
+// Send makes a call, and returns by the timeout even if the handler has not. The
+// Run is nil if there was none: Enter refused, or Life ended before it was asked.
+func (p *Player) Send(c Call) *Run {
 	run := Begin()
-	ctx, cancel := context.WithTimeout(context.WithValue(p.Life, markKey{}, origin), p.Timeout)
+	ctx, cancel := context.WithTimeout(context.WithValue(p.Life, markKey{}, p), p.Timeout)
 	defer cancel()
 
-	done := make(chan *Run, 1)
-	go p.serve(ctx, origin, q, func(answer *Response, failure *Failure) {
-		if ctx.Err() != nil { // whatever the handler made of that, it did not finish
-			failure = p.givenUp(ctx)
+	// Whether the request is let in is settled once: by Enter, or by giving up.
+	var gate sync.Once
+	var entered, refused bool
+	enter := func() bool {
+		if ctx.Err() == nil {
+			gate.Do(func() { entered = c.Enter(); refused = !entered })
 		}
-		release()
-		done <- run.End(answer, failure)
-	})
+		return entered
+	}
+	done := make(chan outcome, 1)
+	go p.serve(ctx, c, enter, done)
+	o, returned := p.await(ctx, done)
+	gate.Do(func() {})
+	if !returned {
+		c.Stuck(1)
+		go func() { <-done; c.Stuck(-1) }()
+	}
+
+	switch stopped := errors.Is(ctx.Err(), context.Canceled); {
+	case refused, stopped && !entered:
+		return nil
+	case returned && !o.late:
+		return run.End(o.answer, o.failure)
+	case stopped:
+		return run.End(nil, cancelled)
+	}
+	return run.End(nil, &Failure{Code: http.StatusGatewayTimeout, Reason: "the handler outlasted its timeout of " + p.Timeout.String()})
+}
+
+// An outcome is how a handler returned.
+type outcome struct {
+	answer  *Response
+	failure *Failure
+	late    bool // its context had ended, so whatever it made of that, it may not have finished
+}
+
+// await waits for a handler until its timeout, or for Grace after a stop.
+func (p *Player) await(ctx context.Context, done <-chan outcome) (o outcome, returned bool) {
 	select {
-	case ended := <-done:
-		return ended
+	case o = <-done:
+		return o, true
 	case <-ctx.Done():
 	}
 	if p.Life.Err() != nil {
 		select {
-		case ended := <-done:
-			return ended
+		case o = <-done:
+			return o, true
 		case <-time.After(Grace):
 		}
 	}
-	return run.End(nil, p.givenUp(ctx))
+	return o, false
 }
 
-func (p *Player) givenUp(ctx context.Context) *Failure {
-	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		return &Failure{http.StatusGatewayTimeout, "the handler outlasted its timeout of " + p.Timeout.String()}
-	}
-	return cancelled
-}
-
-// serve calls Prepare and App, and then finish, even after a panic or a Goexit.
-func (p *Player) serve(ctx context.Context, origin string, q Request, finish func(*Response, *Failure)) {
-	answer, failure := (*Response)(nil), panicked
-	r := q.incoming(ctx, origin, p.App)
-	hidden := sync.OnceValue(func() secrets { return addedSecrets(r, q) })
+// serve calls Prepare and App, and sends on done even after a panic or a Goexit.
+func (p *Player) serve(ctx context.Context, c Call, enter func() bool, done chan<- outcome) {
+	o := outcome{failure: panicked}
+	r := c.Request.incoming(ctx, c.Origin, p.App)
+	hidden := sync.OnceValue(func() secrets { return addedSecrets(r, c.Request) })
 	defer func() {
 		if v := recover(); v == http.ErrAbortHandler { //nolint:errorlint // net/http compares so.
-			failure = brokenOff
+			o.failure = brokenOff
 		} else if v != nil {
-			slog.Error("httpsched: panic", "replay", origin, "value", hidden().mask(fmt.Sprint(v)), "stack", string(debug.Stack()))
+			slog.Error("httpsched: panic", "replay", c.Origin, "value", hidden().mask(fmt.Sprint(v)), "stack", string(debug.Stack()))
 		}
+		o.late = ctx.Err() != nil
 		// A server does this for a handler that called ParseMultipartForm.
 		if r.MultipartForm != nil {
 			_ = r.MultipartForm.RemoveAll()
 		}
-		finish(answer, failure)
+		done <- o
 	}()
 	if p.Prepare != nil {
 		if err := p.Prepare(r); err != nil {
-			slog.Error("httpsched: Prepare failed", "replay", origin, "error", hidden().mask(err.Error()))
-			failure = unprepared
+			slog.Error("httpsched: Prepare failed", "replay", c.Origin, "error", hidden().mask(err.Error()))
+			o.failure = unprepared
 			return
 		}
 	}
-	if ctx.Err() == nil { // else the run has been given up
-		w := newRecorder(ctx, r.Method, hidden())
+	if w := newRecorder(ctx, r.Method, hidden()); enter() {
 		p.App.ServeHTTP(w, r)
-		answer, failure = w.result()
+		o.answer, o.failure = w.result()
 	}
 }
+
+// Gave reports whether ctx is that of one of p's replays, or derived from it.
+func (p *Player) Gave(ctx context.Context) bool { return ctx.Value(markKey{}) == p }

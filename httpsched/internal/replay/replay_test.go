@@ -20,7 +20,7 @@ import (
 
 func play(t *testing.T, method string, app http.HandlerFunc, prepare func(*http.Request) error) *Run {
 	p := Player{App: app, Prepare: prepare, Timeout: time.Minute, Life: t.Context()}
-	return p.Send("job/1", Request{Method: method, URI: "/x"}, func() {})
+	return p.Send(Call{Origin: "job/1", Request: Request{Method: method, URI: "/x"}, Enter: func() bool { return true }})
 }
 
 // The reference is net/http itself: each handler also answers a real client.

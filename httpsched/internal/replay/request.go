@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"io"
+	"maps"
 	"net"
 	"net/http"
 	"net/url"
@@ -34,6 +35,11 @@ type Request struct {
 func (q Request) Path() string {
 	path, _, _ := strings.Cut(q.URI, "?")
 	return path
+}
+
+// Equal reports whether q and other are the same request.
+func (q Request) Equal(other Request) bool {
+	return q.Method == other.Method && q.URI == other.URI && maps.Equal(q.Header, other.Header) && bytes.Equal(q.Body, other.Body)
 }
 
 // KeepHeaders returns the headers of h that are among names.

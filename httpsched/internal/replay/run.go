@@ -14,6 +14,7 @@ type Run struct {
 	Duration  time.Duration `json:"nanoseconds,omitempty"` // by the monotonic clock
 	Response  *Response     `json:"response,omitempty"`
 	Error     string        `json:"error,omitempty"`
+	Unknown   bool          `json:"unknown,omitempty"` // as in Failure
 }
 
 // A Failure is why a run got no response, with the status that a gateway would
@@ -21,13 +22,19 @@ type Run struct {
 type Failure struct {
 	Code   int
 	Reason string
+
+	// Unknown is set if the handler may have done its work all the same.
+	Unknown bool
 }
 
 var (
-	panicked   = &Failure{http.StatusInternalServerError, "the handler panicked; see the server's log"}
-	unprepared = &Failure{http.StatusInternalServerError, "the server could not prepare the request; see its log"}
-	brokenOff  = &Failure{http.StatusBadGateway, "the response broke off before its end"}
-	cancelled  = &Failure{http.StatusServiceUnavailable, "the run was cancelled because the service stopped"}
+	panicked   = &Failure{Code: http.StatusInternalServerError, Reason: "the handler panicked; see the server's log"}
+	unprepared = &Failure{Code: http.StatusInternalServerError, Reason: "the server could not prepare the request; see its log"}
+	brokenOff  = &Failure{Code: http.StatusBadGateway, Reason: "the response broke off before its end"}
+	cancelled  = &Failure{
+		Code: http.StatusServiceUnavailable, Unknown: true,
+		Reason: "the outcome is not known: the run was cancelled because the service stopped",
+	}
 )
 
 // Begin returns a run that starts now.
@@ -46,7 +53,7 @@ func (r Run) End(answer *Response, failure *Failure) *Run {
 // Fail returns r with a stand-in response, so that a client which looks only at
 // the code sees the failure too.
 func (r Run) Fail(f *Failure) *Run {
-	r.Error, r.Response = f.Reason, &Response{Code: f.Code, Body: []byte(f.Reason)}
+	r.Error, r.Unknown, r.Response = f.Reason, f.Unknown, &Response{Code: f.Code, Body: []byte(f.Reason)}
 	return &r
 }
 
@@ -54,7 +61,9 @@ func (r Run) Fail(f *Failure) *Run {
 // login. It names the run by origin alone, since a path, a query or a body may
 // hold a secret.
 func (r *Run) Log(origin string) {
-	if r.Error != "" {
+	if r.Unknown {
+		slog.Warn("httpsched: run was cut short", "replay", origin, "error", r.Error)
+	} else if r.Error != "" {
 		slog.Error("httpsched: run failed", "replay", origin, "error", r.Error)
 	} else if code := r.Response.Code; code >= http.StatusMultipleChoices {
 		slog.Warn("httpsched: run was not answered with success", "replay", origin, "status", code)

@@ -1,33 +1,21 @@
-// Package store keeps schedules in a directory, one JSON file each. A file is
-// only ever replaced whole, by a rename, so a crash leaves the old or the new.
+// Package store keeps schedules in a directory.
+//
+// A schedule, which seldom changes, is a file of its own. How far it has got
+// changes with every run, and is a note: a line in one journal, so that runs
+// which are due together share a sync.
 package store
 
 import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
-	"runtime"
-	"slices"
-	"sync"
-)
-
-const (
-	// readers is how many files are read at once. After a reboot each is a wait
-	// for the disk, so it pays to have more than there are processors.
-	readers = 16
-
-	// maxNamed is how many bad files an error names. After a downgrade, all are.
-	maxNamed = 10
 )
 
 var errLocked = errors.New("another Service is using it")
 
-// ownName matches a schedule's file, or a write of one that is in progress.
-var ownName = regexp.MustCompile(`^((?i)[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})\.json(\.tmp)?$`)
+const fileSuffix = ".json"
 
 // A Schedule is what a file holds, as JSON.
 type Schedule interface {
@@ -35,174 +23,126 @@ type Schedule interface {
 	Check(id string) error
 }
 
-// A Store is a locked directory. Changes to one id, a UUID, must not overlap.
-// A nil Store keeps nothing.
-type Store[S Schedule] struct {
-	dir    string
-	unlock func() error
-	sync   func(*os.File) error
+// A Store is a locked directory of schedules S, each with its latest note N.
+// Calls for one id, a UUID, must not overlap. A nil Store keeps nothing.
+type Store[S Schedule, N any] struct {
+	dir     directory
+	journal *journal
+	unlock  func() error
 }
 
-// Open locks dir and returns the schedules in it. It makes files and directories
-// durable with sync, which is (*os.File).Sync outside tests. The Store is nil if
-// dir is empty.
-func Open[S Schedule](dir string, sync func(*os.File) error) (_ *Store[S], stored []S, err error) {
-	if dir == "" {
+// A Saved is a schedule as Open found it.
+type Saved[S Schedule, N any] struct {
+	Schedule S
+	Note     *N // nil if there is none
+}
+
+// Open locks a directory and returns the schedules in it. It fails if it cannot
+// write there, and, with no change made, if it cannot read all that is there.
+// The Store is nil if path is empty.
+//
+// Outside tests, sync is (*os.File).Sync.
+func Open[S Schedule, N any](path string, sync func(*os.File) error) (*Store[S, N], []Saved[S, N], error) {
+	if path == "" {
 		return nil, nil, nil
 	}
-	s := &Store[S]{sync: sync}
-	if s.dir, err = filepath.Abs(dir); err != nil { // the process may change directory later
+	path, err := filepath.Abs(path) // the process may change directory later
+	if err != nil {
 		return nil, nil, err
 	}
-	if err := s.makeDir(s.dir); err != nil {
+	s := &Store[S, N]{dir: directory{path, sync}}
+	if err := s.dir.create(); err != nil {
 		return nil, nil, err
 	}
-	if s.unlock, err = lockDir(s.dir); err != nil {
-		return nil, nil, fmt.Errorf("cannot lock %s: %w", s.dir, err)
+	if s.unlock, err = lockDir(path); err != nil {
+		return nil, nil, fmt.Errorf("cannot lock %s: %w", path, err)
 	}
-	if stored, err = s.load(); err != nil {
-		return nil, nil, errors.Join(err, s.unlock())
-	}
-	return s, stored, nil
-}
-
-// makeDir is os.MkdirAll, but syncs the name of each directory that it makes.
-func (s *Store[S]) makeDir(dir string) error {
-	parent := filepath.Dir(dir)
-	if _, err := os.Stat(dir); !errors.Is(err, fs.ErrNotExist) || parent == dir {
-		return err
-	}
-	if err := s.makeDir(parent); err != nil {
-		return err
-	}
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return err
-	}
-	return s.syncDir(parent)
-}
-
-// load reads every schedule and then, if all is well, clears away the writes
-// that a crash cut short. It leaves alone any file that is not named as its own.
-func (s *Store[S]) load() ([]S, error) {
-	files, err := os.ReadDir(s.dir)
+	saved, err := s.load()
 	if err != nil {
-		return nil, err
+		return nil, nil, errors.Join(err, s.Close())
 	}
-	var ids, leftovers []string
-	for _, file := range files {
-		if m := ownName.FindStringSubmatch(file.Name()); m != nil && m[2] == "" {
-			ids = append(ids, m[1])
-		} else if m != nil {
-			leftovers = append(leftovers, filepath.Join(s.dir, file.Name()))
-		}
-	}
-	stored, errs := make([]S, len(ids)), make([]error, len(ids))
-	var wg sync.WaitGroup
-	for first := range readers {
-		wg.Go(func() {
-			for i := first; i < len(ids); i += readers {
-				if err := s.read(ids[i], &stored[i]); err != nil {
-					errs[i] = fmt.Errorf("%s: %w", s.path(ids[i]), err)
-				}
-			}
-		})
-	}
-	wg.Wait()
-	if bad := slices.DeleteFunc(errs, func(err error) bool { return err == nil }); len(bad) > maxNamed {
-		return nil, fmt.Errorf("%w\nand %d more files", errors.Join(bad[:maxNamed]...), len(bad)-maxNamed)
-	} else if len(bad) > 0 {
-		return nil, errors.Join(bad...)
-	}
-	for _, path := range leftovers {
-		if err := os.Remove(path); err != nil {
-			return nil, err
-		}
-	}
-	return stored, nil
-}
-
-func (s *Store[S]) path(id string) string { return filepath.Join(s.dir, id+".json") }
-
-func (s *Store[S]) read(id string, c *S) error {
-	data, err := os.ReadFile(s.path(id))
-	if err != nil {
-		return err
-	}
-	if data, err = unseal(data); err != nil {
-		return err
-	}
-	if err := json.Unmarshal(data, c); err != nil {
-		return err // intact, but in a zone that this machine lacks, say
-	}
-	return (*c).Check(id)
+	return s, saved, nil
 }
 
 // Change durably makes after the schedule id, in place of before. Either may be
 // nil, for none. If it fails, the directory is as it was.
-func (s *Store[S]) Change(id string, after, before *S) error {
+func (s *Store[S, N]) Change(id string, after, before *S) error {
 	if s == nil {
 		return nil
 	}
 	if err := s.set(id, after); err != nil {
 		return err
 	}
-	if err := s.syncDir(s.dir); err != nil {
+	if err := s.dir.syncNames(); err != nil {
 		// The change is visible and would come back at a restart.
-		return errors.Join(err, s.set(id, before), s.syncDir(s.dir))
+		return errors.Join(err, s.set(id, before), s.dir.syncNames())
+	}
+	if after == nil {
+		s.journal.forget(id)
 	}
 	return nil
 }
 
-func (s *Store[S]) set(id string, c *S) error {
-	path, temp := s.path(id), s.path(id)+".tmp"
+func (s *Store[S, N]) set(id string, c *S) error {
 	if c == nil {
-		if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-		return nil
+		return s.dir.remove(id + fileSuffix)
 	}
 	content, err := json.Marshal(c)
 	if err != nil {
 		return err
 	}
-	if err = s.writeNew(temp, seal(content)); err == nil {
-		err = os.Rename(temp, path)
-	}
-	if err != nil {
-		_ = os.Remove(temp) // else the next try, or the next start, does it
-	}
-	return err
+	return s.dir.replace(id+fileSuffix, seal(content))
 }
 
-// writeNew insists on a new file, which can be no link and no one else's.
-func (s *Store[S]) writeNew(path string, data []byte) error {
-	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return err
-	}
-	if _, err = f.Write(data); err == nil {
-		err = s.sync(f)
-	}
-	return errors.Join(err, f.Close())
-}
+// Note makes n the note of id. It does not wait for the disk: n outlasts the
+// process at once, and a power cut within a second. If Note fails, n is still
+// written once the disk works again.
+func (s *Store[S, N]) Note(id string, n *N) error { return s.add(noted, id, n) }
 
-// syncDir makes the names in dir durable. Package os cannot do that on Windows,
-// where they are left to the file system's journal.
-func (s *Store[S]) syncDir(dir string) error {
-	f, err := os.Open(dir)
-	if err != nil {
-		return err
-	}
-	if runtime.GOOS != "windows" {
-		err = s.sync(f)
-	}
-	return errors.Join(err, f.Close())
-}
+// Intend announces that n is about to be noted by Confirm. After Sync, a power
+// cut that comes before the next note of id makes n the note, since the cut may
+// have lost one. The end of the process alone loses none, and leaves n undone.
+func (s *Store[S, N]) Intend(id string, n *N) error { return s.add(intended, id, n) }
 
-// Close frees the directory.
-func (s *Store[S]) Close() error {
+// UndoesIntents reports whether this system tells a power cut from the end of the
+// process. Where it does not, both count as a power cut.
+func (s *Store[S, N]) UndoesIntents() bool { return s != nil && bootID() != "" }
+
+// Confirm is Note for what was intended since the last note of id.
+func (s *Store[S, N]) Confirm(id string) error {
 	if s == nil {
 		return nil
 	}
-	return s.unlock()
+	return s.journal.add(line{kind: noted, id: id})
+}
+
+func (s *Store[S, N]) add(k kind, id string, n *N) error {
+	if s == nil {
+		return nil
+	}
+	text, err := json.Marshal(n)
+	if err != nil {
+		return err
+	}
+	return s.journal.add(line{k, id, text})
+}
+
+// Sync waits until all that was noted or intended is on the disk. Calls at the
+// same time share the wait.
+func (s *Store[S, N]) Sync() error {
+	if s == nil {
+		return nil
+	}
+	return s.journal.sync()
+}
+
+// Close syncs the notes and frees the directory.
+func (s *Store[S, N]) Close() (err error) {
+	if s == nil {
+		return nil
+	}
+	if s.journal != nil {
+		err = s.journal.close()
+	}
+	return errors.Join(err, s.unlock())
 }

@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -50,9 +52,9 @@ func fails(t testing.TB, err error, parts ...string) {
 	}
 }
 
-func open(t testing.TB, dir string, sync func(*os.File) error) (*Store[item], []item) {
+func open(t testing.TB, dir string, sync func(*os.File) error) (*Store[item, string], []Saved[item, string]) {
 	t.Helper()
-	s, all, err := Open[item](dir, sync)
+	s, all, err := Open[item, string](dir, sync)
 	check(t, err)
 	t.Cleanup(func() { s.Close() })
 	return s, all
@@ -68,7 +70,7 @@ func names(t testing.TB, dir string) (found []string) {
 	entries, err := os.ReadDir(dir)
 	check(t, err)
 	for _, e := range entries {
-		if !strings.HasPrefix(e.Name(), "httpsched.") {
+		if e.Name() != "httpsched.lock" && e.Name() != journalName {
 			found = append(found, e.Name())
 		}
 	}
@@ -91,7 +93,9 @@ func TestAFileIsSyncedWholeBeforeItIsNamedAndItsNameAfter(t *testing.T) {
 		}
 		return nil
 	})
-	equal(t, "syncs of Open", synced[:2], []string{"/ lists [a]", "/a/ lists [b]"})
+	equal(t, "syncs of Open", synced, []string{
+		"/ lists [a]", "/a/ lists [b]", "/a/b/runs.log.tmp holds " + string(line{kind: booted, id: bootID()}.appendTo(nil)), "/a/b/ lists []",
+	})
 	synced = nil
 	c := item{ID: id(1), Text: "x"}
 	check(t, s.Change(c.ID, &c, nil))
@@ -108,7 +112,7 @@ func TestOpenNamesSeveralBadFilesAtOnce(t *testing.T) {
 	var named []string
 	for i := range maxNamed + 2 {
 		write(t, dir, id(i)+".json", "")
-		_, _, err := Open[item](dir, noSync)
+		_, _, err := Open[item, string](dir, noSync)
 		if i < maxNamed {
 			named = append(named, filepath.Join(dir, id(i)+".json"))
 		} else {
@@ -120,11 +124,12 @@ func TestOpenNamesSeveralBadFilesAtOnce(t *testing.T) {
 
 func TestNoFlippedBitChangesASchedule(t *testing.T) {
 	const content = `{"id":"a","seconds":60}`
-	good := seal([]byte(content))
+	good, dir := seal([]byte(content)), t.TempDir()
 	for bit := range 8 * len(good) {
 		data := bytes.Clone(good)
 		data[bit/8] ^= 1 << (bit % 8)
-		if got, err := unseal(data); err == nil {
+		write(t, dir, "f", string(data))
+		if got, _, err := readSealed(filepath.Join(dir, "f")); err == nil {
 			equal(t, "the schedule read from "+string(data), string(got), content)
 		}
 	}
@@ -137,8 +142,43 @@ func TestLeftoversGoAndForeignFilesStay(t *testing.T) {
 	}
 	check(t, os.Mkdir(filepath.Join(dir, "lost+found"), 0o700))
 	foreign := names(t, dir)
+	write(t, dir, journalName+tempSuffix, "")
 	write(t, dir, id(1)+".json.tmp", string(seal([]byte(`{"ID":"`+id(1)+`"}`))))
 	_, all := open(t, dir, noSync)
 	equal(t, "schedules", len(all), 0)
 	equal(t, "files", names(t, dir), foreign)
+}
+
+func TestVersion1IsMigratedEvenIfThatIsCutShort(t *testing.T) {
+	content := func(n int) string { return `{"ID":"` + id(n) + `","Text":"x","kept":1}` }
+	for failAt := int32(1); ; failAt++ {
+		dir := t.TempDir()
+		for n := range 3 {
+			write(t, dir, id(n)+".json", fmt.Sprintf(`{"version":1,"crc32":%d,"schedule":%s}`+"\n", crc32.ChecksumIEEE([]byte(content(n))), content(n)))
+		}
+		write(t, dir, journalName, string(line{noted, id(0), []byte(`"from before a backup was restored"`)}.appendTo(nil)))
+		var syncs atomic.Int32
+		s, _, cut := Open[item, string](dir, func(*os.File) error {
+			if syncs.Add(1) == failAt {
+				return errors.New("no space left")
+			}
+			return nil
+		})
+		check(t, s.Close())
+
+		_, all := open(t, dir, noSync)
+		for n := range 3 {
+			equal(t, "schedule", all[n], Saved[item, string]{Schedule: item{id(n), "x"}})
+			data, err := os.ReadFile(filepath.Join(dir, id(n)+".json"))
+			check(t, err)
+			equal(t, "file", string(data), fmt.Sprintf(`{"version":2,"crc32":%d,"schedule":%s}`+"\n", crc32.ChecksumIEEE([]byte(content(n))), content(n)))
+		}
+		if cut == nil {
+			if want := int32(1 + 3 + 2); syncs.Load() != want && runtime.GOOS != "windows" {
+				t.Errorf("%d syncs, want one for the journal and each file, and two for their names", syncs.Load())
+			}
+			return
+		}
+		fails(t, cut, "cannot write", "no space left")
+	}
 }
