@@ -1,21 +1,25 @@
-// Package cluster runs a schedule once across many replicas, on River and
-// PostgreSQL.
+// Package cluster keeps schedules in PostgreSQL, and gives each fire time, or
+// tick, one River job however many replicas are running.
 //
-// At each fire time, or tick, every replica inserts a River job that is unique
-// on the schedule's name and the instant, and the database keeps the first. No
-// replica leads, so ticks go on while any one is up. River works the job, at
-// least once. The exact guarantee and a whole example are in docs/cluster.md.
+// Every replica claims the schedules that are due by the database's clock, and
+// in one transaction inserts their jobs and moves them on. No replica leads.
+// River works each job at least once. The manual is docs/cluster.md.
 //
-// Each replica calls [New], adds the same jobs with [Scheduler.Add], starts
-// [Scheduler.Client] if it is to work them too, and calls [Scheduler.Run].
+// Each replica calls [New], starts [Scheduler.Client] if it is to work jobs
+// too, and calls [Scheduler.Run]. A schedule is either data, stored by
+// [Scheduler.Put], or part of the program, given to [Scheduler.Add].
 package cluster
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -24,68 +28,73 @@ import (
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 
-	"github.com/cronexpr/cronexpr/runner"
+	"github.com/cronexpr/cronexpr/cluster/internal/guard"
+	"github.com/cronexpr/cronexpr/cluster/internal/table"
 )
 
 // A Config holds a Scheduler's settings. The zero Config makes a replica that
 // enqueues jobs and leaves the work to others.
 type Config struct {
-	// River configures [Scheduler.Client]. Its retention periods limit each
-	// [Job.Window], so they must be the same for every client of the database.
+	// River configures [Scheduler.Client]. Its Schema holds this package's
+	// tables too, and its hooks and middleware see the job of every tick.
 	River *river.Config
 
-	// OnError is told of each insert that fails, and of ticks that are given
-	// up. It may be called concurrently. If it is nil they go to the default
-	// [log/slog] logger. The errors of workers are River's to handle.
-	OnError func(job string, err error)
+	// OnError is told when a schedule starts to fail, and of ticks that are
+	// given up. An outage of the database is told once, with no name. It may be
+	// called concurrently. If it is nil they go to the default [log/slog]
+	// logger. The errors of workers are River's to handle.
+	OnError func(name string, err error)
 }
 
-// A Scheduler is one replica's part in enqueuing ticks. Its methods may be
-// called from any goroutine.
+// A Scheduler is one replica's part in enqueuing ticks, and its way to change
+// schedules. Its methods may be called from any goroutine.
 type Scheduler struct {
 	client    *river.Client[pgx.Tx]
-	store     store
+	inserter  *river.Client[pgx.Tx]
 	checker   checker
-	runner    *runner.Runner
-	onError   func(job string, err error)
+	table     *table.Table
+	onError   func(name string, err error)
 	retention time.Duration // the least time for which River keeps a finished job
-	skew      time.Duration // added to the clock; only tests set it
-	used      atomic.Bool   // Run has been called
-	started   atomic.Bool
+
+	id          int64
+	bulk, alone *lane
+	migrated    atomic.Bool
+	failing     atomic.Int32 // how many lanes cannot reach the database
+
+	mu      sync.Mutex
+	jobs    map[string]*added
+	started time.Time // when Run was called
+	stopped bool
 }
 
-// New returns a Scheduler that has no jobs. It does not use the database, which
-// must have River's migrations by the time of [Scheduler.Run].
-//
-// New makes the River client, because a client does not reveal how long it
-// keeps finished jobs, and a tick is unique only for that long.
+// New returns a Scheduler. It does not use the database, which must have
+// River's migrations by the time of any call that does.
 func New(pool *pgxpool.Pool, config Config) (*Scheduler, error) {
 	if pool == nil {
 		return nil, errors.New("cluster: nil pool")
 	}
 	settings := config.River.WithDefaults()
 	if settings.Test.DisableUniqueEnforcement {
-		return nil, errors.New("cluster: with DisableUniqueEnforcement every replica would enqueue its own job")
+		return nil, errors.New("cluster: with DisableUniqueEnforcement a backfill or an older replica could give a tick a second job")
 	}
-	client, err := river.NewClient(riverpgxv5.New(pool), settings)
+	s := &Scheduler{
+		table: table.New(pool, settings.Schema), onError: config.OnError, retention: shortestRetention(settings),
+		id: 1 + rand.Int64N(1<<62), jobs: map[string]*added{},
+	}
+	var err error
+	if s.inserter, err = newInserter(pool, *settings); err == nil {
+		s.checker, err = newChecker(settings)
+	}
+	if err == nil {
+		s.client, err = river.NewClient(riverpgxv5.New(pool), settings)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("cluster: %w", err)
 	}
-	s := &Scheduler{client: client, onError: config.OnError, retention: shortestRetention(settings)}
-	if s.store, err = newPostgres(pool, client); err != nil {
-		return nil, fmt.Errorf("cluster: %w", err)
-	}
-	if s.checker, err = newChecker(settings); err != nil {
-		return nil, fmt.Errorf("cluster: %w", err)
-	}
 	if s.onError == nil {
-		s.onError = func(job string, err error) {
-			slog.Error("cluster: enqueuing failed", "job", job, "error", err)
-		}
+		s.onError = func(name string, err error) { slog.Error("cluster: enqueuing failed", "job", name, "error", err) }
 	}
-	// A run that is skipped or missed loses nothing, so it is not worth a log
-	// line: the next one enqueues every tick that is due.
-	s.runner = runner.New(runner.Config{OnError: s.onError, OnEvent: func(runner.Event) {}})
+	s.bulk, s.alone = s.newLane(false, bulkSize, bulkPatience), s.newLane(true, 1, fullPatience)
 	return s, nil
 }
 
@@ -93,46 +102,134 @@ func New(pool *pgxpool.Pool, config Config) (*Scheduler, error) {
 // for other jobs. A replica that does not start it still enqueues.
 func (s *Scheduler) Client() *river.Client[pgx.Tx] { return s.client }
 
-// Add adds a job, before or during Run. It does not use the database. It fails
-// if replicas could disagree on the job's ticks, if River would refuse its
-// Args, or as [runner.Runner.Add] does.
-func (s *Scheduler) Add(job Job) error {
-	e, err := s.newEnqueuer(job)
-	if err != nil {
-		return fmt.Errorf("cluster: job %q: %w", job.Name, err)
+// Migrate creates or updates this package's tables, beside River's. Any number
+// of replicas may call it at once. The other methods call it when they need to,
+// so it is only for programs whose usual role may not create tables.
+func (s *Scheduler) Migrate(ctx context.Context) error {
+	if err := s.table.Migrate(ctx); err != nil {
+		return fmt.Errorf("cluster: migrating: %w", err)
 	}
-	// Under Queue, a tick that comes as a run is ending still gets a run.
-	err = s.runner.Add(runner.Job{Name: job.Name, Trigger: job.Trigger, Overlap: runner.Queue, Run: e.run})
+	return nil
+}
+
+// Run enqueues ticks until ctx ends, on at most two of the pool's connections.
+// Then it finishes the batch in hand and returns nil; what is still due stays
+// in the table. It waits for a database that is down, and fails if River's
+// tables are missing or too old, or its own cannot be made. It runs only once.
+func (s *Scheduler) Run(ctx context.Context) error {
+	names, err := s.begin()
+	if err != nil {
+		return err
+	}
+	defer s.end()
+	for ctx.Err() == nil {
+		err := s.prepare(ctx, names)
+		if errors.Is(err, table.ErrSchema) {
+			return fmt.Errorf("cluster: %w", err)
+		}
+		if ctx.Err() == nil {
+			s.bulk.note(err)
+		}
+		if err == nil {
+			break
+		}
+		s.bulk.sleep(ctx, retryPause)
+	}
+	var lanes sync.WaitGroup
+	lanes.Go(func() { s.alone.run(ctx) })
+	s.bulk.run(ctx)
+	lanes.Wait()
+	return nil
+}
+
+// begin returns the names of the jobs added so far.
+func (s *Scheduler) begin() ([]string, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.started.IsZero() {
+		return nil, errors.New("cluster: Run was already called, and a Scheduler runs only once")
+	}
+	s.started = time.Now()
+	return slices.Collect(maps.Keys(s.jobs)), nil
+}
+
+func (s *Scheduler) end() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.stopped = true
+}
+
+func (s *Scheduler) prepare(ctx context.Context, added []string) error {
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	if err := s.table.Migrate(ctx); err != nil {
+		return err
+	}
+	s.migrated.Store(true)
+	return s.table.Tx(ctx, 0, func(tx table.Tx) error { return tx.Forget(ctx, added) })
+}
+
+// do calls f in the caller's transaction, or in one of its own if that is nil.
+func (s *Scheduler) do(ctx context.Context, tx pgx.Tx, f func(*batch) error) error {
+	b := s.newBatch()
+	in := func(f func(table.Tx) error) error {
+		if tx == nil {
+			return s.table.Tx(ctx, fullPatience, f)
+		}
+		return f(s.table.In(tx))
+	}
+	var err error
+	if !s.migrated.Load() {
+		// Asking first spares a caller who holds a connection the wait for a second.
+		var ok bool
+		if err = in(func(tx table.Tx) (err error) { ok, err = tx.IsMigrated(ctx); return err }); err == nil && !ok {
+			err = s.table.Migrate(ctx)
+		}
+		s.migrated.CompareAndSwap(false, err == nil)
+	}
+	if err == nil {
+		err = in(func(tx table.Tx) error { b.tx = tx; return f(b) })
+	}
 	if err != nil {
 		return fmt.Errorf("cluster: %w", err)
 	}
-	if s.started.Load() {
-		s.wake(job.Name)
-	}
+	s.tell(b.reports...)
 	return nil
 }
 
-// Run catches up on each job's latest missed tick, and enqueues ticks until ctx
-// ends. Then it gives inserts that are going or being retried ten seconds, and
-// returns nil unless it had to abandon one. A Scheduler runs only once.
-func (s *Scheduler) Run(ctx context.Context) error {
-	if s.used.Swap(true) {
-		return errors.New("cluster: Run was already called, and a Scheduler runs only once")
+// A report is for OnError.
+type report struct {
+	name string
+	err  error
+}
+
+// tell waits only briefly for OnError, so that a slow one holds up no tick.
+func (s *Scheduler) tell(reports ...report) {
+	if len(reports) == 0 {
+		return
 	}
-	if ctx.Err() == nil {
-		s.runner.Start()
-		s.started.Store(true)
-		for _, job := range s.runner.Jobs() {
-			s.wake(job.Name)
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		for _, r := range reports {
+			if err := guard.Recover(func() error { s.onError(r.name, r.err); return nil }); err != nil {
+				slog.Error("cluster: OnError failed", "job", r.name, "error", r.err, "failure", err)
+			}
+		}
+	}()
+	select {
+	case <-done:
+	case <-time.After(50 * time.Millisecond):
+	}
+}
+
+// shortestRetention expects a Config that has its defaults.
+func shortestRetention(c *river.Config) time.Duration {
+	shortest := time.Duration(math.MaxInt64)
+	for _, d := range []time.Duration{c.CompletedJobRetentionPeriod, c.CancelledJobRetentionPeriod, c.DiscardedJobRetentionPeriod} {
+		if d != -1 { // River's word for ever
+			shortest = min(shortest, d)
 		}
 	}
-	if err := s.runner.Run(ctx); err != nil {
-		return fmt.Errorf("cluster: stopped before every tick that was due could be inserted: %w", cmp.Or(errors.Unwrap(err), err))
-	}
-	return nil
-}
-
-// wake gives a job its first run without waiting for a tick.
-func (s *Scheduler) wake(name string) {
-	_ = s.runner.RunNow(name) // fails only if runs are waiting already, or after a stop
+	return shortest
 }

@@ -2,9 +2,11 @@ package cluster
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"os"
 	"os/exec"
+	"strings"
 	"testing"
 	"time"
 
@@ -21,7 +23,7 @@ func TestNewRefuses(t *testing.T) {
 	_, err = New(new(pgxpool.Pool), Config{River: &river.Config{MaxAttempts: -1}})
 	wantError(t, err, "MaxAttempts")
 	_, err = New(new(pgxpool.Pool), Config{River: &river.Config{Test: river.TestConfig{DisableUniqueEnforcement: true}}})
-	wantError(t, err, "its own job")
+	wantError(t, err, "a second job")
 }
 
 func TestReplicasMustAgreeOnInstants(t *testing.T) {
@@ -41,22 +43,30 @@ func TestReplicasMustAgreeOnInstants(t *testing.T) {
 		"no zone":        {runner.Cron(daily), "no zone, so each replica"},
 		"Local":          {runner.Cron(daily.In(time.Local)), "bound to time.Local"},
 		"Local by name":  {parse(t, "CRON_TZ=Local @daily"), "bound to time.Local"},
-		"made-up zone":   {runner.Cron(daily.In(time.FixedZone("Europe/Paris", 3600))), "another zone on another replica"},
+		"made-up zone":   {runner.Cron(daily.In(time.FixedZone("Europe/Paris", 3600))), "other offsets"},
 		"unset":          {runner.Cron(cronexpr.Expression{}), "not set"},
-		"other schedule": {runner.Cron(river.PeriodicInterval(time.Hour)), "same instants"},
-		"no anchor":      {parse(t, "@every 1h"), "no anchor counts from each replica's own start"},
-		"only an end":    {parse(t, "@every 1h until 2100-01-01T00:00:00Z"), "no anchor"},
+		"other schedule": {runner.Cron(river.PeriodicInterval(time.Hour)), "cannot be stored"},
+		"no anchor":      {parse(t, "@every 1h"), ""},
+		"only an end":    {parse(t, "@every 1h until 2100-01-01T00:00:00Z"), ""},
 		"clock anchor":   {runner.FixedRate(time.Hour).From(time.Unix(1e9, 123)), "own clock"},
-		"delay":          {parse(t, "@delay 1h"), "each replica's own last run"},
-		"anchored delay": {parse(t, "@delay 1h from 2026-01-01T00:00:00Z"), "each replica's own last run"},
-		"negative rate":  {runner.FixedRate(-time.Hour), "not positive"},
+		"delay":          {parse(t, "@delay 1h"), "use a rate with SkipIfUnfinished"},
+		"anchored delay": {parse(t, "@delay 1h from 2026-01-01T00:00:00Z"), "use a rate with SkipIfUnfinished"},
+		"once":           {runner.Once(time.Now()), ""},
+		"calendar":       {runner.EveryWeeks(2, at("09:00")), ""},
+		"union":          {runner.Union(runner.Cron(inUTC), runner.Once(at("09:00"))), ""},
+		"zoneless part":  {runner.Union(runner.Cron(inUTC), runner.Cron(daily)), "no zone"},
+		"too fast":       {runner.FixedRate(time.Microsecond), "the least is 1ms"},
+		"negative rate":  {runner.FixedRate(-time.Hour), "must be positive"},
 		"no trigger":     {runner.Trigger{}, "no Trigger"},
 		"ends too soon":  {runner.Cron(inUTC).From(time.Unix(2, 0)).Until(time.Unix(1, 0)), "ends before it starts"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			job := reportJob(t, "-")
+			job := coded(t, "note", "-")
 			job.Trigger = test.trigger
 			wantError(t, offline(t, Config{}).Add(job), test.want)
+			if test.want != "" && name != "clock anchor" { // a stored schedule has one anchor
+				wantError(t, offline(t, Config{}).Put(t.Context(), Schedule{Name: "note", Trigger: test.trigger, Args: note{}}), test.want)
+			}
 		})
 	}
 }
@@ -72,104 +82,107 @@ func TestLocalIsRefusedUnderAnotherName(t *testing.T) {
 
 func TestAddRefusesIncompleteJobs(t *testing.T) {
 	s := offline(t, Config{})
-	job := reportJob(t, "-")
+	job := coded(t, "note", "-")
 	wantError(t, s.Add(Job{Trigger: job.Trigger, Args: job.Args}), "no Name")
 	wantError(t, s.Add(Job{Name: "a\x00", Trigger: job.Trigger, Args: job.Args}), "NUL")
 	wantError(t, s.Add(Job{Name: "a\xff", Trigger: job.Trigger, Args: job.Args}), "UTF-8")
 	wantError(t, s.Add(Job{Name: "a", Trigger: job.Trigger}), "no Args")
+	wantError(t, s.Add(Job{Name: strings.Repeat("a", 2001), Trigger: job.Trigger, Args: job.Args}), "longer than 2000")
+	wantError(t, s.Add(Job{Name: "a", Trigger: job.Trigger, Args: job.Args, Window: 5}), "no time to insert")
+	wantError(t, s.Add(Job{Name: "a", Trigger: job.Trigger, Args: job.Args, Window: -time.Hour}), "no time to insert")
+	wantError(t, s.Add(Job{Name: "a", Trigger: job.Trigger, Args: job.Args, CatchUp: 3}), "not a CatchUp")
 	must(t, s.Add(job))
 	if err := s.Add(job); !errors.Is(err, runner.ErrDuplicate) {
 		t.Errorf("second Add: got %v, want ErrDuplicate", err)
 	}
 }
 
-func TestWindowCannotOutliveUniqueness(t *testing.T) {
-	const hour = time.Hour
-	for name, test := range map[string]struct {
-		completed, cancelled, discarded time.Duration
-		window, want                    time.Duration
-		err                             string
-	}{
-		"defaults":          {want: 12 * hour},
-		"shorter":           {window: hour, want: hour},
-		"too long":          {window: 12*hour + 1, err: "enqueue a tick twice"},
-		"short completed":   {completed: hour, want: hour / 2},
-		"short cancelled":   {cancelled: hour, want: hour / 2},
-		"short discarded":   {discarded: hour, want: hour / 2},
-		"one of three long": {completed: 96 * hour, window: 48 * hour, err: "after 24h0m0s"},
-		"all long":          {completed: 96 * hour, cancelled: -1, window: 48 * hour, want: 48 * hour},
-		"kept for ever":     {completed: -1, cancelled: -1, discarded: -1, want: 12 * hour},
-		"hardly kept":       {completed: 1, err: "enqueue a tick twice"},
-		"tiny":              {window: 5, err: "no time to insert"},
-		"negative":          {window: -hour, err: "no time to insert"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			s := offline(t, Config{River: &river.Config{
-				CompletedJobRetentionPeriod: test.completed,
-				CancelledJobRetentionPeriod: test.cancelled,
-				DiscardedJobRetentionPeriod: test.discarded,
-			}})
-			job := reportJob(t, "CRON_TZ=UTC @daily")
-			job.Window = test.window
-			e, err := s.newEnqueuer(job)
-			wantError(t, err, test.err)
-			if err == nil && e.window != test.want {
-				t.Errorf("window is %v, want %v", e.window, test.want)
-			}
-		})
-	}
-}
+type noteKind struct{}
 
-type reportKind struct{}
+func (noteKind) Kind() string { return "note" }
 
-func (reportKind) Kind() string { return "report" }
-
-type badQueue struct{ report }
+type badQueue struct{ note }
 
 func (badQueue) InsertOpts() river.InsertOpts { return river.InsertOpts{Queue: "no spaces"} }
 
 func TestArgsMustBeUniqueOnTheTickAlone(t *testing.T) {
 	type (
 		tagged struct {
-			reportKind
+			noteKind
 			Tick `json:"tick"`
 		}
 		extra struct {
-			reportKind
+			noteKind
 			Tick
 			Host string `river:"unique"`
 		}
 		unencodable struct {
-			reportKind
+			noteKind
 			Tick
 			C chan int
 		}
 	)
 	const notUnique = "would not be unique"
 	workers := river.NewWorkers()
-	river.AddWorker(workers, river.WorkFunc[report](nil))
+	river.AddWorker(workers, river.WorkFunc[note](nil))
 	for name, test := range map[string]struct {
 		args func(Tick) river.JobArgs
 		want string
 	}{
-		"other fields": {func(k Tick) river.JobArgs { return report{k, "note"} }, ""},
-		"pointer":      {func(k Tick) river.JobArgs { return &report{Tick: k} }, ""},
-		"no Tick":      {func(Tick) river.JobArgs { return reportKind{} }, notUnique},
-		"Tick not set": {func(Tick) river.JobArgs { return report{} }, notUnique},
+		"other fields": {func(k Tick) river.JobArgs { return note{k, "note"} }, ""},
+		"pointer":      {func(k Tick) river.JobArgs { return &note{Tick: k} }, ""},
+		"no Tick":      {func(Tick) river.JobArgs { return noteKind{} }, notUnique},
+		"Tick not set": {func(Tick) river.JobArgs { return note{} }, notUnique},
 		"other zone": {func(k Tick) river.JobArgs {
-			return report{Tick: Tick{k.Name, k.At.In(time.FixedZone("", 3600))}}
+			return note{Tick: Tick{k.Name, k.At.In(time.FixedZone("", 3600))}}
 		}, notUnique},
 		"json tag":     {func(k Tick) river.JobArgs { return tagged{Tick: k} }, notUnique},
 		"unique field": {func(k Tick) river.JobArgs { return extra{Tick: k} }, notUnique},
-		"nil":          {func(Tick) river.JobArgs { return nil }, "returned nil"},
+		"nil":          {func(Tick) river.JobArgs { return nil }, "are nil"},
 		"not JSON":     {func(k Tick) river.JobArgs { return unencodable{Tick: k} }, "JSON"},
-		"bad queue":    {func(k Tick) river.JobArgs { return badQueue{report{Tick: k}} }, "queue name"},
-		"no worker":    {func(k Tick) river.JobArgs { return bareTick{k, "other"} }, "not registered"},
+		"bad queue":    {func(k Tick) river.JobArgs { return badQueue{note{Tick: k}} }, "queue name"},
+		"no worker":    {func(k Tick) river.JobArgs { return storedArgs{Tick: k, kind: "other"} }, "not registered"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			job := reportJob(t, "CRON_TZ=Asia/Tokyo @daily")
+			job := coded(t, "note", "CRON_TZ=Asia/Tokyo @daily")
 			job.Args = test.args
 			wantError(t, offline(t, Config{River: &river.Config{Workers: workers}}).Add(job), test.want)
 		})
+	}
+}
+
+type delayed struct{ note }
+
+func (delayed) InsertOpts() river.InsertOpts { return river.InsertOpts{ScheduledAt: at("09:00")} }
+
+func TestPutRefusesArgs(t *testing.T) {
+	type tagged struct {
+		noteKind
+		Tick `json:"tick"`
+	}
+	for want, args := range map[string]river.JobArgs{
+		"are nil":             nil,
+		"nil pointer":         (*note)(nil),
+		"embed a cluster":     noteKind{},
+		"no json tag":         tagged{},
+		"queue name":          badQueue{},
+		"NUL":                 note{Text: `\` + "\x00"},
+		"the most is 65536":   note{Text: strings.Repeat("x", 64<<10)},
+		"same for every tick": delayed{},
+	} {
+		wantError(t, offline(t, Config{}).Put(t.Context(), Schedule{Name: "a", Trigger: runner.Off(), Args: args}), want)
+	}
+	wantError(t, offline(t, Config{}).Put(t.Context(), stored(t, "a", "-"), stored(t, "b", "-"), stored(t, "a", "-")), `"a": not valid: it is given twice`)
+	wantError(t, offline(t, Config{}).PutTx(t.Context(), nil), "nil transaction")
+}
+
+func TestRunsOnlyOnce(t *testing.T) {
+	s := offline(t, Config{})
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	must(t, s.Run(ctx))
+	wantError(t, s.Run(ctx), "only once")
+	if err := s.Add(coded(t, "a", "-")); !errors.Is(err, runner.ErrClosed) {
+		t.Errorf("Add after Run: got %v, want ErrClosed", err)
 	}
 }

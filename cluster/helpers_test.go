@@ -2,27 +2,52 @@ package cluster
 
 import (
 	"context"
+	"flag"
+	"os"
+	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 	_ "time/tzdata"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/rivertype"
 
+	"github.com/cronexpr/cronexpr/cluster/pgtest"
 	"github.com/cronexpr/cronexpr/runner"
 )
 
-type report struct {
-	Tick
-	Note string `json:"note"`
+// An Example cannot skip itself when there is no database.
+func TestMain(m *testing.M) {
+	if os.Getenv("CRONEXPR_TEST_DATABASE_URL") == "" {
+		_ = flag.Set("test.skip", "^Example") // fails only for a flag that does not exist
+	}
+	m.Run()
 }
 
-func (report) Kind() string { return "report" }
+type note struct {
+	Tick
+	Text string `json:"text,omitzero"`
+}
 
-func reportJob(t *testing.T, trigger string) Job {
+func (note) Kind() string { return "note" }
+
+const (
+	hourly   = "CRON_TZ=UTC @hourly"
+	secondly = "CRON_TZ=UTC * * * * * *"
+)
+
+func stored(t *testing.T, name, trigger string) Schedule {
 	t.Helper()
-	return Job{Name: "report", Trigger: parse(t, trigger), Args: func(k Tick) river.JobArgs { return report{Tick: k} }}
+	return Schedule{Name: name, Trigger: parse(t, trigger), Args: note{}}
+}
+
+func coded(t *testing.T, name, trigger string) Job {
+	t.Helper()
+	return Job{Name: name, Trigger: parse(t, trigger), Args: func(k Tick) river.JobArgs { return note{Tick: k} }}
 }
 
 func parse(t *testing.T, text string) runner.Trigger {
@@ -55,27 +80,206 @@ func offline(t *testing.T, config Config) *Scheduler {
 	return s
 }
 
-// start runs s until the test ends or stop is called.
-func start(t *testing.T, s *Scheduler) (stop func() error) {
-	ctx, cancel := context.WithCancel(t.Context())
-	done := make(chan struct{})
-	var err error
-	go func() {
-		defer close(done)
-		err = s.Run(ctx)
-	}()
-	stop = func() error {
-		cancel()
-		<-done
-		return err
-	}
-	t.Cleanup(func() { _ = stop() })
-	return stop
+// start runs s until the test ends.
+func start(t *testing.T, s *Scheduler) {
+	done := make(chan error, 1)
+	go func() { done <- s.Run(t.Context()) }()
+	t.Cleanup(func() { must(t, <-done) })
 }
 
-func everySecond(first, last time.Time) (all []time.Time) {
-	for t := first; !t.After(last); t = t.Add(time.Second) {
-		all = append(all, t)
+// A world is a schema, and what its replicas have told OnError.
+type world struct {
+	*testing.T
+	pool *pgxpool.Pool
+	now  time.Time
+
+	mu      sync.Mutex
+	reports []string
+}
+
+// realWorld has the server's own clock.
+func realWorld(t *testing.T) *world {
+	t.Parallel()
+	return &world{T: t, pool: pgtest.River(t)}
+}
+
+// newWorld has a database whose clock stands at 00:10 on Saturday 1 January 2000
+// until the test moves it. So a replica that went by its own would be years out.
+func newWorld(t *testing.T) *world {
+	w := realWorld(t)
+	w.exec(`CREATE TABLE clock AS SELECT now() AS at;
+		CREATE FUNCTION now() RETURNS timestamptz STABLE LANGUAGE sql AS 'SELECT at FROM clock';
+		CREATE FUNCTION clock_timestamp() RETURNS timestamptz STABLE LANGUAGE sql AS 'SELECT at FROM clock'`)
+	w.reconnect(func(c *pgxpool.Config) { c.ConnConfig.RuntimeParams["search_path"] += ",pg_catalog" })
+	w.jump("00:10")
+	return w
+}
+
+func (w *world) reconnect(change func(*pgxpool.Config)) {
+	config := w.pool.Config()
+	change(config)
+	w.pool.Reset()
+	var err error
+	w.pool, err = pgxpool.NewWithConfig(w.Context(), config)
+	must(w.T, err)
+	w.Cleanup(w.pool.Close)
+}
+
+const stamp = "2006-01-02 15:04:05.999999999"
+
+// at reads a time in UTC. The year is 2000, the day 1 January and the second 0 unless given.
+func at(text string) time.Time {
+	date, clock, found := strings.Cut(text, " ")
+	if !found {
+		date, clock = "01-01", text
 	}
-	return all
+	if len(date) == len("01-01") {
+		date = "2000-" + date
+	}
+	if len(clock) == len("00:00") {
+		clock += ":00"
+	}
+	t, err := time.Parse(stamp, date+" "+clock)
+	if err != nil {
+		panic(err)
+	}
+	return t
+}
+
+// jump sets the clock, as if no replica had been running meanwhile.
+func (w *world) jump(to string) {
+	w.now = at(to)
+	w.exec("UPDATE clock SET at = $1", w.now)
+}
+
+// pass sets the clock, with replicas that have been running meanwhile but have
+// only now reached the database. Then they do all there is to do.
+func (w *world) pass(to string, replicas ...*Scheduler) {
+	w.Helper()
+	for _, s := range replicas {
+		s.started = s.started.Add(-at(to).Sub(w.now).Abs())
+	}
+	w.jump(to)
+	for _, s := range replicas {
+		w.settle(s)
+	}
+}
+
+func (w *world) settle(s *Scheduler) {
+	w.Helper()
+	s.bulk.beaten = time.Time{}
+	for range 5000 {
+		bulk, err := s.bulk.round(w.Context())
+		must(w.T, err)
+		alone, err := s.alone.round(w.Context())
+		must(w.T, err)
+		if bulk != 0 && alone != 0 && !s.bulk.agenda.isDue(w.now) {
+			return
+		}
+	}
+	w.Fatal("the replica never comes to rest")
+}
+
+func (w *world) scheduler(config *river.Config, jobs ...Job) *Scheduler {
+	w.Helper()
+	s, err := New(w.pool, Config{River: config, OnError: func(name string, err error) {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		w.reports = append(w.reports, name+": "+err.Error())
+	}})
+	must(w.T, err)
+	for _, job := range jobs {
+		must(w.T, s.Add(job))
+	}
+	return s
+}
+
+// replica does what Run does at its start, and leaves the rest to pass.
+func (w *world) replica(config *river.Config, jobs ...Job) *Scheduler {
+	w.Helper()
+	s := w.scheduler(config, jobs...)
+	names, err := s.begin()
+	must(w.T, err)
+	must(w.T, s.prepare(w.Context(), names))
+	s.started = time.Now()
+	w.settle(s)
+	return s
+}
+
+func (w *world) exec(sql string, args ...any) {
+	w.Helper()
+	_, err := w.pool.Exec(w.Context(), sql, args...)
+	must(w.T, err)
+}
+
+func column[T any](w *world, query string, args ...any) []T {
+	w.Helper()
+	rows, _ := w.pool.Query(w.Context(), query, args...)
+	values, err := pgx.CollectRows(rows, pgx.RowTo[T])
+	must(w.T, err)
+	return values
+}
+
+func (w *world) put(s *Scheduler, schedules ...Schedule) {
+	w.Helper()
+	must(w.T, s.Put(w.Context(), schedules...))
+}
+
+func (w *world) get(s *Scheduler, name string) Status {
+	w.Helper()
+	status, err := s.Get(w.Context(), name)
+	must(w.T, err)
+	return status
+}
+
+// ticks returns the tick of each of a schedule's jobs, in the order of insertion.
+func (w *world) ticks(name string) (ticks []time.Time) {
+	w.Helper()
+	for _, text := range column[string](w, "SELECT args->>'cron_at' FROM river_job WHERE args->>'cron_name' = $1 AND args ? 'cron_at' ORDER BY id", name) {
+		tick, err := time.Parse(time.RFC3339Nano, text)
+		must(w.T, err)
+		ticks = append(ticks, tick)
+	}
+	return ticks
+}
+
+func (w *world) wantTicks(name string, want ...string) {
+	w.Helper()
+	if got := w.ticks(name); !slices.EqualFunc(got, want, func(t time.Time, text string) bool { return t.Equal(at(text)) }) {
+		w.Errorf("%s has jobs for %v\nwant %v", name, got, want)
+	}
+}
+
+// clean does as River's cleaner, after which no unique key can hide a repeat.
+func (w *world) clean() { w.exec("DELETE FROM river_job") }
+
+func (w *world) told() []string {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return slices.Clone(w.reports)
+}
+
+// wantReports checks all that OnError has been told, by a part of each.
+func (w *world) wantReports(want ...string) {
+	w.Helper()
+	pgtest.Wait(w.T, "OnError", func() bool { return len(w.told()) >= len(want) })
+	if got := w.told(); !slices.EqualFunc(got, want, strings.Contains) {
+		w.Errorf("OnError was told %q\nwant %q", got, want)
+	}
+}
+
+type insertFunc = func(context.Context) ([]*rivertype.JobInsertResult, error)
+
+func withHook(f func(context.Context, *rivertype.JobInsertParams) error) *river.Config {
+	return &river.Config{Hooks: []rivertype.Hook{river.HookInsertBeginFunc(f)}}
+}
+
+func withMiddleware(f river.JobInsertMiddlewareFunc) *river.Config {
+	return &river.Config{Middleware: []rivertype.Middleware{f}}
+}
+
+// await polls a query until it is true.
+func (w *world) await(query string, args ...any) {
+	w.Helper()
+	pgtest.Wait(w.T, query, func() bool { return column[bool](w, query, args...)[0] })
 }

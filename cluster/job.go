@@ -4,87 +4,108 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
-	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/riverqueue/river"
 
+	"github.com/cronexpr/cronexpr/cluster/internal/plan"
+	"github.com/cronexpr/cronexpr/cluster/internal/table"
 	"github.com/cronexpr/cronexpr/runner"
 )
 
-// A Job is a schedule and the River job to enqueue at each of its ticks. Every
-// replica adds the same one. Name, Trigger and Args are required.
+// A Job is a schedule that is part of the program. It has a row as a [Schedule]
+// has, but only replicas that have added it enqueue its ticks, so it stops when
+// it leaves the code. Name, Trigger and Args are required.
 type Job struct {
-	// Name identifies the schedule to all replicas that share River's tables.
-	Name string
-
-	// Trigger is a cron expression bound to a named zone, a fixed rate
-	// anchored by [runner.Trigger.From], or [runner.Off].
+	// Name and Trigger are as in a Schedule. If replicas disagree on the
+	// Trigger, the one that started last has its way for as long as it runs.
+	Name    string
 	Trigger runner.Trigger
 
 	// Args returns the River job for a tick: a struct that embeds the [Tick].
 	// Its InsertOpts method, if any, sets the queue, priority and attempts.
-	// Add calls Args once to check it, and each replica once for each tick.
+	// Add calls Args to check it, and a tick may take more than one call.
 	Args func(Tick) river.JobArgs
 
-	// Window is how late a tick may be enqueued, by a retry or by catching up.
-	// It is at least a second, and at most half of River's shortest retention
-	// period. The default is 12 hours, or that limit if it is less.
+	// Window is as in a Schedule, but the default is 12 hours.
 	Window time.Duration
+
+	// CatchUp is as in a Schedule, but under the default a replica owes every
+	// tick that comes while it runs, however long the database is down.
+	CatchUp CatchUp
+
+	// SkipIfUnfinished is as in a Schedule.
+	SkipIfUnfinished bool
 }
 
-// A Tick is one fire time of one Job. Embedded in a River job's arguments, it
-// is what makes the job unique, so no other field may have a river:"unique" tag.
-//
-// Its JSON is a stored format: replicas of all releases give a tick the same key.
-type Tick struct {
-	Name string    `json:"cron_name" river:"unique"`
-	At   time.Time `json:"cron_at"   river:"unique"` // in UTC
-}
+const defaultJobWindow = 12 * time.Hour
 
-const (
-	defaultWindow = 12 * time.Hour
-
-	// minWindow leaves time for an insert that is not late at all.
-	minWindow = time.Second
-)
-
-func (j *Job) validate() error {
+// Add adds a job, before or during Run. It does not use the database. It fails
+// if the job is not valid ([ErrInvalid]), if this replica has added the name
+// already ([runner.ErrDuplicate]), or if Run has returned ([runner.ErrClosed]).
+func (s *Scheduler) Add(job Job) error {
+	a, err := s.newAdded(job)
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	switch {
-	case j.Name == "":
-		return errors.New("no Name")
-	case !utf8.ValidString(j.Name) || strings.ContainsRune(j.Name, 0):
-		return errors.New("PostgreSQL cannot store a Name that has a NUL or is not UTF-8")
-	case j.Args == nil:
-		return errors.New("no Args function")
+	case err != nil:
+		err = fmt.Errorf("%w: %w", ErrInvalid, err)
+	case s.stopped:
+		err = runner.ErrClosed
+	case s.jobs[job.Name] != nil:
+		err = runner.ErrDuplicate
+	default:
+		s.jobs[job.Name] = a
+		s.bulk.agenda.push(a)
+		s.bulk.nudge()
+		return nil
 	}
-	return nil
+	return fmt.Errorf("cluster: job %.100q: %w", job.Name, err)
 }
 
-// window returns j's Window or its default. A tick is unique only until River
-// deletes its job; the other half of the retention is for clocks that differ.
-func (j *Job) window(retention time.Duration) (time.Duration, error) {
-	limit := retention / 2
-	window := cmp.Or(j.Window, max(min(defaultWindow, limit), minWindow))
-	switch {
-	case window < minWindow:
-		return 0, fmt.Errorf("a Window of %v leaves no time to insert a job: the least is %v", window, minWindow)
-	case window > limit:
-		return 0, fmt.Errorf("a Window of %v could enqueue a tick twice, as River deletes a finished job after %v: "+
-			"keep completed, cancelled and discarded jobs for at least twice the Window", window, retention)
-	}
-	return window, nil
+// An added is a Job on this replica.
+type added struct {
+	Job
+	definition table.Definition
+
+	// The rest belongs to the lane that has it.
+	addedAt time.Time // by this machine's clock; other times are by the database's
+	since   time.Time // when this replica began to run it
+	wake    time.Time
+	standing
 }
 
-// shortestRetention expects a Config that has its defaults.
-func shortestRetention(c *river.Config) time.Duration {
-	shortest := time.Duration(math.MaxInt64)
-	for _, d := range []time.Duration{c.CompletedJobRetentionPeriod, c.CancelledJobRetentionPeriod, c.DiscardedJobRetentionPeriod} {
-		if d != -1 { // River's word for ever
-			shortest = min(shortest, d)
-		}
+// A standing is what a replica learned when it last had a job's row.
+type standing struct {
+	joined   bool      // it has had the row
+	shadowed bool      // the row was a stored schedule
+	through  time.Time // ticks up to then have been somebody's business
+}
+
+func (s *Scheduler) newAdded(job Job) (*added, error) {
+	d, err := Schedule{job.Name, job.Trigger, nil, job.CatchUp, cmp.Or(job.Window, defaultJobWindow), job.SkipIfUnfinished}.define()
+	if err != nil {
+		return nil, err
 	}
-	return shortest
+	if anchor, _ := job.Trigger.Bounds(); job.Trigger.Rate() > 0 && anchor.Nanosecond() != 0 {
+		return nil, errors.New("the rate's anchor has a fraction of a second, like a reading of each replica's own clock, " +
+			"so every start would put off its next tick: leave the anchor out, or make it a constant")
+	}
+	if job.Args == nil {
+		return nil, errors.New("no Args function")
+	}
+	now := time.Now()
+	sample := cmp.Or(plan.Of(job.Trigger, now).After(now), now.Truncate(time.Second).UTC())
+	args, err := s.checker.call(job.Args, Tick{job.Name, sample})
+	if err != nil {
+		return nil, err
+	}
+	d.Kind = args.Kind()
+	return &added{Job: job, definition: d, addedAt: now}, nil
+}
+
+func (s *Scheduler) added(name string) *added {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.jobs[name]
 }

@@ -1,12 +1,17 @@
-// Example is one replica of a service that sends a report every five seconds.
-// Start several with the same DATABASE_URL: each report is sent by one of them.
+// Example is one replica of a service that sends each customer a report on a
+// schedule of their own. To try it on a throwaway PostgreSQL:
+//
+//	cluster/postgres.sh go -C cluster run ./example
 package main
 
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"log"
+	"net"
+	"net/http"
 	"os"
 	"os/signal"
 	"syscall"
@@ -17,72 +22,76 @@ import (
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 	"github.com/riverqueue/river/rivermigrate"
 
-	"github.com/cronexpr/cronexpr"
 	"github.com/cronexpr/cronexpr/cluster"
-	"github.com/cronexpr/cronexpr/runner"
 )
 
 // Report is an ordinary River job, whose arguments embed the tick.
-type Report struct{ cluster.Tick }
+type Report struct {
+	cluster.Tick
+	Customer string `json:"customer"`
+}
 
 func (Report) Kind() string { return "report" }
 
 func send(_ context.Context, job *river.Job[Report]) error {
-	fmt.Println("sending the report for", job.Args.At.Format(time.RFC3339))
+	fmt.Println("sending", job.Args.Customer, "the report for", job.Args.At.Format(time.RFC3339))
 	return nil
 }
 
-func serve(ctx context.Context, pool *pgxpool.Pool) error {
+func serve(ctx context.Context, pool *pgxpool.Pool, listener net.Listener) error {
 	workers := river.NewWorkers()
 	river.AddWorker(workers, river.WorkFunc(send))
-
 	s, err := cluster.New(pool, cluster.Config{River: &river.Config{
-		Queues:     map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: 10}},
-		Workers:    workers,
-		JobTimeout: 10 * time.Minute, // River's default is one minute
+		Queues:  map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: 10}},
+		Workers: workers,
 	}})
 	if err != nil {
 		return err
 	}
-	err = s.Add(cluster.Job{
-		Name:    "report",
-		Trigger: runner.Cron(cronexpr.MustParse("CRON_TZ=UTC */5 * * * * *")),
-		Args:    func(t cluster.Tick) river.JobArgs { return Report{t} },
-	})
-	if err != nil {
-		return err
-	}
+
+	server := &http.Server{Handler: routes(s), ReadHeaderTimeout: 10 * time.Second}
+	go func() { log.Print(server.Serve(listener)) }()
 
 	// River cancels its jobs when the context of Start ends. Stop lets them finish.
 	work := context.WithoutCancel(ctx)
-	if err := s.Client().Start(work); err != nil {
-		return err
+	defer func() { _ = server.Shutdown(work) }()
+	if !retry(ctx, func() error { return migrateRiver(ctx, pool) }) || !retry(ctx, func() error { return s.Client().Start(work) }) {
+		return nil
 	}
 	return errors.Join(s.Run(ctx), s.Client().Stop(work))
 }
 
-func migrate(ctx context.Context, pool *pgxpool.Pool) error {
-	migrator, err := rivermigrate.New(riverpgxv5.New(pool), nil)
-	if err != nil {
-		return err
+// retry waits for a database that is down, which Run does by itself and River
+// does not. It returns false if ctx ends first.
+func retry(ctx context.Context, attempt func() error) bool {
+	for told := false; ; told = true {
+		err := attempt()
+		if err == nil {
+			return true
+		}
+		if !told {
+			log.Print("waiting for the database: ", err)
+		}
+		select {
+		case <-time.After(time.Second):
+		case <-ctx.Done():
+			return false
+		}
 	}
-	_, err = migrator.Migrate(ctx, rivermigrate.DirectionUp, nil)
+}
+
+func migrateRiver(ctx context.Context, pool *pgxpool.Pool) error {
+	migrator, err := rivermigrate.New(riverpgxv5.New(pool), nil)
+	if err == nil {
+		_, err = migrator.Migrate(ctx, rivermigrate.DirectionUp, nil)
+	}
 	return err
 }
 
-func run(args []string) error {
-	command := serve
-	switch {
-	case len(args) == 1 && args[0] == "migrate":
-		command = migrate
-	case len(args) > 0:
-		return errors.New("usage: example [migrate]")
-	}
-	url := os.Getenv("DATABASE_URL")
+func run(address, url string) error {
 	if url == "" {
-		return errors.New("set DATABASE_URL, as in postgres://localhost/example")
+		return errors.New("set DATABASE_URL, or run this under cluster/postgres.sh")
 	}
-
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	pool, err := pgxpool.New(ctx, url)
@@ -90,11 +99,18 @@ func run(args []string) error {
 		return err
 	}
 	defer pool.Close()
-	return command(ctx, pool)
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return err
+	}
+	log.Printf("try: curl -X PUT -d 'CRON_TZ=Europe/Paris */5 * * * * *' http://%v/customers/acme", listener.Addr())
+	return serve(ctx, pool, listener)
 }
 
 func main() {
-	if err := run(os.Args[1:]); err != nil {
+	address := flag.String("listen", "127.0.0.1:8080", "address of the HTTP API, which has no authentication")
+	flag.Parse()
+	if err := run(*address, os.Getenv("DATABASE_URL")); err != nil {
 		log.Fatal(err)
 	}
 }

@@ -2,52 +2,66 @@ package main
 
 import (
 	"context"
-	"os"
-	"regexp"
+	"io"
+	"net"
+	"net/http"
 	"strings"
 	"testing"
 
 	"github.com/cronexpr/cronexpr/cluster/pgtest"
+	"github.com/cronexpr/cronexpr/internal/doctest"
 )
 
-func TestExampleSendsAReport(t *testing.T) {
-	pool := pgtest.Schema(t, -1)
-	t.Setenv("DATABASE_URL", pool.Config().ConnString())
-	if err := run([]string{"migrate"}); err != nil {
-		t.Fatal(err)
-	}
-	ctx, cancel := context.WithCancel(t.Context())
-	result := make(chan error, 1)
-	go func() { result <- serve(ctx, pool) }()
-	pgtest.Wait(t, "a report", func() (sent bool) {
-		const query = "SELECT EXISTS (SELECT FROM river_job WHERE kind = 'report' AND state = 'completed')"
-		if err := pool.QueryRow(ctx, query).Scan(&sent); err != nil {
-			t.Fatal(err)
-		}
-		return sent || len(result) > 0
-	})
-	cancel()
-	if err := <-result; err != nil {
-		t.Fatal(err)
-	}
-}
-
-func TestDocsQuoteTheExample(t *testing.T) {
-	read := func(name string) string {
-		text, err := os.ReadFile(name)
+func TestServiceThatStartsBeforeItsDatabase(t *testing.T) {
+	must := func(err error) {
+		t.Helper()
 		if err != nil {
 			t.Fatal(err)
 		}
-		return string(text)
 	}
-	source := read("main.go")
-	blocks := regexp.MustCompile("(?s)```go\n(.*?)```").FindAllStringSubmatch(read("../../docs/cluster.md"), -1)
-	if len(blocks) == 0 {
-		t.Error("the page has no Go code")
+	pool := pgtest.Schema(t, -1)
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	must(err)
+	call := func(request, body string) string {
+		method, path, _ := strings.Cut(request, " ")
+		r, err := http.NewRequest(method, "http://"+listener.Addr().String()+path, strings.NewReader(body))
+		must(err)
+		response, err := http.DefaultClient.Do(r)
+		must(err)
+		defer response.Body.Close()
+		text, err := io.ReadAll(response.Body)
+		must(err)
+		return response.Status + " " + string(text)
 	}
-	for _, block := range blocks {
-		if !strings.Contains(source, block[1]) {
-			t.Errorf("not in main.go:\n%s", block[1])
+	want := func(request, body, status, text string) {
+		t.Helper()
+		if got := call(request, body); !strings.HasPrefix(got, status) || !strings.Contains(got, text) {
+			t.Errorf("%s: got %s, want %s with %s", request, got, status, text)
 		}
 	}
+
+	ctx, stop := context.WithCancel(t.Context())
+	result := make(chan error, 1)
+	must(pgtest.Crash(func() {
+		go func() { result <- serve(ctx, pool, listener) }()
+		want("GET /customers", "", "503", "not available")
+	}))
+	pgtest.Wait(t, "the service", func() bool { return strings.HasPrefix(call("GET /customers", ""), "200") })
+
+	want("GET /customers", "", "200", "[]")
+	want("PUT /customers/acme", "0 9 * * *", "400", "bind a named zone")
+	want("PUT /customers/acme", "CRON_TZ=UTC 0 25 * * *", "400", "25")
+	want("PUT /customers/acme", "@every 1h\n", "200", `"customer":"acme"`)
+	pgtest.Wait(t, "a report", func() bool { return strings.Contains(call("GET /customers", ""), `"LastState":"completed"`) })
+	want("POST /customers/acme/pause", "", "200", `"Paused":true`)
+	want("POST /customers/acme/run", "", "200", `"LastJob":2`)
+	want("POST /customers/acme/resume", "", "200", `"Paused":false`)
+	want("DELETE /customers/acme", "", "204", "")
+	want("GET /customers/acme", "", "404", "no such customer")
+	stop()
+	must(<-result)
+}
+
+func TestDocsQuoteTheExamples(t *testing.T) {
+	doctest.Quotes(t, "../../docs/cluster.md", "main.go", "../example_test.go")
 }

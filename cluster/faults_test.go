@@ -1,0 +1,321 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/rivertype"
+
+	"github.com/cronexpr/cronexpr/cluster/internal/table"
+	"github.com/cronexpr/cronexpr/cluster/pgtest"
+)
+
+func isBad(p *rivertype.JobInsertParams) bool {
+	return strings.Contains(string(p.EncodedArgs), `"bad"`)
+}
+
+// crowd stores "bad" in the middle of forty other hourly schedules.
+func (w *world) crowd(s *Scheduler) {
+	schedules := []Schedule{stored(w.T, "bad", hourly)}
+	for i := range 20 {
+		schedules = append(schedules, stored(w.T, fmt.Sprint("a", i), hourly), stored(w.T, fmt.Sprint("z", i), hourly))
+	}
+	w.put(s, schedules...)
+}
+
+func (w *world) wantOthers(jobs int) {
+	w.Helper()
+	if n := column[int](w, "SELECT count(*) FROM river_job WHERE args->>'cron_name' <> 'bad'")[0]; n != jobs {
+		w.Errorf("the other schedules have %d jobs, want %d", n, jobs)
+	}
+}
+
+func TestBadRowHoldsUpNoOtherAndIsReportedOnce(t *testing.T) {
+	const set = "UPDATE cronexpr_schedule SET %s WHERE name = 'bad'"
+	for want, test := range map[string]struct{ spoil, mend string }{
+		"reading the stored trigger": {spoil: fmt.Sprintf(set, "trigger = 'CRON_TZ=Mars/Olympus @hourly'")},
+		"has no zone":                {spoil: fmt.Sprintf(set, "trigger = '0 * * * *'")},
+		"reading the stored options": {spoil: fmt.Sprintf(set, "options = '[]'")},
+		"queue name is invalid":      {spoil: fmt.Sprintf(set, `options = '{"queue": "no spaces"}'`)},
+		"violates check constraint": {
+			"ALTER TABLE river_job ADD CONSTRAINT no CHECK (args->>'cron_name' <> 'bad')", "ALTER TABLE river_job DROP CONSTRAINT no",
+		},
+	} {
+		t.Run(want, func(t *testing.T) {
+			w := newWorld(t)
+			s, other := w.replica(nil), w.replica(nil)
+			w.crowd(s)
+			w.exec(test.spoil)
+			for _, now := range []string{"01:00", "01:00:01", "01:00:40", "02:00"} {
+				w.pass(now, s, other)
+				s, other = other, s
+			}
+			w.wantOthers(80)
+			w.wantReports(want)
+			if got := w.get(s, "bad").Error; !strings.Contains(got, want) {
+				t.Errorf("its status has the error %q", got)
+			}
+
+			w.exec(test.mend)
+			w.put(s, stored(t, "bad", hourly))
+			w.pass("03:00", s)
+			if ticks, status := w.ticks("bad"), w.get(s, "bad"); !slices.ContainsFunc(ticks, w.now.Equal) || status.Error != "" {
+				t.Errorf("once mended it has jobs for %v and the status %+v", ticks, status)
+			}
+		})
+	}
+}
+
+func TestFailingHookHoldsUpNoOtherAndLosesNoTick(t *testing.T) {
+	for name, fail := range map[string]func() error{
+		"error": func() error { return errors.New("boom") },
+		"panic": func() error { panic("boom") },
+	} {
+		for _, place := range []string{"hook", "middleware"} {
+			t.Run(name+" in "+place, func(t *testing.T) {
+				w := newWorld(t)
+				var mended atomic.Bool
+				var calls atomic.Int32
+				try := func(jobs ...*rivertype.JobInsertParams) error {
+					if mended.Load() || !slices.ContainsFunc(jobs, isBad) {
+						return nil
+					}
+					calls.Add(1)
+					return fail()
+				}
+				config := withHook(func(_ context.Context, job *rivertype.JobInsertParams) error { return try(job) })
+				if place == "middleware" {
+					config = withMiddleware(func(ctx context.Context, jobs []*rivertype.JobInsertParams, insert insertFunc) ([]*rivertype.JobInsertResult, error) {
+						results, err := insert(ctx)
+						return results, errors.Join(err, try(jobs...))
+					})
+				}
+				s := w.replica(config)
+				w.crowd(s)
+				w.pass("01:00", s)
+				if place == "hook" && calls.Load() != 1 {
+					t.Errorf("it took %d calls to find whose hook fails", calls.Load())
+				}
+				w.pass("01:00:05", s)
+				w.wantOthers(40)
+				w.wantTicks("bad")
+
+				mended.Store(true)
+				w.pass("01:00:10", s)
+				w.wantTicks("bad", "01:00")
+				w.wantReports("boom")
+				if status := w.get(s, "bad"); status.Error != "" {
+					t.Errorf("got %+v", status)
+				}
+			})
+		}
+	}
+}
+
+func TestFaultyArgsHoldUpNoLaterTick(t *testing.T) {
+	w := newWorld(t)
+	job := coded(t, "bad", hourly)
+	job.Args = func(k Tick) river.JobArgs {
+		switch k.At.Hour() + 24*(k.At.Year()-2000) {
+		case 2, 3:
+			panic("boom")
+		case 5:
+			return note{k, "\x00"}
+		}
+		return note{Tick: k}
+	}
+	s := w.replica(nil, job, coded(t, "other", hourly))
+	w.pass("06:00", s)
+	w.wantTicks("bad", "01:00", "04:00", "06:00")
+	w.wantOthers(6)
+	w.wantReports("bad: tick 2000-01-01T02:00:00Z: will retry until the next is due: bad Args: panic: boom", "bad: tick 2000-01-01T05:00:00Z")
+}
+
+func TestFaultyArgsAreRetriedUntilTheNextTick(t *testing.T) {
+	w := newWorld(t)
+	var broken atomic.Bool
+	job := coded(t, "bad", hourly)
+	job.Args = func(k Tick) river.JobArgs {
+		if broken.Load() {
+			panic("boom")
+		}
+		return note{Tick: k}
+	}
+	s := w.replica(nil, job)
+	broken.Store(true)
+	w.pass("01:00", s)
+	w.pass("01:59:59.9", s)
+	if due := column[time.Time](w, "SELECT due_at FROM cronexpr_schedule")[0]; !due.Equal(at("02:00")) {
+		t.Errorf("the pause lasts until %v, past the next tick", due)
+	}
+	broken.Store(false)
+	w.pass("02:00", s)
+	w.wantTicks("bad", "01:00", "02:00")
+	w.wantReports("boom")
+}
+
+func TestStopFinishesTheBatchInHand(t *testing.T) {
+	w := newWorld(t)
+	ctx, stop := context.WithCancel(t.Context())
+	s := w.scheduler(withHook(func(context.Context, *rivertype.JobInsertParams) error { stop(); return nil }))
+	w.put(s, stored(t, "a", "@once 2000-01-01T00:10:00Z"))
+	must(t, s.Run(ctx))
+	w.wantTicks("a", "00:10")
+	w.wantReports()
+}
+
+// The hook ignores its context, and ends only when the others have their jobs.
+func TestSlowCodeHoldsUpNoOther(t *testing.T) {
+	for _, place := range []string{"Args", "hook", "middleware"} {
+		t.Run(place, func(t *testing.T) {
+			w := newWorld(t)
+			release, calls := make(chan struct{}), make(chan struct{}, 1000)
+			defer close(release)
+			var freed atomic.Bool
+			stall := func(bad bool) {
+				if bad {
+					calls <- struct{}{}
+					for begin := time.Now(); !freed.Load() || time.Since(begin) < 2*bulkPatience; {
+						select {
+						case <-release:
+							return
+						case <-time.After(10 * time.Millisecond):
+						}
+					}
+				}
+			}
+			var s *Scheduler
+			switch place {
+			case "Args":
+				job := coded(t, "bad", hourly)
+				job.Args = func(k Tick) river.JobArgs { stall(k.At.Year() == 2000); return note{Tick: k} }
+				jobs := []Job{job}
+				for i := range 40 {
+					jobs = append(jobs, coded(t, fmt.Sprint(i), hourly))
+				}
+				s = w.replica(nil, jobs...)
+			case "hook":
+				s = w.replica(withHook(func(_ context.Context, job *rivertype.JobInsertParams) error { stall(isBad(job)); return nil }))
+				w.crowd(s)
+			case "middleware":
+				s = w.replica(withMiddleware(func(ctx context.Context, jobs []*rivertype.JobInsertParams, insert insertFunc) ([]*rivertype.JobInsertResult, error) {
+					defer stall(slices.ContainsFunc(jobs, isBad))
+					return insert(ctx)
+				}))
+				w.crowd(s)
+			}
+			for hour := 1; hour <= 2; hour++ {
+				freed.Store(false)
+				before := len(calls)
+				w.jump(fmt.Sprintf("%02d:00", hour))
+				for pause := time.Duration(0); pause == 0; {
+					var err error
+					pause, err = s.bulk.round(t.Context())
+					must(t, err)
+				}
+				if hour == 2 && len(calls) != before {
+					t.Error("a schedule that is known to be slow was put in a batch")
+				}
+				if n := column[int](w, "SELECT count(*) FROM cronexpr_schedule WHERE name <> 'bad' AND last_at IS DISTINCT FROM now() AND NOT alone")[0]; n > 0 {
+					t.Errorf("%d other schedules are held up", n)
+				}
+				freed.Store(true)
+				w.settle(s)
+			}
+			w.wantOthers(80)
+			w.wantTicks("bad", "01:00", "02:00")
+			w.wantReports("bad: its Args or River's hooks are slow")
+		})
+	}
+}
+
+func TestFaultyOnErrorHoldsUpNothing(t *testing.T) {
+	w := newWorld(t)
+	s := w.replica(nil)
+	release := make(chan struct{})
+	defer close(release)
+	s.onError = func(string, error) { <-release; panic("boom") }
+	w.crowd(s)
+	w.exec("UPDATE cronexpr_schedule SET trigger = 'x' WHERE name = 'bad'")
+	w.pass("01:00", s)
+	w.wantOthers(40)
+}
+
+func TestFaultOfTheDatabaseIsNoSchedulesFault(t *testing.T) {
+	w := newWorld(t)
+	s := w.scheduler(nil, coded(t, "added", hourly))
+	w.crowd(s)
+	start(t, s)
+	w.await("SELECT count(next_at) = 42 FROM cronexpr_schedule")
+	w.exec("CREATE SEQUENCE attempts")
+	w.exec(`CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN PERFORM nextval('attempts'); RAISE disk_full; END $$;
+		CREATE TRIGGER refuse BEFORE INSERT ON river_job EXECUTE FUNCTION refuse()`)
+	w.jump("01:00")
+	w.await("SELECT last_value >= 4 FROM attempts")
+	w.exec("DROP TRIGGER refuse ON river_job")
+	w.await("SELECT count(*) = 42 FROM river_job")
+	w.wantReports(": the database failed, will retry")
+}
+
+func TestRunHoldsAtMostTwoConnections(t *testing.T) {
+	w := newWorld(t)
+	w.reconnect(func(c *pgxpool.Config) { c.MaxConns = 20 })
+	s := w.scheduler(withHook(func(_ context.Context, job *rivertype.JobInsertParams) error {
+		if isBad(job) {
+			time.Sleep(2 * bulkPatience)
+		}
+		return nil
+	}))
+	w.crowd(s)
+	pool := w.pool
+	w.reconnect(func(*pgxpool.Config) {})
+	start(t, s)
+	w.jump("01:00")
+	w.await("SELECT count(*) = 41 FROM river_job")
+	if n := pool.Stat().TotalConns(); n > 2 {
+		t.Errorf("it opened %d connections", n)
+	}
+}
+
+// To the server, a replica that keeps its connection and says no more is frozen,
+// or on a machine that lost power.
+func TestFrozenReplicaIsEvicted(t *testing.T) {
+	for name, freeze := range map[string]func(context.Context, table.Tx){
+		"between statements": func(context.Context, table.Tx) {},
+		"in mid-result": func(ctx context.Context, tx table.Tx) {
+			_, _ = tx.Query(ctx, "SELECT repeat('x', 1000), generate_series(1, 1000000)") // and reads no more than it must
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := realWorld(t)
+			s := w.scheduler(nil)
+			w.put(s, stored(t, "a", "@once 2000-01-01T00:00:00Z"))
+			var frozen sync.WaitGroup
+			defer frozen.Wait()
+			locked, thaw := make(chan struct{}), make(chan struct{})
+			defer close(thaw)
+			frozen.Go(func() {
+				_ = s.table.Tx(t.Context(), 0, func(tx table.Tx) error {
+					_, err := tx.Lock(t.Context(), "a")
+					wantError(t, err, "")
+					freeze(t.Context(), tx)
+					close(locked)
+					<-thaw
+					return errors.New("thawed")
+				})
+			})
+			<-locked
+			start(t, s)
+			pgtest.Wait(t, "the job", func() bool { return len(w.ticks("a")) == 1 })
+		})
+	}
+}
