@@ -1,25 +1,30 @@
 #!/usr/bin/env bash
-# Runs the tests of cluster/ and interop/ on a throwaway PostgreSQL.
+# Runs the tests of cluster/ and interop/ on throwaway PostgreSQL servers.
 # Arguments go to go test, as in: cluster/test.sh -race
 set -euo pipefail
-here=$(cd "$(dirname "$0")" && pwd)
+cd "$(dirname "$0")"
 
-if [[ ${1-} != --served ]]; then
-	FSYNC=off exec "$here/postgres.sh" "$here/test.sh" --served "$@"
+output=$(mktemp -d)
+trap 'rm -rf "$output"' EXIT
+
+# Tests mostly wait for ticks, so more run at once than there are processors.
+run() { # run NAME MODULE ARGUMENT...
+	FSYNC=off ./postgres.sh go -C "$2" test -v -count=1 -parallel=8 "${@:3}" >"$output/$1" 2>&1
+}
+
+# These two crash their server, so they take turns on one of their own.
+run crashes . -p=1 "$@" ./bench ./example &
+crashes=$!
+status=0
+# shellcheck disable=SC2046 # one word a package
+run cluster . "$@" $(go list ./... | grep -v -e /bench$ -e /example$) || status=1
+# shellcheck disable=SC2046 # interop/systems needs other programs, and no database
+run interop ../interop "$@" $(go -C ../interop list ./... | grep -v /systems$) || status=1
+wait $crashes || status=1
+
+cat "$output"/*
+if grep -h -e '--- SKIP' "$output"/* >&2; then
+	echo "test.sh: a test was skipped, though it had a database" >&2
+	status=1
 fi
-shift
-
-output=$(mktemp)
-trap 'rm -f "$output"' EXIT
-
-# One package at a time, because some tests restart the server. Tests mostly
-# wait for ticks, so more of them run at once than there are processors.
-for module in cluster interop; do
-	# interop/systems needs other programs, and no database.
-	mapfile -t packages < <(go -C "$here/../$module" list ./... | grep -v '/interop/systems$')
-	go -C "$here/../$module" test -v -count=1 -p=1 -parallel=8 "$@" "${packages[@]}" | tee "$output"
-	if grep -e '--- SKIP' "$output" >&2; then
-		echo "test.sh: a test was skipped, though it had a database" >&2
-		exit 1
-	fi
-done
+exit $status

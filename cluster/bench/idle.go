@@ -1,0 +1,101 @@
+//go:build unix
+
+package main
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/cronexpr/cronexpr/cluster"
+	"github.com/cronexpr/cronexpr/cluster/internal/table"
+	"github.com/cronexpr/cronexpr/runner"
+)
+
+// idle measures what a large table costs while little in it is due.
+func (t *trial) idle(ctx context.Context) error {
+	stored, begin := 0, time.Now()
+	for _, size := range []int{min(1000, t.stored), t.stored} {
+		for stored < size {
+			last := min(stored+100_000, size)
+			schedules, err := daily(stored, last, func(i int) time.Time { return begin.Add(2*time.Hour + time.Duration(i%72_000)*time.Second) })
+			if err == nil {
+				err = t.scheduler.Put(ctx, schedules...)
+			}
+			if err != nil {
+				return err
+			}
+			stored = last
+		}
+		polls, schedules := make([]time.Duration, 1000), table.New(t.pool, "")
+		for i := range polls {
+			start := time.Now()
+			if err := schedules.Tx(ctx, 0, func(tx table.Tx) error { _, err := tx.Poll(ctx, false); return err }); err != nil {
+				return err
+			}
+			polls[i] = time.Since(start)
+		}
+		t.printf("An idle poll with %d stored: median %v", stored, percentile(polls, 50).Round(time.Microsecond))
+	}
+	var size string
+	if err := t.pool.QueryRow(ctx, "SELECT pg_size_pretty(pg_total_relation_size('cronexpr_schedule'))").Scan(&size); err != nil {
+		return err
+	}
+	t.printf("The table and its indexes: %s", size)
+
+	start := time.Now()
+	if err := t.spawn(ctx, 3, enqueuing); err != nil {
+		return err
+	}
+	t.printf("From the start of three processes until all have polled: %v", time.Since(start).Round(time.Millisecond))
+	delays, err := t.loneTicks(ctx)
+	if err != nil {
+		return err
+	}
+	t.printf("From a lone tick until its job has committed, of %d: median %v, 99th percentile %v, longest %v", len(delays),
+		percentile(delays, 50).Round(10*time.Microsecond), percentile(delays, 99).Round(10*time.Microsecond), slices.Max(delays).Round(10*time.Microsecond))
+	t.printf("Peak memory of a replica: %s", t.peakMemory())
+	return nil
+}
+
+// loneTicks times each job by a notification, which is sent only on commit.
+func (t *trial) loneTicks(ctx context.Context) (delays []time.Duration, err error) {
+	conn, err := t.pool.Acquire(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer conn.Release()
+	_, err = conn.Exec(ctx, `LISTEN lone;
+		CREATE FUNCTION tell() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN PERFORM pg_notify('lone', NEW.args->>'cron_at'); RETURN NULL; END $$;
+		CREATE TRIGGER tell AFTER INSERT ON river_job FOR EACH ROW EXECUTE FUNCTION tell()`)
+	if err != nil {
+		return nil, err
+	}
+	const gap = 97 * time.Millisecond // in step with no poll
+	schedules, first := make([]cluster.Schedule, t.lone), time.Now().Add(time.Second)
+	for i := range schedules {
+		schedules[i] = cluster.Schedule{Name: fmt.Sprint("lone/", i), Trigger: runner.Once(first.Add(time.Duration(i) * gap)), Args: report{}}
+	}
+	if err := t.scheduler.Put(ctx, schedules...); err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, time.Duration(t.lone)*gap+time.Minute)
+	defer cancel()
+	for range schedules {
+		n, err := conn.Conn().WaitForNotification(ctx)
+		if err != nil {
+			return nil, err
+		}
+		at, err := time.Parse(time.RFC3339Nano, n.Payload)
+		if err != nil {
+			return nil, err
+		}
+		delays = append(delays, time.Since(at))
+	}
+	return delays, nil
+}
+
+func percentile(d []time.Duration, p int) time.Duration {
+	return slices.Sorted(slices.Values(d))[(len(d)*p+99)/100-1]
+}
