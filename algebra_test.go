@@ -233,3 +233,29 @@ func TestRezoneAgreesWithIteration(t *testing.T) {
 		t.Errorf("refused %d of %d", refused, tried)
 	}
 }
+
+// What is one expression on both sides of midnight must come back as one.
+func TestRezoneFindsTheSingleExpression(t *testing.T) {
+	found, from := 0, instant(t, "1969-01-01T00:00:00Z")
+	rapid.Check(t, func(t *rapid.T) {
+		s := drawSample(t)
+		texts := strings.Fields(s.Text)
+		hour := 1
+		if s.Dialect == cronexpr.Quartz || s.Dialect == cronexpr.Spring {
+			hour = 2
+		}
+		texts[hour] = pick(t, "0", "23")
+		e := sample{s.Dialect, strings.Join(texts, " ")}.parse(t).In(time.UTC)
+		there, until, err := e.Rezone(time.FixedZone("there", pick(t, 7200, -7200)), from)
+		if err != nil || len(there) != 1 || !until.IsZero() {
+			return
+		}
+		found++
+		if back, _, err := there[0].Rezone(time.UTC, from); err != nil || len(back) != 1 || !back[0].Equal(e) {
+			t.Fatalf("%q became %q, and then %q, %v", e, there, back, err)
+		}
+	})
+	if found < 500 {
+		t.Errorf("only %d became one expression", found)
+	}
+}

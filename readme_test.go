@@ -43,3 +43,7 @@ func Example_runner() {
 }
 
 func TestReadmeSnippetsAreCompiled(t *testing.T) { doctest.Quotes(t, "README.md", "readme_test.go") }
+
+func TestManualQuotesTheExamples(t *testing.T) {
+	doctest.Quotes(t, "docs/whole-schedules.md", "example_test.go")
+}
