@@ -1,7 +1,9 @@
 package runner
 
 import (
+	"context"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 )
@@ -59,6 +61,40 @@ func TestLateTimerLosesNoSlot(t *testing.T) {
 		g.until(ms)
 		equal(t, "Ran", g.snapshot("job").Ran, 5)
 		g.wantEvents(Missed)
+	})
+}
+
+func TestQuickJobRunsBetweenSlotsThatAreDueTogether(t *testing.T) {
+	bubble(t, Config{}, func(g *rig) {
+		g.start(Job{Trigger: FixedRate(ms)})
+		g.until(0)
+		g.monoStep.Add(int64(3 * ms))
+		h := g.lock("job")
+		defer h.mu.Unlock()
+		h.fireDue()
+		equal(t, "runs and skips", []int{h.ready.len(), h.chores.len()}, []int{1, 0})
+		h.dispatch()
+	})
+}
+
+func TestJobsThatStartEachOtherStarveNoOther(t *testing.T) {
+	bubble(t, Config{MaxConcurrent: 1000}, func(g *rig) { // one shard for all
+		var again atomic.Int64
+		g.add(Job{Name: "busy", Trigger: Off(), Overlap: Allow, Run: func(context.Context) error {
+			g.monoStep.Store(int64(hour))
+			if len(g.copyOf(g.starts, "job")) > 0 || again.Add(1) > 20*batch {
+				return nil
+			}
+			return g.RunNow("busy")
+		}})
+		g.start(Job{Trigger: FixedRate(day), InitialDelay: hour})
+		for range 50 {
+			g.must(g.RunNow("busy"))
+		}
+		g.until(0)
+		if n := again.Load(); n > 20*batch {
+			t.Errorf("a job that was due waited for %d runs", n)
+		}
 	})
 }
 

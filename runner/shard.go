@@ -29,7 +29,7 @@ type shard struct {
 	running   int          // runs that are ready or going
 
 	workers int
-	turns   int  // that workers take before the next batch is fired
+	turns   int  // that workers have taken since the last batch was fired
 	spare   bool // a worker has been started and has not yet looked for work
 	timer   *time.Timer
 	wakeAt  time.Time // when timer goes off, on the monotonic clock; zero if unset

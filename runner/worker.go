@@ -95,18 +95,19 @@ func (h *shard) work() {
 		h.mu.Unlock()
 	}()
 	pprof.SetGoroutineLabels(context.Background()) // not those of the job that started it
-	for {
-		// Each kind of work has its turn, so that none can starve the others.
-		if h.turns--; h.turns <= 0 || h.idle() {
-			if h.turns = batch; !h.fireDue() && h.idle() {
-				return
-			}
-		}
+	if h.idle() {
+		h.fireDue()
+	}
+	// Each kind of work has its turn, so that none can starve the others.
+	for !h.idle() {
 		if h.chores.len() > 0 {
 			h.chores.pop()()
 		}
 		if h.ready.len() > 0 {
 			h.execute(h.ready.pop())
+		}
+		if h.turns++; h.turns > 2*batch {
+			h.fireDue()
 		}
 	}
 }
@@ -115,8 +116,9 @@ func (h *shard) work() {
 // running them, so the workers that then block mostly keep the smallest.
 const batch = 128
 
-// fireDue fires a batch of the jobs that are due, and reports whether any was.
-func (h *shard) fireDue() (fired bool) {
+// fireDue fires a batch of the jobs that are due.
+func (h *shard) fireDue() {
+	h.turns = 0
 	now := h.clock.read()
 	for c := range h.queues {
 		q, elapsed := &h.queues[c], now.on(clockID(c)).Sub(h.epoch)
@@ -127,7 +129,7 @@ func (h *shard) fireDue() (fired bool) {
 			e := q.heap[0].entry
 			q.remove(e)
 			l := h.timeline(e, now)
-			if fired = true; e.plain() && e.exclude == nil {
+			if e.plain() && e.exclude == nil {
 				l.fire()
 				h.apply(e, &l, l.err)
 			} else {
@@ -135,9 +137,11 @@ func (h *shard) fireDue() (fired bool) {
 				now = h.clock.read() // the user's code may have taken any time
 				elapsed = now.on(clockID(c)).Sub(h.epoch)
 			}
+			if reached(l.due, l.now) {
+				break // its next slot is due too, and would overlap a run that has had no chance
+			}
 		}
 	}
-	return fired
 }
 
 // idle reports whether no run or chore is waiting for a worker.
