@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"log"
+	"log/slog"
 	"os"
 	"os/exec"
 	"slices"
@@ -39,6 +40,7 @@ func serveTrial() {
 	if i < 0 || runnerTrials[trial] == nil {
 		log.Fatalf("no trial %q of %q", trial, name)
 	}
+	slog.SetLogLoggerLevel(slog.LevelError) // on a busy machine, a warning for each late job would bury the result
 	samples := runnerSamples{}
 	if err := runnerTrials[trial](libraries[i], samples); err != nil {
 		log.Fatalf("%s drops out of the trial %s: %v", name, trial, err)

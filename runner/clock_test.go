@@ -1,9 +1,7 @@
 package runner
 
 import (
-	"context"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"time"
 )
@@ -77,24 +75,24 @@ func TestQuickJobRunsBetweenSlotsThatAreDueTogether(t *testing.T) {
 	})
 }
 
-func TestJobsThatStartEachOtherStarveNoOther(t *testing.T) {
-	bubble(t, Config{MaxConcurrent: 1000}, func(g *rig) { // one shard for all
-		var again atomic.Int64
-		g.add(Job{Name: "busy", Trigger: Off(), Overlap: Allow, Run: func(context.Context) error {
-			g.monoStep.Store(int64(hour))
-			if len(g.copyOf(g.starts, "job")) > 0 || again.Add(1) > 20*batch {
-				return nil
-			}
-			return g.RunNow("busy")
-		}})
+func TestEndlessWorkStarvesNoJobThatIsDue(t *testing.T) {
+	bubble(t, Config{}, func(g *rig) {
 		g.start(Job{Trigger: FixedRate(day), InitialDelay: hour})
-		for range 50 {
-			g.must(g.RunNow("busy"))
-		}
 		g.until(0)
-		if n := again.Load(); n > 20*batch {
-			t.Errorf("a job that was due waited for %d runs", n)
+		g.monoStep.Store(int64(hour))
+		h, turns := g.lock("job"), 0
+		var again func()
+		again = func() {
+			if turns++; turns < 3*batch && !h.jobs["job"].hasFired {
+				h.chores.push(again)
+			}
 		}
+		h.chores.push(again)
+		h.dispatch()
+		h.mu.Unlock()
+		g.until(0)
+		g.wantStarts("job", 0)
+		equal(t, "fired before the work ran out", turns < 3*batch, true)
 	})
 }
 

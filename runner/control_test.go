@@ -149,6 +149,8 @@ func TestBacklogIsWithdrawn(t *testing.T) {
 				g.until(hour)
 				g.wantEvents(Ran, 0)
 				g.wantEvents(Skipped, sec, 2*sec)
+				why := g.event(1).Err // a skip, whether those came before the run's end or after
+				equal(t, "busy, closed", []bool{errors.Is(why, ErrBusy), errors.Is(why, ErrClosed)}, []bool{true, name == "Shutdown"})
 			})
 		})
 	}
@@ -253,6 +255,16 @@ func TestWaitingRunsOfARemovedJobDoNotComeBack(t *testing.T) {
 		g.wantStarts("job")
 		g.wantEvents(Skipped, 0, 0)
 		equal(t, "status", g.snapshot("job"), Status{Name: "job", State: Disabled})
+	})
+}
+
+func TestWaitingRunUsesTheReplacement(t *testing.T) {
+	bubble(t, Config{}, func(g *rig) {
+		g.start(Job{Trigger: FixedRate(sec), Overlap: Queue, Run: takes(1500 * ms)})
+		g.until(1200 * ms)
+		g.must(g.Replace(Job{Name: "job", Trigger: Off(), Run: explode}))
+		g.until(hour)
+		g.wantEvents(Failed, sec)
 	})
 }
 
@@ -480,14 +492,18 @@ func TestReplaceOvertakenKeepsTheDueSlot(t *testing.T) {
 }
 
 func TestRemoveLetsGoOfTheJob(t *testing.T) {
-	for _, started := range []bool{false, true} {
+	for _, state := range []string{"not started", "idle", "running"} {
 		bubble(t, Config{}, func(g *rig) {
-			if started {
+			if state != "not started" {
 				g.Start()
 			}
 			data := new([1024]byte)
 			held := weak.Make(data)
-			g.add(Job{Trigger: cron("@daily"), Run: func(context.Context) error { data[0]++; return nil }})
+			g.add(Job{Trigger: cron("@daily"), Run: func(context.Context) error { data[0]++; time.Sleep(ms); return nil }})
+			if state == "running" {
+				g.must(g.RunNow("job"))
+				g.until(0)
+			}
 			g.must(g.Remove("job"))
 			g.until(sec)
 			runtime.GC()

@@ -201,7 +201,7 @@ func TestRunReturnsDespiteAHungSchedule(t *testing.T) {
 		g.add(Job{Trigger: slowly(cron("@daily"), hour)})
 		ctx, cancel := context.WithTimeout(g.t.Context(), sec)
 		defer cancel()
-		wantError(t, g.Run(ctx), "still running")
+		wantError(t, g.Run(ctx), `["job"] still running`)
 		g.wantNow(21 * sec)
 	})
 }

@@ -230,5 +230,5 @@ func parseTime(word, text string, loc *time.Location) (time.Time, error) {
 			return t, nil
 		}
 	}
-	return time.Time{}, fmt.Errorf("%q wants a time with an offset, such as 2027-01-04T09:00:00Z, or one without after CRON_TZ=Zone", word)
+	return time.Time{}, fmt.Errorf("%q wants a time with an offset, such as 2027-01-04T09:00:00Z, or 2027-01-04T09:00 after CRON_TZ=Zone", word)
 }

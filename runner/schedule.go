@@ -80,7 +80,7 @@ func (u *union) String() string {
 	for i, part := range u.parts {
 		// Without parentheses, a part's zone or bounds would be read as the union's.
 		texts[i] = part.String()
-		if parts, bounds := split(texts[i]); len(u.parts) == 1 || len(parts) > 1 || bounds != "" || strings.Contains(texts[i], "TZ=") {
+		if _, bounds := split(texts[i]); len(u.parts) == 1 || bounds != "" || strings.Contains(texts[i], "TZ=") {
 			texts[i] = "(" + texts[i] + ")"
 		}
 	}

@@ -9,11 +9,11 @@ import (
 
 const minute = time.Minute
 
-// pollEvery is steppable with a slower poll, so that hours pass quickly.
-func pollEvery(t *testing.T, poll time.Duration, f func(*rig)) {
+// steppableSlowly is steppable with a slower poll, so that hours pass quickly.
+func steppableSlowly(t *testing.T, f func(*rig)) {
 	t.Helper()
 	bubble(t, Config{}, func(g *rig) {
-		g.clock.poll = poll
+		g.clock.poll = 7 * sec
 		f(g)
 	})
 }
@@ -60,7 +60,7 @@ func TestClockSetBack(t *testing.T) {
 		for _, tt := range tests {
 			t.Run(tt.name+", "+how, func(t *testing.T) {
 				log := captureLog(t)
-				pollEvery(t, 7*sec, func(g *rig) {
+				steppableSlowly(t, func(g *rig) {
 					g.until(sec)
 					job := Job{Trigger: tt.trigger}
 					g.add(Job{Name: "rate", Trigger: FixedRate(hour)})
@@ -104,7 +104,7 @@ func TestStepsAddUp(t *testing.T) {
 		10 * minute: {minute, minute}, // nearly four hours behind: a correction
 		90 * minute: {minute},
 	} {
-		pollEvery(t, 7*sec, func(g *rig) {
+		steppableSlowly(t, func(g *rig) {
 			g.start(Job{Trigger: cron("1 0 * * *")})
 			g.until(2 * minute)
 			g.wallStep.Add(int64(-2 * hour))
@@ -116,8 +116,32 @@ func TestStepsAddUp(t *testing.T) {
 	}
 }
 
+func TestCorrectionDoesNotCountTowardsTheNextStep(t *testing.T) {
+	steppableSlowly(t, func(g *rig) {
+		g.start(Job{Trigger: cron("1 0 * * *")})
+		g.wallStep.Add(int64(-day))
+		g.until(2 * minute)
+		g.wallStep.Add(int64(-hour))
+		g.until(2 * hour)
+		g.wantSlots("job", minute-day)
+	})
+}
+
+func TestStepWhileAFireIsPlanned(t *testing.T) {
+	steppable(t, func(g *rig) {
+		g.start(Job{Trigger: cron("* * * * *"), Exclude: func(time.Time) bool {
+			time.Sleep(time.Until(midnight.Add(70 * sec)))
+			return false
+		}})
+		g.until(61 * sec)
+		g.wallStep.Store(int64(-day))
+		g.until(3 * minute)
+		g.wantSlots("job", 2*minute-day, 3*minute-day)
+	})
+}
+
 func TestClockThatWasAYearAhead(t *testing.T) {
-	pollEvery(t, 7*sec, func(g *rig) {
+	steppableSlowly(t, func(g *rig) {
 		g.wallStep.Store(int64(366 * day))
 		g.add(Job{Name: "held", Trigger: cron("@hourly"), InitialDelay: 90 * minute})
 		g.add(Job{Name: "ended", Trigger: FixedRate(day).Until(midnight.Add(9 * day))})

@@ -19,15 +19,15 @@ const (
 // A timeline works out one job's fire times, called slots, as of one moment.
 // Slots are times on the job's own clock, and the zero time means none.
 //
-// It calls the user's Schedule and Exclude, so it is used without the shard's
-// lock, except for a fixed delay's wait, which calls neither.
+// Where it may call a Schedule or Exclude of the user's, it is used without the
+// shard's lock.
 type timeline struct {
 	*definition
 	at    reading
 	now   time.Time      // at, on the job's clock
 	zone  *time.Location // for a schedule that has none
 	slot  time.Time      // the slot the job was waiting for; it places a rate's grid
-	spent time.Time      // as in rare
+	spent time.Time      // no time of day fires up to here; see rare
 	err   error          // set if the schedule did not advance
 
 	// What begin, resume or fire decided. Each is set once it is known, so that
@@ -106,7 +106,7 @@ func (l *timeline) resume(hasFired bool) {
 		slot = l.bound(l.now)
 		l.slot = slot
 	default:
-		if slot = l.lateOnce(l.now); slot.Before(l.slot) {
+		if slot = l.lateOnce(l.now); slot.IsZero() {
 			slot = l.next(l.now.Add(-1))
 		}
 	}

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"errors"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -97,6 +98,22 @@ func TestOnce(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestOnceIsNotRepeated(t *testing.T) {
+	log := captureLog(t)
+	bubble(t, Config{}, func(g *rig) {
+		g.add(Job{Name: "once", Trigger: Once(midnight)})
+		g.start(Job{Trigger: Union(Once(midnight.Add(sec)), FixedRate(hour).From(midnight.Add(hour)))})
+		g.until(2 * sec)
+		g.must(errors.Join(g.Pause("job"), g.Pause("once")))
+		g.until(hour)
+		g.must(errors.Join(g.Resume("job"), g.Resume("once")))
+		g.until(hour)
+		g.wantSlots("job", sec, hour)
+		g.wantSlots("once", 0)
+	})
+	equal(t, "log", log.lines, nil)
 }
 
 func TestOnceIsNotLost(t *testing.T) {

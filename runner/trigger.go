@@ -75,7 +75,18 @@ func EveryMonths(n int, anchor time.Time) Trigger {
 
 // Union fires whenever any of parts does, and once where they meet. A part may
 // not be a fixed delay, or a rate with no anchor.
-func Union(parts ...Trigger) Trigger { return Cron(&union{slices.Clone(parts)}) }
+func Union(parts ...Trigger) Trigger {
+	u := new(union)
+	for _, part := range parts {
+		// A union that is built up in a loop must not grow deep.
+		if inner, ok := part.schedule.(*union); ok && part.from.IsZero() && part.until.IsZero() {
+			u.parts = append(u.parts, inner.parts...)
+		} else {
+			u.parts = append(u.parts, part)
+		}
+	}
+	return Cron(u)
+}
 
 // Off never fires. The job is listed, and runs on [Runner.RunNow].
 func Off() Trigger { return Trigger{kind: kindOff} }

@@ -116,6 +116,14 @@ func TestFireTimes(t *testing.T) {
 	}
 }
 
+func TestUnionBuiltInALoopHasAText(t *testing.T) {
+	all := Off()
+	for i := range 2 * maxDepth {
+		all = Union(all, Once(midnight.AddDate(0, 0, i)))
+	}
+	equal(t, "read back", parsed(t, all.String()).Equal(all), true)
+}
+
 func drawTime(t *rapid.T, label string) time.Time {
 	name := rapid.SampledFrom([]string{"UTC", "America/New_York", "Australia/Lord_Howe", "America/Havana", "Pacific/Apia"}).Draw(t, "zone")
 	loc, err := cronexpr.LoadZone(name)
