@@ -1,0 +1,246 @@
+package find
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/cronexpr/cronexpr/internal/typed"
+)
+
+// The rules in this file and in job.go are those of load_user, load_env and
+// load_entry in Debian's cron 3.0pl1-162, and in cronie.
+const (
+	maxLine = 1 << 20 // ours, in bytes
+
+	debianLines = 10_000
+	debianBytes = 998 // in a command or a variable
+)
+
+// A crontab is the state of reading one.
+type crontab struct {
+	system   string
+	debian   bool // cronie does not count
+	hasUsers bool
+	template bool
+	zone     Value
+	sawCR    bool
+}
+
+func (f *Finder) readCrontab(c candidate, yield func(Entry) bool) bool {
+	name, input := "<stdin>", f.Stdin
+	if c.path != "-" {
+		file, err := os.Open(c.path)
+		if err != nil {
+			return yield(cannotRead(c.path, err))
+		}
+		defer file.Close()
+		name, input = c.path, file
+	}
+	buffered := bufio.NewReaderSize(input, 8<<10)
+	head, _ := buffered.Peek(buffered.Size())
+	switch {
+	case !c.named && (c.kind == &likelyCrontabKind || bytes.HasPrefix(head, []byte("#!"))) && !startsWithJob(string(head)):
+		return true // a script, say
+	case isBinary(buffered) && !c.named && path.Base(filepath.ToSlash(filepath.Dir(name))) == "bin":
+		return true // the program
+	case isBinary(buffered):
+		return yield(cannotRead(name, errors.New("it is not text")))
+	case utf16Order(head) != nil:
+		text, err := readText(buffered)
+		if err != nil {
+			return yield(cannotRead(name, err))
+		}
+		buffered = bufio.NewReader(strings.NewReader(text))
+	}
+
+	absolute, _ := filepath.Abs(name) // the walk has done the same
+	installed, template := cutTemplateSuffix(filepath.ToSlash(absolute))
+	t := crontab{system: cmp.Or(f.Dialect, Unix), debian: f.Dialect == Unix, template: template}
+	t.hasUsers = t.system == Unix && systemCrontab.MatchString(installed)
+	if t.system == Unix && dottedName.MatchString(installed) {
+		if !yield(Entry{Problems: []Problem{t.notDebian(Place{File: name}, "", "refused",
+			"passes over a file in /etc/cron.d with this name", "use only letters, digits, - and _")}}) {
+			return false
+		}
+	}
+	return t.read(name, buffered, yield)
+}
+
+var (
+	systemCrontab = regexp.MustCompile(`/etc/crontab$|/cron\.d/[^/]+$|[/.]cron\.d$`)
+	dottedName    = regexp.MustCompile(`/etc/cron\.d/[^/]*[^\w/-][^/]*$`)
+	jobStart      = regexp.MustCompile(`^(@[a-zA-Z]+\s|[\d*][\d*,/~-]*\s+[\d*][\d*,/~-]*\s+\S+\s+\S+\s+\S+\s)`)
+)
+
+func startsWithJob(head string) bool {
+	for line := range strings.Lines(head) {
+		if line = typed.Trim(line); line != "" && line[0] != '#' && !variable.MatchString(line) {
+			return jobStart.MatchString(line)
+		}
+	}
+	return false
+}
+
+func (t *crontab) read(name string, input io.Reader, yield func(Entry) bool) bool {
+	scanner := bufio.NewScanner(input)
+	scanner.Buffer(nil, maxLine)
+	scanner.Split(scanLineWithEnd)
+	at := Place{File: name}
+	for scanner.Scan() {
+		raw := scanner.Text()
+		at.Line, at.Above, at.Source = at.Line+1, at.Source, strings.TrimRight(strings.TrimPrefix(raw, "\ufeff"), "\r\n")
+		if e := t.line(at); (e.System != "" || e.Problems != nil) && !yield(e) {
+			return false
+		}
+		if problems := t.asSaved(at, raw); problems != nil && !yield(Entry{Problems: problems}) {
+			return false
+		}
+	}
+	if err := scanner.Err(); errors.Is(err, bufio.ErrTooLong) {
+		return yield(cannotRead(name, fmt.Errorf("line %d is longer than %d bytes", at.Line+1, maxLine)))
+	} else if err != nil {
+		return yield(cannotRead(name, err))
+	}
+	return true
+}
+
+// scanLineWithEnd ends a line at a lone CR too, or a comment could hide the whole file.
+func scanLineWithEnd(data []byte, atEOF bool) (int, []byte, error) {
+	end := bytes.IndexAny(data, "\r\n") + 1
+	switch {
+	case end > 0 && end < len(data) && data[end-1] == '\r' && data[end] == '\n':
+		end++
+	case end == 0 && atEOF:
+		end = len(data)
+	case end == len(data) && !atEOF && end > 0 && data[end-1] == '\r':
+		end = 0 // a line feed may follow
+	}
+	if end == 0 {
+		return 0, nil, nil
+	}
+	return end, data[:end], nil
+}
+
+// asSaved returns what cron minds in the way that a line was saved.
+func (t *crontab) asSaved(at Place, raw string) (problems []Problem) {
+	if t.system != Unix {
+		return nil
+	}
+	text, end := typed.Trim(at.Source), at.Plus(len(at.Source))
+	isComment := strings.HasPrefix(text, "#")
+	if strings.HasPrefix(raw, "\ufeff") {
+		problems = append(problems, at.Fault("", "byte-order-mark",
+			"cron takes the byte order mark for a part of this line", "save the file as UTF-8 without a byte order mark"))
+	}
+	// Before a line feed, a CR does no harm to a comment or a variable.
+	if !t.sawCR && (strings.HasSuffix(raw, "\r") || strings.HasSuffix(raw, "\r\n") && !isComment && !variable.MatchString(text)) {
+		t.sawCR = true
+		problems = append(problems, end.Fault("", "line-ending",
+			"lines end in a carriage return, which cron adds to a command and refuses on an empty line", "save the file with LF line endings"))
+	}
+	if text != "" && !isComment && strings.TrimRight(raw, "\r\n") == raw {
+		problems = append(problems, end.Fault("", "no-final-newline",
+			"the last line has no newline: Debian's cron ignores the whole file, and cronie this line", "end the file with a newline"))
+	}
+	if at.Line == debianLines+1 {
+		problems = append(problems, t.notDebian(at, "", "refused", "ignores a file of more than 10,000 lines", "split the file"))
+	}
+	return problems
+}
+
+// notDebian reports what cronie takes. code is for when only Debian's cron counts.
+func (t *crontab) notDebian(at Place, text, code, debianDoes, hint string) Problem {
+	if t.debian {
+		return at.Fault(text, code, "Debian's cron "+debianDoes, hint)
+	}
+	p := at.Fault(text, "not-debian", "cronie takes this, but Debian's cron "+debianDoes, hint)
+	p.Warning = true
+	return p
+}
+
+var (
+	variable = regexp.MustCompile(`^[\s\pZ]*([^\s\pZ="'][^\s\pZ=]*|"[^"=]*"|'[^'=]*')[\s\pZ]*=[\s\pZ]*`)
+	// A zone prefix looks like a variable until a schedule follows it.
+	zonePrefix = regexp.MustCompile(`(?i)^[\s\pZ]*((?:CRON_)?TZ=(\S+))[\s\pZ]+[\d*@H]`)
+	// A line that is only a template's instruction, such as {% if backups %}.
+	instruction = regexp.MustCompile(`^(\{[%#]|<%[^=]|(\{\{[^}]*\}\}|<%[^%]*%>)$)`)
+)
+
+func (t *crontab) line(at Place) Entry {
+	text := typed.Trim(at.Source)
+	var e Entry
+	switch {
+	case text == "" || text[0] == '#':
+	case (text[0] == '{' || text[0] == '<') && instruction.MatchString(text):
+		t.template = true
+	case !strings.Contains(text, "="):
+		e = t.job(at)
+	case zonePrefix.MatchString(at.Source):
+		m := zonePrefix.FindStringSubmatchIndex(at.Source)
+		e = t.job(at.Plus(m[3]))
+		e.Zone = newValue(at.Plus(m[4]), at.Source[m[4]:m[5]])
+		if t.system == Unix {
+			e.Problems = append(e.Problems, at.Plus(m[2]).Fault(at.Source[m[2]:m[3]], "misread",
+				"cron takes this whole line for a variable, and never runs the job", "cronie takes CRON_TZ on a line of its own; Debian's cron uses the machine's zone"))
+		}
+	case variable.MatchString(at.Source):
+		m := variable.FindStringSubmatch(at.Source)
+		e = t.variable(strings.Trim(m[1], `"'`), at.Plus(len(m[0])))
+	default:
+		e = t.job(at)
+	}
+	if indent := len(at.Source) - len(strings.TrimLeftFunc(at.Source, typed.IsBlank)); t.system == Unix {
+		e.Problems = append(oddBlank(at, indent), e.Problems...)
+	}
+	return e
+}
+
+func (t *crontab) variable(name string, at Place) (e Entry) {
+	written := strings.TrimRight(at.Source[at.Offset:], " \t")
+	value, after, closed := written, "", true
+	if written != "" && (written[0] == '"' || written[0] == '\'') {
+		value, after, closed = strings.Cut(written[1:], written[:1])
+	}
+	if name == "CRON_TZ" && !t.debian {
+		t.zone = newValue(at, value)
+	}
+	const ignored = ", so cron takes the line for a bad job, and Debian's ignores the whole file"
+	var p Problem
+	switch {
+	case t.system != Unix, placeholder.MatchString(written) && (t.template || strings.Contains(written, "{{")):
+		return e
+	case !closed:
+		p = at.Fault(written, "bad-variable", "the quote is not closed"+ignored, "close the quote")
+	case after != "":
+		after = strings.TrimLeft(after, " \t")
+		p = at.Plus(len(written)-len(after)).Fault(after, "bad-variable", "text follows the quoted value"+ignored, "put a comment on a line of its own")
+	case written == "":
+		p = t.notDebian(at, "", "refused", "ignores the whole file if a variable has no value", "write "+typed.Excerpt(name)+`=""`)
+	case len(strings.TrimLeft(at.Source, " \t")) > debianBytes:
+		p = t.notDebian(at, written, "misread", fmt.Sprintf("cuts a variable's line after %d bytes", debianBytes), "set it in a script")
+	case name == "CRON_TZ" && value != "":
+		p = t.notDebian(at, written, "misread", "has no CRON_TZ, and runs every job in the machine's zone", "write the times in the machine's zone")
+	default:
+		return e
+	}
+	return Entry{Problems: []Problem{p}}
+}
+
+// oddBlank reports a blank other than a space or a tab in the bytes from at.
+func oddBlank(at Place, length int) []Problem {
+	for i, r := range at.Source[at.Offset : at.Offset+length] {
+		if r != ' ' && r != '\t' {
+			return []Problem{at.Plus(i).Fault(string(r), "refused", fmt.Sprintf("cron does not take the character %U for a space", r), "type a plain space")}
+		}
+	}
+	return nil
+}

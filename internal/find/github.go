@@ -1,0 +1,34 @@
+package find
+
+import (
+	"cmp"
+	"path/filepath"
+
+	"go.yaml.in/yaml/v4"
+)
+
+func readWorkflow(f *file) {
+	for d := range f.documents() {
+		if containsAny(d.source, "cron:", "schedule:", `cron"`, `cron'`) {
+			d.workflow(d.root())
+		}
+	}
+}
+
+func (d document) workflow(root *yaml.Node) {
+	schedules := d.get(root, "on", "schedule")
+	for _, item := range d.items(schedules) {
+		cron := d.get(item, "cron")
+		e := Entry{
+			System: GitHub, Name: cmp.Or(text(d.get(root, "name")), filepath.Base(d.path)),
+			Schedule: d.value(cmp.Or(cron, item)), Zone: d.value(d.get(item, "timezone")),
+		}
+		switch {
+		case !is(schedules, yaml.SequenceNode) || cron == nil:
+			e.Problems = []Problem{e.Schedule.Fault(e.Schedule.Text, "refused", "GitHub takes only a list here, each item with the key cron", "start a line under schedule with - cron:")}
+		case containsAny(e.Schedule.Text, "${{"):
+			e.Problems = []Problem{e.Schedule.Fault(e.Schedule.Text, "refused", "GitHub evaluates no expression in a schedule", "write the schedule itself")}
+		}
+		d.add(e)
+	}
+}
