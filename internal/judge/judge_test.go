@@ -1,0 +1,118 @@
+package judge
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/cronexpr/cronexpr/internal/find"
+)
+
+func newJudge() *Judge {
+	return &Judge{Machine: time.FixedZone("machine", 3600), Start: time.Date(2027, 1, 2, 0, 0, 0, 0, time.UTC).In}
+}
+
+func value(text string) find.Value { return find.Value{Place: find.Place{Source: text}, Text: text} }
+
+// outcome gives the verdict, the codes, the zone and whether the times are known.
+func outcome(r Result) string {
+	words := []string{string(r.Verdict)}
+	for _, p := range r.Problems {
+		words = append(words, p.Code)
+	}
+	if r.Location != nil {
+		words = append(words, r.Location.String())
+	}
+	if !r.Expression.IsZero() {
+		words = append(words, r.Expression.Next(time.Date(2027, 1, 2, 0, 0, 0, 0, time.UTC)).UTC().Format("15:04"))
+	}
+	return strings.Join(words, " ")
+}
+
+func TestZones(t *testing.T) {
+	for _, c := range []struct{ system, text, zone, want string }{
+		{find.Kubernetes, "0 9 * * *", "", "ok UTC 09:00"},
+		{find.Kubernetes, "0 9 * * *", "Asia/Dubai", "ok Asia/Dubai 05:00"},
+		{find.Kubernetes, "0 9 * * *", "asia/dubai", "error refused"},
+		{find.Kubernetes, "0 9 * * *", "Local", "error refused"},
+		{find.Kubernetes, "0 9 * * *", "GMT+8", "error refused"},
+		{find.Kubernetes, "0 9 * * *", "$ZONE", "ok"},
+		{find.Kubernetes, "30 2 * * *", "Europe/Paris", "warning skipped-time repeated-time Europe/Paris 01:30"},
+		{find.Unix, "0 9 * * *", "", "ok machine 08:00"},
+		{find.Unix, "0 9 * * *", "Mars", "error misread"},
+		{find.Spring, "0 0 9 * * *", "GMT+8", "ok GMT+8 01:00"},
+		{find.Spring, "0 0 9 * * *", "GMT-03:30", "ok GMT-03:30 12:30"},
+		{find.Spring, "0 0 9 * * *", "IST", "ok Asia/Kolkata 03:30"},
+		{find.Spring, "0 0 9 * * *", "GMT+25", "error misread"},
+		{find.Spring, "0 0 9 * * *", "UTC+8", "error refused"},
+		{find.Spring, "-", "", "ok machine"},
+		{find.Systemd, "09:00 Asia/Dubai", "", "ok Asia/Dubai 05:00"},
+	} {
+		e := find.Entry{System: c.system, Schedule: value(c.text), Zone: value(c.zone), Hosted: c.system == find.Kubernetes}
+		e.Zone.Unresolved = strings.HasPrefix(c.zone, "$")
+		if got := outcome(newJudge().Entry(e)); got != c.want {
+			t.Errorf("%+v: got %q", c, got)
+		}
+	}
+}
+
+func TestMinGap(t *testing.T) {
+	j := newJudge()
+	j.MinGap = 5 * time.Minute
+	for _, c := range []struct {
+		system, text, zone string
+		want               bool
+	}{
+		{find.Kubernetes, "*/5 * * * *", "", false},
+		{find.Kubernetes, "0,56 * * * *", "", true},
+		{find.Kubernetes, "58 1,2 * * *", "", false},
+		{find.Kubernetes, "58 1,2 * * *", "America/New_York", true},
+		{find.Kubernetes, "@every 299s", "", true},
+		{find.Kubernetes, "0 0 31 2 *", "", false},
+		{find.EventBridge, "rate(4 minutes)", "", true},
+		{find.EventBridge, "rate(5 minutes)", "", false},
+		{"auto", "H/2 * * * *", "", true},
+	} {
+		got := outcome(j.Entry(find.Entry{System: c.system, Schedule: value(c.text), Zone: value(c.zone)}))
+		if strings.Contains(got, "min-gap") != c.want || c.want && !strings.HasPrefix(got, "error") {
+			t.Errorf("%+v: got %q", c, got)
+		}
+	}
+}
+
+func TestOtherServicesOnlyWarn(t *testing.T) {
+	e := find.Entry{System: find.EventBridge, Schedule: value("cron(0 6 ? * SUN)"), Service: "SSM", Hosted: true}
+	if got := outcome(newJudge().Entry(e)); got != "warning syntax UTC" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestSilencing(t *testing.T) {
+	for _, c := range []struct {
+		above, after string
+		want         Verdict
+	}{
+		{"", " # cronexpr:ignore short-month", OK},
+		{"", " // cronexpr: ignore never, short-month as planned", OK},
+		{"  # cronexpr:ignore short-month", "", OK},
+		{"{{- /* cronexpr:ignore short-month */}}", "", OK},
+		{"; cronexpr:ignore short-month", "", OK},
+		{"a # cronexpr:ignore short-month", "", Warning},
+		{"", " # cronexpr:ignore short", Warning},
+		{"", " # cronexpr:ignore never", Warning},
+		{"", " cronexpr:ignore short-month", Warning},
+	} {
+		v := value("0 9 31 * *")
+		v.Above, v.Source = c.above, v.Source+c.after
+		if got := newJudge().Entry(find.Entry{System: find.Unix, Schedule: v}).Verdict; got != c.want {
+			t.Errorf("%+v: got %s", c, got)
+		}
+	}
+}
+
+func ExampleJudge_Entry() {
+	r := newJudge().Entry(find.Entry{System: find.Kubernetes, Schedule: value("0 9 * * 7")})
+	fmt.Println(r.Verdict, r.Problems[0].Code, r.Problems[0].Column())
+	// Output: error refused 9
+}
