@@ -1,115 +1,88 @@
 package main
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
-	"unicode"
 
-	"github.com/cronexpr/cronexpr"
+	"github.com/cronexpr/cronexpr/internal/find"
+	"github.com/cronexpr/cronexpr/internal/typed"
 )
 
-// A problem is an error or a finding, placed in a line of text.
-type problem struct {
-	File     string `json:"file,omitempty"`
-	Line     int    `json:"line,omitempty"`
-	Column   int    `json:"column"` // in characters, from 1
-	Severity string `json:"severity"`
-	Code     string `json:"code"`
-	Field    string `json:"field,omitempty"`
-	Excerpt  string `json:"excerpt"`
-	Reason   string `json:"reason"`
-	Hint     string `json:"hint"`
-
-	text   string
-	offset int
+// remedies says, by the code of a syntax error, how to follow its hint in a shell.
+var remedies = map[string]string{
+	"ambiguous-weekday": " (--dialect quartz or --dialect spring)",
+	"bare-eventbridge":  " (--dialect eventbridge)",
+	"wrong-dialect":     " (--dialect NAME)",
+	"large-step":        " (which Kubernetes takes, and cron does not)",
+	"interval":          " (to check it, add --dialect kubernetes or --dialect eventbridge)",
+	"needs-hash-key":    " (--hash-key KEY)",
 }
 
-const (
-	severityError   = "error"
-	severityWarning = "warning"
-)
-
-func newProblem(severity, text string, f cronexpr.Finding) problem {
-	return problem{
-		Column: len([]rune(text[:f.Offset])) + 1, Severity: severity, Code: f.Code, Field: f.Field,
-		Excerpt: f.Excerpt, Reason: f.Reason, Hint: f.Hint, text: text, offset: f.Offset,
+// hintFor names no flag for a file, whose place settles the dialect.
+func hintFor(p find.Problem) string {
+	if p.File != "" {
+		return p.Hint
 	}
+	return p.Hint + remedies[p.Cause]
 }
 
-// syntaxProblems unpacks the error of Parse or Check.
-func syntaxProblems(text string, err error) (problems []problem) {
-	errs := []error{err}
-	if joined, ok := err.(interface{ Unwrap() []error }); ok {
-		errs = joined.Unwrap()
+func severity(p find.Problem) string {
+	if p.Warning {
+		return "warning"
 	}
-	for _, err := range errs {
-		if e := (*cronexpr.SyntaxError)(nil); errors.As(err, &e) {
-			problems = append(problems, newProblem(severityError, text, cronexpr.Finding{
-				Code: "syntax", Field: e.Field, Offset: e.Offset, Excerpt: e.Excerpt, Reason: e.Reason, Hint: e.Hint,
-			}))
-		}
-	}
-	return problems
+	return "error"
 }
 
-func (c *console) reportSyntax(text string, err error) error {
-	for _, p := range syntaxProblems(text, err) {
-		p.print(c.stderr)
+func reason(p find.Problem) string {
+	if p.Field != "" {
+		return p.Field + ": " + p.Reason
+	}
+	return p.Reason
+}
+
+func position(p find.Place) string {
+	switch {
+	case p.File == "":
+		return ""
+	case p.Line == 0:
+		return p.File + ": "
+	}
+	return fmt.Sprintf("%s:%d:%d: ", p.File, p.Line, p.Column())
+}
+
+func (c *console) reportProblems(problems []find.Problem) error {
+	for _, p := range problems {
+		printProblem(c.stderr, p)
 	}
 	return errReported
 }
 
-// print shows the problem's line with a caret under the fault.
-func (p problem) print(w io.Writer) {
-	var heading strings.Builder
-	if p.File != "" {
-		fmt.Fprintf(&heading, "%s:%d:%d: ", p.File, p.Line, p.Column)
+// printProblem shows the problem's line with a caret under the fault.
+func printProblem(w io.Writer, p find.Problem) {
+	heading := position(p.Place) + severity(p) + ": " + reason(p)
+	if p.Code != "syntax" {
+		heading += " [" + p.Code + "]"
 	}
-	heading.WriteString(p.Severity + ": ")
-	if p.Field != "" {
-		heading.WriteString(p.Field + ": ")
-	}
-	heading.WriteString(p.Reason)
-	if p.Severity == severityWarning {
-		heading.WriteString(" [" + p.Code + "]")
-	}
+	fmt.Fprintln(w, printable(heading))
 
-	const context = 48 // characters on each side of the caret
-	before, after := []rune(printable(p.text[:p.offset])), []rune(printable(p.text[p.offset:]))
-	if len(before) > context {
-		before = append([]rune("..."), before[len(before)-context:]...)
-	}
-	if len(after) > context {
-		after = append(after[:context], []rune("...")...)
-	}
-	fmt.Fprintf(w, "%s\n  %s%s\n  %s%s\n  hint: %s\n", printable(heading.String()), string(before), string(after),
-		strings.Repeat(" ", width(string(before))), strings.Repeat("^", max(1, width(printable(p.Excerpt)))), p.Hint)
-}
-
-// printable keeps users' text from moving the cursor or hiding itself.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		switch {
-		case unicode.IsSpace(r):
-			return ' '
-		case !unicode.IsGraphic(r):
-			return unicode.ReplacementChar
+	if at := cmp.Or(p.Within, &p.Place); at.Source != "" || p.File == "" {
+		const context = 48 // characters on each side of the caret
+		before := []rune(at.Source[max(0, at.Offset-8*context):at.Offset])
+		if len(before) > context {
+			before = append([]rune("..."), before[len(before)-context:]...)
 		}
-		return r
-	}, text)
-}
-
-// width counts terminal columns, of which East Asian characters take two.
-func width(text string) (columns int) {
-	for _, r := range text {
-		columns++
-		if '\uff01' <= r && r <= '\uff60' || '\u3000' <= r && r <= '\u9fff' || unicode.Is(unicode.Hangul, r) {
-			columns++
+		after := []rune(typed.Shorten(at.Source[at.Offset:], 8*context))
+		if len(after) > context {
+			after = append(after[:context], []rune("...")...)
 		}
+		fmt.Fprintf(w, "  %s\n  %s%s\n", printable(string(before)+string(after)),
+			strings.Repeat(" ", width(printable(string(before)))), strings.Repeat("^", max(1, width(printable(p.Excerpt)))))
 	}
-	return columns
+	if hint := hintFor(p); hint != "" {
+		fmt.Fprintf(w, "  hint: %s\n", printable(hint))
+	}
 }
 
 func withoutPrefix(err error) string { return strings.Replace(err.Error(), "cronexpr: ", "", 1) }

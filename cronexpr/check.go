@@ -3,53 +3,62 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"os"
+	"iter"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/cronexpr/cronexpr"
+	"github.com/cronexpr/cronexpr/internal/find"
+	"github.com/cronexpr/cronexpr/internal/judge"
 )
 
-// A verdict is the outcome of check.
-type verdict struct {
-	Dialect  cronexpr.Dialect `json:"dialect,omitempty"`
-	Checked  int              `json:"checked"`
-	Errors   int              `json:"errors"`
-	Warnings int              `json:"warnings"`
-	Problems []problem        `json:"problems"`
+// A tally is what check has seen so far.
+type tally struct {
+	Dialect    cronexpr.Dialect `json:"dialect,omitempty"` // if there is just one
+	Checked    int              `json:"checked"`
+	Errors     int              `json:"errors"`
+	Warnings   int              `json:"warnings"`
+	Unresolved int              `json:"unresolved,omitempty"`
+
+	dialects map[cronexpr.Dialect]bool
 }
 
-func (v *verdict) add(p problem) {
-	if v.Problems = append(v.Problems, p); p.Severity == severityError {
-		v.Errors++
-	} else {
-		v.Warnings++
+func (t *tally) add(r judge.Result) {
+	for _, p := range r.Problems {
+		if p.Warning {
+			t.Warnings++
+		} else {
+			t.Errors++
+		}
+	}
+	switch {
+	case r.Schedule.Unresolved:
+		t.Unresolved++
+	case r.System != "":
+		t.Checked++
+	}
+	if r.Dialect != 0 {
+		if t.dialects[r.Dialect], t.Dialect = true, r.Dialect; len(t.dialects) > 1 {
+			t.Dialect = 0
+		}
 	}
 }
 
-func (c *console) check(o *options) error {
-	v := verdict{Problems: []problem{}}
-	check := c.checkOperand
-	if o.file != "" {
-		check = c.checkFile
+func (t *tally) String() string {
+	text := "Checked " + count(t.Checked, "expression")
+	var names []string
+	for d := range maps.Keys(t.dialects) {
+		names = append(names, d.String())
 	}
-	if err := check(o, &v); err != nil {
-		return err
+	if slices.Sort(names); names != nil {
+		text += " as " + strings.Join(names, ", ")
 	}
-
-	if o.json {
-		if err := c.printJSON(v); err != nil {
-			return err
-		}
-	} else {
-		for _, p := range v.Problems {
-			p.print(c.stdout)
-		}
-		c.printf("Checked %s as %s: %s, %s.\n", count(v.Checked, "expression"), v.Dialect, count(v.Errors, "error"), count(v.Warnings, "warning"))
+	text += fmt.Sprintf(": %s, %s", count(t.Errors, "error"), count(t.Warnings, "warning"))
+	if t.Unresolved > 0 {
+		text += fmt.Sprintf("; %d unresolved", t.Unresolved)
 	}
-	if v.Errors > 0 || o.strict && v.Warnings > 0 {
-		return errReported
-	}
-	return nil
+	return text + "."
 }
 
 func count(n int, noun string) string {
@@ -62,65 +71,81 @@ func count(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
-// problemsIn checks one expression, which is zero if there is an error.
-func (c *console) problemsIn(o *options, p cronexpr.Parser, text string) (cronexpr.Expression, []problem, error) {
-	e, _ := p.Parse(text) // Check reports any error
-	findings, err := p.Check(text, c.start(o, e))
-	problems := syntaxProblems(text, err)
-	for _, f := range findings {
-		if o.parser.Dialect == 0 && (f.Code == "refused" || f.Code == "misread") {
-			continue // a crontab with no dialect named gets not-debian
-		}
-		problems = append(problems, newProblem(severityWarning, text, f))
+// check prints each result as it comes, and keeps none.
+func (c *console) check(o *options) error {
+	if o.json && o.github {
+		return usagef("give either --json or --github")
 	}
-	return e, problems, err
-}
-
-func (c *console) checkOperand(o *options, v *verdict) error {
-	text, err := o.text()
+	results, err := c.checked(o)
 	if err != nil {
 		return err
 	}
-	e, problems, err := c.problemsIn(o, o.parser, text)
-	if err != nil && !o.json {
-		return c.reportSyntax(text, err)
+	t, report := tally{dialects: map[cronexpr.Dialect]bool{}}, newCheckJSON(c.stdout)
+	for r := range results {
+		t.add(r)
+		switch {
+		case o.json:
+			report.add(r)
+		case o.paths == nil && r.Verdict == judge.Error && r.Problems[0].Code == "syntax" && !o.github:
+			return c.reportProblems(r.Problems)
+		default:
+			c.printResult(r, o.github)
+		}
+		if _, err := c.stdout.Write(nil); err != nil {
+			return err
+		}
 	}
-	for _, p := range problems {
-		v.add(p)
+	if !o.json {
+		c.printf("%s\n", &t)
+	} else if err := report.finish(t, o.paths != nil); err != nil {
+		return err
 	}
-	v.Checked, v.Dialect = 1, e.Dialect()
+	if t.Errors > 0 || o.strict && t.Warnings > 0 {
+		return errReported
+	}
 	return nil
 }
 
-func (c *console) checkFile(o *options, v *verdict) error {
-	if len(o.operands) > 0 {
-		return usagef("give either an expression or one file with -f")
+func (c *console) checked(o *options) (iter.Seq[judge.Result], error) {
+	if o.paths != nil {
+		return c.search(o, o.parser.Location)
 	}
-	name, input := "<stdin>", c.stdin
-	if o.file != "-" {
-		file, err := os.Open(o.file)
-		if err != nil {
-			return err
-		}
-		defer file.Close()
-		name, input = o.file, file
+	text, err := o.text()
+	if err != nil {
+		return nil, err
 	}
+	e, _ := typedEntry(text, o.parser.Dialect)
+	return slices.Values([]judge.Result{c.judge(o, o.parser.Location).Entry(e)}), nil
+}
 
-	parser := o.parser
-	parser.Dialect = cmp.Or(parser.Dialect, cronexpr.Unix)
-	v.Dialect = parser.Dialect
-	return readCrontab(input, parser.Dialect, func(line crontabLine) {
-		var problems []problem
-		if line.setsZone {
-			parser.Location, problems = line.zone(o.parser.Location)
-		} else {
-			v.Checked++
-			e, found, _ := c.problemsIn(o, parser, line.schedule())
-			problems = slices.Concat(found, line.beyondDebian(e), line.surplusField())
+func (c *console) printResult(r judge.Result, annotate bool) {
+	if r.Schedule.Unresolved {
+		c.printf("%s\n", printable(fmt.Sprintf("%sunresolved: %s", position(r.Schedule.Place), clip(cmp.Or(r.Schedule.Text, "its value is elsewhere"), 80))))
+	}
+	for _, p := range r.Problems {
+		if printProblem(c.stdout, p); annotate {
+			c.annotate(p)
 		}
-		for _, p := range problems {
-			p.File, p.Line, p.text = name, line.number, line.text
-			v.add(p)
-		}
-	})
+	}
+}
+
+var (
+	escapeMessage  = strings.NewReplacer("%", "%25")
+	escapeProperty = strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C")
+)
+
+// annotate writes the workflow command that shows a problem in GitHub's diff.
+func (c *console) annotate(p find.Problem) {
+	c.printf("::%s title=cronexpr %s", severity(p), p.Code)
+	if p.File != "" {
+		c.printf(",file=%s", escapeProperty.Replace(printable(p.File)))
+	}
+	if p.Line > 0 {
+		c.printf(",line=%d,col=%d", p.Line, p.Column())
+	}
+	c.printf("::%s", escapeMessage.Replace(printable(reason(p))))
+	if hint := hintFor(p); hint != "" {
+		c.printf("%%0A%s", escapeMessage.Replace(printable(hint)))
+	}
+	c.printf("\n")
 }

@@ -37,14 +37,28 @@ var commands = []command{
 		examples: []string{"'0 0/15 9-17 * * MON-FRI'", "'H H(1-5) * * *' --hash-key backup"},
 	},
 	{
-		name: "check", summary: "Find errors, and what is valid but probably not meant", operand: "('EXPRESSION' | -f CRONTAB)",
-		flags: "f strict zone from dialect hash-key json", run: (*console).check,
-		examples: []string{"'* 9 31 * *'", "-f /etc/crontab --strict"},
+		name: "check", summary: "Find errors, and what is valid but probably not meant", operand: "('EXPRESSION' | -f PATH)",
+		flags: "f strict min-gap ignore exclude zone from dialect hash-key json github", run: (*console).check,
+		examples: []string{"'* 9 31 * *'", "'*/10 * * * *' --dialect kubernetes --min-gap 5m", "-f . --strict"},
 	},
 	{
-		name: "convert", summary: "Write an expression for another cron system", operand: "'EXPRESSION' --to DIALECT",
-		flags: "to zone dialect hash-key json", run: (*console).convert,
-		examples: []string{"'0 0 9 ? * MON-FRI' --to kubernetes", "'30 4 1 * *' --to eventbridge"},
+		name: "timeline", summary: "Show when all the schedules in a repository run", operand: "-f PATH",
+		flags: "f from until zone machine-zone exclude dialect json html", run: (*console).timeline,
+		examples: []string{"-f .", "-f . --zone Europe/Berlin --from 22:00 --until +4h", "-f . --until +1w --html"},
+	},
+	{
+		name: "diff", summary: "Say whether two expressions are the same, or where they differ", operand: "'A' 'B'",
+		flags: "zone from n dialect dialect-b hash-key json", count: 5, run: (*console).diff,
+		examples: []string{"'0 0 1-7 * */7' '0 0 0 ? * SUN#1'", "'0 9 * * 1-5' 'OnCalendar=Mon..Fri 09:00'"},
+	},
+	{
+		name: "convert", summary: "Write an expression for another cron system, or another zone", operand: "'EXPRESSION' --to DIALECT",
+		flags: "to to-zone zone from dialect hash-key json", run: (*console).convert,
+		examples: []string{
+			"'0 0 9 ? * MON-FRI' --to kubernetes",
+			"'30 4 * * 1 /usr/bin/backup' --to systemd",
+			"'30 5 * * FRI' --zone Pacific/Auckland --to github --to-zone UTC",
+		},
 	},
 	{
 		name: "calendar", summary: "Draw months with the fire days marked", operand: "'EXPRESSION'",
@@ -66,7 +80,7 @@ Example:
   cronexpr next '0 15 10 ? * 6L' --zone America/New_York -n 3
 
 Quote the expression. Flags go before or after it.
-The exit code is 1 for a bad expression and 2 for a bad command line.
+The exit code is 1 for a bad expression or a difference, and 2 for a bad command line.
 `)
 	return b.String()
 }
@@ -84,7 +98,7 @@ func (c *console) help(args []string) error {
 	flags := cmd.flagSet(new(options))
 	for name := range strings.FieldsSeq(cmd.flags) {
 		argument, usage, _ := strings.Cut(flags.Lookup(name).Usage, ": ")
-		c.printf("  %-18s %s\n", "--"[:min(len(name), 2)]+name+" "+argument, usage)
+		c.printf("  %-20s %s\n", "--"[:min(len(name), 2)]+name+" "+argument, usage)
 	}
 	if cmd.examples != nil {
 		c.printf("\nExamples:\n")

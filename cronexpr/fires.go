@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"encoding/json"
 	"iter"
 	"math"
 	"time"
@@ -21,7 +20,7 @@ func (c *console) list(o *options, walk func(cronexpr.Expression, time.Time) ite
 	}
 	fires := walk(s.Expression, s.from)
 	if o.until != nil {
-		until := o.until.in(s.Location())
+		until := o.until(s.from)
 		if s.from.Compare(until) == sign {
 			return usagef("--until is on the wrong side of the start, %s", s.from.Format(time.RFC3339))
 		}
@@ -94,11 +93,7 @@ func appendTime(b []byte, t time.Time) []byte {
 
 // printFiresJSON adds a member "times" to an object, without holding the times.
 func (c *console) printFiresJSON(object any, fires iter.Seq[time.Time]) error {
-	head, err := json.MarshalIndent(object, "", "  ")
-	if err != nil {
-		return err
-	}
-	c.printf("%s,\n  \"times\": [", bytes.TrimSuffix(head, []byte("\n}")))
+	c.printf("%s,\n  \"times\": [", bytes.TrimSuffix(marshal(object, ""), []byte("\n}")))
 	separator := "\n    \""
 	for t := range fires {
 		item := appendRFC3339(append(c.stdout.AvailableBuffer(), separator...), t)

@@ -1,4 +1,5 @@
-// Cronexpr lists, explains, checks, converts and pictures cron expressions.
+// Cronexpr lists, explains, checks, compares, converts and pictures cron
+// expressions, one at a time or all those in a repository.
 //
 //	cronexpr next '0 15 10 ? * 6L' --zone America/New_York -n 3
 //
@@ -7,7 +8,6 @@ package main
 
 import (
 	"bufio"
-	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
@@ -25,28 +25,25 @@ const (
 
 // A console is everything that a command takes from or gives to its process.
 type console struct {
-	stdin  io.Reader
-	stdout *bufio.Writer // keeps the first write error for Flush to report
-	stderr io.Writer
-	now    time.Time // in the local zone
-	colour bool
+	stdin            io.Reader
+	stdout           *bufio.Writer // keeps the first write error for Flush to report
+	stderr           io.Writer
+	now              time.Time // in the local zone
+	columns          int
+	colour, progress bool
 }
 
 func main() {
 	c := console{
-		stdin:  os.Stdin,
-		stdout: bufio.NewWriterSize(os.Stdout, 64<<10),
-		stderr: os.Stderr,
-		now:    time.Now(),
-		colour: wantsColour(os.Stdout),
+		stdin:    os.Stdin,
+		stdout:   bufio.NewWriterSize(os.Stdout, 64<<10),
+		stderr:   os.Stderr,
+		now:      time.Now(),
+		colour:   wantsColour(os.Stdout),
+		columns:  columns(os.Stdout),
+		progress: isTerminal(os.Stderr),
 	}
 	os.Exit(c.run(os.Args[1:]))
-}
-
-func wantsColour(output *os.File) bool {
-	info, err := output.Stat()
-	terminal := err == nil && info.Mode()&os.ModeCharDevice != 0
-	return terminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 }
 
 // A usageError is a mistake in the command line, rather than in an expression.
@@ -116,10 +113,3 @@ func findCommand(name string) (command, error) {
 }
 
 func (c *console) printf(format string, args ...any) { fmt.Fprintf(c.stdout, format, args...) }
-
-func (c *console) printJSON(v any) error {
-	encoder := json.NewEncoder(c.stdout)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(v)
-}

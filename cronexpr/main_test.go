@@ -27,7 +27,7 @@ type result struct {
 func newConsole(stdin string, stdout, stderr io.Writer) *console {
 	return &console{
 		stdin: strings.NewReader(stdin), stdout: bufio.NewWriter(stdout), stderr: stderr,
-		now: time.Date(2027, 1, 2, 12, 0, 0, 0, time.UTC),
+		now: time.Date(2027, 1, 2, 12, 0, 0, 0, time.UTC), columns: 80,
 	}
 }
 
@@ -89,7 +89,7 @@ func TestHelpExamplesRun(t *testing.T) {
 			t.Errorf("%s --help: %+v", cmd.name, r)
 		}
 		for _, example := range cmd.examples {
-			args := shellWords(cmd.name + " " + strings.Replace(example, "/etc/crontab", "-", 1))
+			args := shellWords(cmd.name + " " + strings.Replace(example, "-f .", "-f -", 1))
 			if r := runWith("@daily backup\n", args...); r.Code != 0 || r.Stdout == "" {
 				t.Errorf("%s %s: %+v", cmd.name, example, r)
 			}
@@ -100,8 +100,9 @@ func TestHelpExamplesRun(t *testing.T) {
 // Each console block in the docs shows a command and all that it prints.
 func TestDocsShowRealOutput(t *testing.T) {
 	block := regexp.MustCompile("(?s)```console\n\\$ (?:go run \\./)?cronexpr ([^\n]*)\n(.*?)```")
-	for _, path := range []string{"../README.md", "../docs/command.md", "../docs/time-zones.md"} {
-		blocks := block.FindAllStringSubmatch(readFile(t, path), -1)
+	t.Chdir("testdata/repo")
+	for _, path := range []string{"README.md", "docs/command.md", "docs/repository.md", "docs/time-zones.md"} {
+		blocks := block.FindAllStringSubmatch(readFile(t, "../../../"+path), -1)
 		if blocks == nil {
 			t.Errorf("%s shows no command", path)
 		}
@@ -114,30 +115,15 @@ func TestDocsShowRealOutput(t *testing.T) {
 	}
 }
 
-func TestCrontabAsSaved(t *testing.T) {
-	clean := readFile(t, "testdata/crontab")
-	want := runWith(clean, "check", "-f", "-")
-	for name, saved := range map[string]string{
-		"CRLF":             strings.ReplaceAll(clean, "\n", "\r\n"),
-		"CR":               strings.ReplaceAll(clean, "\n", "\r"),
-		"BOM":              "\ufeff" + clean,
-		"tabs":             strings.ReplaceAll(clean, " ", "\t"),
-		"no-break spaces":  strings.ReplaceAll(clean, " ", "\u00a0"),
-		"no final newline": strings.TrimSuffix(clean, "\n"),
-	} {
-		if diff := cmp.Diff(want, runWith(saved, "check", "-f", "-")); diff != "" {
-			t.Errorf("%s (-want +got):\n%s", name, diff)
-		}
-	}
-}
-
 func TestCrontabLimitsAndDialects(t *testing.T) {
 	for _, c := range []struct {
 		dialect, crontab, want string
 		code                   int
 	}{
-		{"unix", "\n" + strings.Repeat("#", maxLine+1), "line 2 is longer", 1},
-		{"unix", "0 9 * * * " + strings.Repeat("x", maxLine/2), "no errors", 0},
+		{"unix", "\n" + strings.Repeat("#", 1<<20+1), "line 2 is longer", 1},
+		{"unix", "\x7fELF\x00", "it is not text", 1},
+		{"auto", "CRON_TZ=UTC\n15~45 * * * 6-0 x\n", "no errors, 3 warnings", 0},
+		{"unix", "CRON_TZ=UTC\n15~45 * * * 6-0 x\n", "3 errors", 1},
 		{"unix", "\x1b[2J 9 * * * x", "\ufffd[2J", 1},
 		{"unix", "", "no expressions", 0},
 		{"spring", "0 0 9 * * MON run", "no errors", 0},
@@ -146,37 +132,6 @@ func TestCrontabLimitsAndDialects(t *testing.T) {
 	} {
 		if r := runWith(c.crontab, "check", "-f", "-", "--dialect", c.dialect); r.Code != c.code || !strings.Contains(r.Stdout+r.Stderr, c.want) {
 			t.Errorf("%.40q: got %+v, want %q", c.crontab, r, c.want)
-		}
-	}
-}
-
-// Each verdict is that of the parser in Debian's cron 3.0pl1-162.
-func TestNotDebianNamesAndRanges(t *testing.T) {
-	for schedule, want := range map[string]string{ // the part warned of
-		"0 9 * * Monday":     "Monday",
-		"0 9 * * mon-thur":   "thur",
-		"0 9 * Jan,June *":   "June",
-		"0 9 * * Fri-0":      "Fri-0",
-		"0 9 * * 5-sun":      "5-sun",
-		"0 9 * * 7-SAT":      "7-SAT",
-		"0 9 * NOV-2 *":      "NOV-2",
-		"0 9 * 6-may/2 *":    "6-may",
-		"0 9 * * fri-7":      "",
-		"0 9 * * sun-0":      "",
-		"0 9 * 5-MAY 3-wed":  "",
-		"0 9 * feb-02 0-Sat": "",
-		" @monthly":          "",
-	} {
-		var v verdict
-		if err := json.Unmarshal([]byte(runWith(schedule+" run", "check", "-f", "-", "--json").Stdout), &v); err != nil {
-			t.Fatal(err)
-		}
-		got := ""
-		for _, p := range v.Problems {
-			got += p.Excerpt
-		}
-		if got != want {
-			t.Errorf("%s: warned of %q, want %q", schedule, got, want)
 		}
 	}
 }

@@ -6,34 +6,50 @@ import (
 	"time"
 
 	"github.com/cronexpr/cronexpr"
+	"github.com/cronexpr/cronexpr/internal/typed"
+	"github.com/cronexpr/cronexpr/runner"
 )
 
-// A moment is a time from the command line. One without an offset has to wait
-// for the expression to tell its zone.
-type moment struct {
-	time.Time
-	isWall bool
-}
+// A moment is a time from the command line. It waits to be told a time to count
+// from, in the zone that the expression turns out to have.
+type moment func(base time.Time) time.Time
 
-func parseMoment(text string) (*moment, error) {
-	text = strings.ToUpper(strings.Join(strings.Fields(text), " "))
+func parseMoment(text string) (moment, error) {
+	text = strings.ToUpper(strings.Join(strings.Fields(strings.Map(typed.Fold, text)), " "))
+	if text == "NOW" {
+		return func(base time.Time) time.Time { return base }, nil
+	}
+	if strings.HasPrefix(text, "+") || strings.HasPrefix(text, "-") {
+		span, err := parseSpan(text[1:])
+		if text[0] == '-' {
+			span = -span
+		}
+		return func(base time.Time) time.Time { return base.Add(span) }, err
+	}
+	if clock, err := time.Parse("15:04", text); err == nil {
+		return cronexpr.MustParse(clock.Format("4 15 * * *")).Next, nil
+	}
+
 	text = strings.ReplaceAll(strings.Replace(text, " ", "T", 1), " ", "")
 	for _, layout := range []string{"2006-1", "2006-1-2", "2006-1-2T15:04", "2006-1-2T15:04:05"} {
-		if t, err := time.Parse(layout, text); err == nil {
-			return &moment{t, true}, nil
+		if wall, err := time.Parse(layout, text); err == nil {
+			return func(base time.Time) time.Time { return instantOf(wall, base.Location()) }, nil
 		}
 		if t, err := time.Parse(layout+"Z07:00", text); err == nil && strings.Contains(text, "T") {
-			return &moment{t, false}, nil
+			return func(base time.Time) time.Time { return t.In(base.Location()) }, nil
 		}
 	}
-	return nil, errors.New("write a real date as 2027-01-02, '2027-01-02 15:04' or 2027-01-02T15:04:05Z")
+	return nil, errors.New("write +2h, 22:00, or a real date as 2027-01-02, '2027-01-02 15:04' or 2027-01-02T15:04:05Z")
 }
 
-func (m *moment) in(loc *time.Location) time.Time {
-	if m.isWall {
-		return instantOf(m.Time, loc)
+// parseSpan reads a length of time as a rate's is read, but wants a unit.
+func parseSpan(text string) (time.Duration, error) {
+	text = strings.ToLower(strings.Join(strings.Fields(text), ""))
+	rate, err := runner.ParseTrigger("@every " + text)
+	if err != nil || rate.Rate() == 0 || strings.Trim(text, "0123456789") == "" {
+		return 0, errors.New("write a length of time with a unit, such as 30s, 5m, 1h30m, 2d or 1w")
 	}
-	return m.In(loc)
+	return rate.Rate(), nil
 }
 
 const day = 24 * time.Hour

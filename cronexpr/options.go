@@ -1,31 +1,41 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"flag"
 	"fmt"
 	"io"
+	"path"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/cronexpr/cronexpr"
+	"github.com/cronexpr/cronexpr/internal/dialect"
 )
 
 // options holds a command line. Each command has only some of the flags.
 type options struct {
-	operands     []string
-	parser       cronexpr.Parser
-	from, until  *moment
-	count        int
-	countGiven   bool
-	to           cronexpr.Dialect
-	file         string
-	json, strict bool
+	operands            []string
+	parser              cronexpr.Parser
+	from, until         moment
+	count               int
+	countGiven          bool
+	to, dialectB        cronexpr.Dialect
+	toZone, machineZone *time.Location
+	minGap              time.Duration
+
+	paths, exclude, ignore     []string
+	json, html, github, strict bool
 }
 
-const dialects = "quartz, spring, unix, kubernetes or eventbridge"
+var dialects = func() string {
+	var names []string
+	for d := 1; d < len(dialect.Table); d++ {
+		names = append(names, nameOf(cronexpr.Dialect(d)))
+	}
+	return strings.Join(names, ", ")
+}()
 
 // flagSet binds the command's flags to o. A usage starts with the name of the
 // flag's argument.
@@ -36,16 +46,19 @@ func (cmd command) flagSet(o *options) *flag.FlagSet {
 	}
 
 	var all flag.FlagSet
-	all.Func("zone", "ZONE: time zone, such as Europe/Paris (default: local; a CRON_TZ= prefix wins)", func(s string) (err error) {
-		o.parser.Location, err = cronexpr.LoadZone(strings.Join(strings.Fields(s), "_")) // America/New York
-		return err
-	})
-	all.Func("from", "TIME: where to start: 2027-01-02, '2027-01-02 15:04' or RFC 3339 (default: now)", func(s string) (err error) {
+	all.Func("zone", "ZONE: time zone, such as Europe/Paris (default: local; a schedule's own wins)", zoneSetter(&o.parser.Location))
+	all.Func("to-zone", "ZONE: write the same instants for a system that runs in this zone", zoneSetter(&o.toZone))
+	all.Func("machine-zone", "ZONE: where crontabs, timers and Spring run (default: --zone)", zoneSetter(&o.machineZone))
+	all.Func("from", "TIME: where to start: +2h, 22:00, 2027-01-02, '2027-01-02 15:04' or RFC 3339 (default: now)", func(s string) (err error) {
 		o.from, err = parseMoment(s)
 		return err
 	})
-	all.Func("until", "TIME: the last instant to include; lifts the default for -n", func(s string) (err error) {
+	all.Func("until", "TIME: where to end; +2h and 06:00 count from the start", func(s string) (err error) {
 		o.until, err = parseMoment(s)
+		return err
+	})
+	all.Func("min-gap", "TIME: an error if two runs can be closer than this, such as 5m", func(s string) (err error) {
+		o.minGap, err = parseSpan(s)
 		return err
 	})
 	all.Func("n", fmt.Sprintf("COUNT: how many %s (default: %d)", counted, cmd.count), func(s string) (err error) {
@@ -55,11 +68,26 @@ func (cmd command) flagSet(o *options) *flag.FlagSet {
 		o.countGiven = true
 		return nil
 	})
-	all.Func("dialect", "NAME: "+dialects+" (default: detect)", dialectSetter(&o.parser.Dialect))
-	all.Func("to", "NAME: "+dialects, dialectSetter(&o.to))
+	all.Func("dialect", "NAME: "+dialects+" (default: detect)", func(s string) error { return o.parser.Dialect.UnmarshalText([]byte(s)) })
+	all.Func("dialect-b", "NAME: the second expression's (default: --dialect)", targetSetter(&o.dialectB))
+	all.Func("to", "NAME: "+dialects, targetSetter(&o.to))
 	all.StringVar(&o.parser.HashKey, "hash-key", "", "KEY: chooses the value of each H; use the job's name")
-	all.StringVar(&o.file, "f", "", "FILE: a crontab to check, or - for standard input")
-	all.BoolVar(&o.strict, "strict", false, ": exit 1 on findings too")
+	all.Func("f", "PATH: a file, a directory, or - for a crontab on standard input; may be repeated", func(s string) error {
+		o.paths = append(o.paths, s)
+		return nil
+	})
+	all.Func("exclude", "GLOB: a name or a path to pass over in a directory; may be repeated", func(s string) error {
+		o.exclude = append(o.exclude, s)
+		_, err := path.Match(s, "")
+		return err
+	})
+	all.Func("ignore", "CODE: silence a kind of problem; may be repeated", func(s string) error {
+		o.ignore = append(o.ignore, strings.Fields(strings.ReplaceAll(s, ",", " "))...)
+		return nil
+	})
+	all.BoolVar(&o.github, "github", false, ": add annotations for GitHub Actions")
+	all.BoolVar(&o.html, "html", false, "[FILE.html]: write a web page, to standard output if no file is named")
+	all.BoolVar(&o.strict, "strict", false, ": exit 1 on warnings too")
 	all.BoolVar(&o.json, "json", false, ": print JSON")
 
 	flags := flag.NewFlagSet(cmd.name, flag.ContinueOnError)
@@ -70,8 +98,21 @@ func (cmd command) flagSet(o *options) *flag.FlagSet {
 	return flags
 }
 
-func dialectSetter(d *cronexpr.Dialect) func(string) error {
-	return func(name string) error { return d.UnmarshalText([]byte(name)) }
+// targetSetter takes only a real system.
+func targetSetter(d *cronexpr.Dialect) func(string) error {
+	return func(name string) error {
+		if d.UnmarshalText([]byte(name)) != nil || *d == 0 {
+			return errors.New("write one of " + dialects)
+		}
+		return nil
+	}
+}
+
+func zoneSetter(loc **time.Location) func(string) error {
+	return func(name string) (err error) {
+		*loc, err = cronexpr.LoadZone(strings.Join(strings.Fields(name), "_")) // America/New York
+		return err
+	}
 }
 
 func (cmd command) parseFlags(args []string) (*options, error) {
@@ -103,54 +144,4 @@ func (o *options) text() (string, error) {
 		return o.operands[0], nil
 	}
 	return "", usagef("got %d arguments, not one expression: quote it, as in '0 9 * * *', or the shell splits it and turns * into file names", len(o.operands))
-}
-
-// A subject is the expression that a command works on.
-type subject struct {
-	cronexpr.Expression // bound to the zone in force
-	header
-	from      time.Time
-	zoneGiven bool
-}
-
-// A header opens every report.
-type header struct {
-	Text        string           `json:"expression"`
-	ReadAs      cronexpr.Dialect `json:"dialect"`
-	Zone        string           `json:"zone,omitempty"`
-	Description string           `json:"description"`
-}
-
-func (c *console) subject(o *options) (subject, error) {
-	text, err := o.text()
-	if err != nil {
-		return subject{}, err
-	}
-	e, err := o.parser.Parse(text)
-	if err != nil {
-		return subject{}, c.reportSyntax(text, err)
-	}
-	if asked := o.parser.Location; asked != nil && asked != e.Location() {
-		fmt.Fprintf(c.stderr, "cronexpr: using the expression's own zone, %s, not --zone %s\n", e.Location(), asked)
-	}
-	from := c.start(o, e)
-	loc := from.Location()
-	return subject{e.In(loc), header{text, e.Dialect(), loc.String(), e.In(nil).Describe()}, from, e.Location() != nil}, nil
-}
-
-// start returns --from, or else the present, in e's zone or else the local one.
-func (c *console) start(o *options, e cronexpr.Expression) time.Time {
-	loc := cmp.Or(e.Location(), c.now.Location())
-	if o.from != nil {
-		return o.from.in(loc)
-	}
-	return c.now.In(loc)
-}
-
-func (c *console) printHeader(h header) {
-	zone := h.Zone
-	if zone == "Local" {
-		zone = "local time"
-	}
-	c.printf("%s\n%s dialect, %s\n\n", h.Description, h.ReadAs, zone)
 }
