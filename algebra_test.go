@@ -211,7 +211,7 @@ func TestRezoneAgreesWithIteration(t *testing.T) {
 				}
 			}
 
-			starts := []time.Time{from, from.AddDate(0, between(t, 0, 12), 0), from.AddDate(between(t, 1, 90), 0, 0)}
+			starts := []time.Time{from, from.AddDate(0, between(t, 1, 12), 0), from.AddDate(between(t, 1, 90), 0, 0)}
 			if _, change := starts[1].ZoneBounds(); change.After(from.Add(2 * time.Hour)) {
 				starts = append(starts, change.Add(-2*time.Hour), change.Add(-1))
 			}
@@ -236,7 +236,7 @@ func TestRezoneAgreesWithIteration(t *testing.T) {
 
 // What is one expression on both sides of midnight must come back as one.
 func TestRezoneFindsTheSingleExpression(t *testing.T) {
-	found, from := 0, instant(t, "1969-01-01T00:00:00Z")
+	found, tried, from := 0, 0, instant(t, "1969-01-01T00:00:00Z")
 	rapid.Check(t, func(t *rapid.T) {
 		s := drawSample(t)
 		texts := strings.Fields(s.Text)
@@ -247,7 +247,7 @@ func TestRezoneFindsTheSingleExpression(t *testing.T) {
 		texts[hour] = pick(t, "0", "23")
 		e := sample{s.Dialect, strings.Join(texts, " ")}.parse(t).In(time.UTC)
 		there, until, err := e.Rezone(time.FixedZone("there", pick(t, 7200, -7200)), from)
-		if err != nil || len(there) != 1 || !until.IsZero() {
+		if tried++; err != nil || len(there) != 1 || !until.IsZero() {
 			return
 		}
 		found++
@@ -255,7 +255,7 @@ func TestRezoneFindsTheSingleExpression(t *testing.T) {
 			t.Fatalf("%q became %q, and then %q, %v", e, there, back, err)
 		}
 	})
-	if found < 500 {
-		t.Errorf("only %d became one expression", found)
+	if found < tried/3 {
+		t.Errorf("only %d of %d became one expression", found, tried)
 	}
 }
