@@ -35,3 +35,15 @@ func TestCheckReportsEveryBadField(t *testing.T) {
 		t.Errorf("got %v, want three faults", err)
 	}
 }
+
+// In 2028 New York skips 02:30 on 12 March, at 07:00 UTC.
+func TestClockChangesAreCheckedForAYear(t *testing.T) {
+	for now, want := range map[string]int{
+		"2027-03-12T05:00:00Z": 0, "2027-03-12T09:00:00Z": 1, "2028-03-12T06:59:00Z": 1, "2028-03-12T07:00:00Z": 0,
+	} {
+		findings, err := cronexpr.Parser{}.Check("TZ=America/New_York 30 2 12 3 *", instant(t, now))
+		if len(findings) != want || err != nil {
+			t.Errorf("at %s: got %v and %v, want %d findings", now, findings, err, want)
+		}
+	}
+}

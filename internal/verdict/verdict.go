@@ -140,17 +140,22 @@ func nameOf(c rune) string {
 // items looks each item up in the row.
 func (j *judge) items() {
 	for f := range syntax.FieldCount {
-		items := j.ItemsOf(f)
+		items, ignored := j.ItemsOf(f), false
 		for i, traits := range j.Traits(&j.Source, f) {
 			matches := func(p dialect.Pattern) bool { return p.Matches(f, traits) }
-			if k := slices.IndexFunc(j.Refuses, matches); k >= 0 {
-				j.object(Objection{Outcome: dialect.Refused, Field: f, At: items[i].Span, Name: j.Refuses[k].Name, Advice: j.Refuses[k].Advice}, "")
-			} else if k := slices.IndexFunc(j.Undocumented, matches); k >= 0 {
-				j.object(Objection{Outcome: dialect.Undocumented, Field: f, At: items[i].Span, Name: j.Undocumented[k].Name}, "")
-			} else if k := slices.IndexFunc(j.Misreads, func(m dialect.Misreading) bool { return matches(m.Pattern) }); k >= 0 {
-				if j.edits = append(j.edits, edit{items[i], j.Misreads[k]}); j.Misreads[k].As == dialect.EndsAtSharp {
-					break
+			object := func(outcome dialect.Outcome, p dialect.Pattern, effect string) {
+				j.object(Objection{Outcome: outcome, Field: f, At: items[i].Span, Name: p.Name, Advice: p.Advice}, effect)
+			}
+			if ignored && traits&dialect.Spaced == 0 {
+				if traits&dialect.Hash != 0 { // comparing fires would depend on the key
+					object(dialect.Misread, dialect.Pattern{Name: "H after a #"}, "it ignores the rest of the field")
 				}
+			} else if k := slices.IndexFunc(j.Refuses, matches); k >= 0 {
+				object(dialect.Refused, j.Refuses[k], "")
+			} else if k := slices.IndexFunc(j.Undocumented, matches); k >= 0 {
+				object(dialect.Undocumented, j.Undocumented[k], "")
+			} else if k := slices.IndexFunc(j.Misreads, func(m dialect.Misreading) bool { return matches(m.Pattern) }); k >= 0 {
+				j.edits, ignored = append(j.edits, edit{items[i], j.Misreads[k]}), j.Misreads[k].As == dialect.EndsAtSharp
 			}
 		}
 	}

@@ -82,7 +82,10 @@ type trial struct {
 func (s system) try(t *testing.T, w writer, trials []trial) [][]hop {
 	questions := make([]question, len(trials))
 	for i, tr := range trials {
-		questions[i] = question{tr.text, time.UTC, probes(tr.meant, w)}
+		questions[i] = question{tr.text, time.UTC, probes(tr.meant, w, 1)}
+		if s.verdict(tr.text) == "misread" { // look harder for what bears that out
+			questions[i].froms = probes(tr.meant, w, 8)
+		}
 	}
 	if s.dialect == cronexpr.Systemd {
 		newYear := now.AddDate(1, 0, 0)
@@ -93,7 +96,7 @@ func (s system) try(t *testing.T, w writer, trials []trial) [][]hop {
 
 // probes returns the instants at which a difference from e would show: a few at
 // random, and the last fire in each of some minutes, hours, days and months.
-func probes(e cronexpr.Expression, w writer) []time.Time {
+func probes(e cronexpr.Expression, w writer, scale int) []time.Time {
 	froms := []time.Time{w.instant(), w.instant(), w.instant()}
 	for _, unit := range []struct {
 		count int
@@ -106,7 +109,7 @@ func probes(e cronexpr.Expression, w writer) []time.Time {
 		{24, func(t time.Time) time.Time { return time.Date(t.Year(), t.Month()+1, 1, 0, 0, 0, 0, time.UTC) }},
 	} {
 		at := w.instant()
-		for range unit.count {
+		for range scale * unit.count {
 			if at = e.Next(at); at.IsZero() || at.Year() > 2060 {
 				break
 			}
