@@ -63,7 +63,7 @@ var fixedWords = map[syntax.FaultKind]struct{ code, reason, hint string }{
 	syntax.HashedLateDay:  {"bad-item", "H chooses among days 1 to 28, which every month has", "write a range within 1-28, lower day first"},
 	syntax.StrayComma:     {"stray-comma", "a stray comma, or a list spaced only in part", strayCommaHint},
 	syntax.SwallowedField: {"stray-comma", "a stray comma, which makes one field of two", strayCommaHint},
-	syntax.BackwardRange:  {"bad-item", "a range cannot run backward, and the week runs from Monday to Sunday", "split it in two, as in 22..23,0..2 or Fri..Sun,Mon"},
+	syntax.BackwardRange:  {"bad-item", "a range must run forward, and the week runs from Monday to Sunday", "write one value, or split it in two, as in 22..23,0..2 or Fri..Sun,Mon"},
 	syntax.LoneStep:       {"large-step", "a step with no end must reach a second value", "leave it out; for a longer interval, use OnUnitActiveSec="},
 	syntax.Fraction:       {"bad-item", "a fraction of a second cannot be a fire time here", "write whole seconds"},
 	syntax.TooFarFromEnd:  {"out-of-range", "not in the range 1 to 28", "~1 is the last day of the month"},
