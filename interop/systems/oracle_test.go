@@ -103,8 +103,11 @@ func driver(command []string, files ...string) oracle {
 func askKubernetes(_ *testing.T, questions []question) [][]hop {
 	answers := make([][]hop, len(questions))
 	for i, q := range questions {
+		if strings.Contains(q.text, "TZ") {
+			continue
+		}
 		schedule, err := robfig.ParseStandard(q.text)
-		if err != nil || strings.Contains(q.text, "TZ") {
+		if err != nil {
 			continue
 		}
 		for _, from := range q.froms {
