@@ -45,16 +45,19 @@ type firing struct {
 
 func (e *entry) origin() string { return "schedule/" + e.id }
 
-// update calls change with the entry locked, unless the schedule has been deleted
-// or has started afresh since it fired. It reports whether it did.
+// inForce reports whether the schedule has neither been deleted nor started
+// afresh since it fired. It expects f.mu to be held.
+func (f firing) inForce() bool { return !f.gone && f.Series == f.series }
+
+// update calls change with the entry locked if f is in force, and reports whether it did.
 func (f firing) update(change func()) bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	current := !f.gone && f.Series == f.series
-	if current {
-		change()
+	if !f.inForce() {
+		return false
 	}
-	return current
+	change()
+	return true
 }
 
 // fire makes the run of f when its turn comes.
@@ -130,7 +133,7 @@ func (s *scheduler) send(f firing, begun *progress) (err error) {
 		f.update(func() {
 			if s.open.Err() == nil {
 				if err = s.disk.Confirm(f.id); err == nil {
-					f.progress, f.waiting, entered = *begun, false, true
+					f.progress, f.waiting, f.going, entered = *begun, false, true, true
 				}
 			}
 		})
@@ -154,7 +157,8 @@ func (s *scheduler) send(f firing, begun *progress) (err error) {
 // record keeps the outcome of f. With no run, it takes back the intent.
 func (s *scheduler) record(f firing, run *replay.Run) {
 	var skipped int64
-	f.update(func() {
+	f.mu.Lock()
+	if f.going = false; f.inForce() {
 		if run != nil {
 			skipped = f.snapshot().Skipped - f.Skipped
 			// Fire times that passed meanwhile were skipped, not missed.
@@ -164,7 +168,8 @@ func (s *scheduler) record(f firing, run *replay.Run) {
 			}
 		}
 		s.note(f.entry)
-	})
+	}
+	f.mu.Unlock()
 	if run != nil {
 		run.Log(f.origin())
 	}

@@ -100,12 +100,13 @@ func newRig(t testing.TB, config Config) *rig {
 
 func (g *rig) open() {
 	g.t.Helper()
-	s, err := open(g.config, func(f *os.File) error {
+	g.config.sync = func(f *os.File) error {
 		if hook := g.syncHook.Load(); hook != nil && *hook != nil {
 			return (*hook)(f)
 		}
-		return nil // no test here cuts the power
-	})
+		return nil // a copy of the files needs no sync
+	}
+	s, err := New(g.config)
 	if err != nil {
 		g.t.Fatal(err)
 	}

@@ -135,3 +135,32 @@ func TestHungJobsAreListedAndHoldUpNoOthers(t *testing.T) {
 		g.must(202, "POST", "/jobs/run/other", "")
 	})
 }
+
+func TestARunThatIsReplacedWhileItWaitsIsNotSentAndKeepsNoPlace(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := newRig(t, Config{App: sleeper(time.Minute), MaxJobs: 1})
+		g.must(202, "POST", "/jobs/run/ahead", "")
+		g.must(201, "POST", postA+"/3600/old", "")
+		synctest.Wait()
+		g.must(201, "POST", postB+"/3600/behind", "")
+		pass(time.Second)
+		equal(t, "statuses", g.list()[0].Status+" "+g.list()[1].Status, "waiting waiting")
+		g.must(200, "POST", postA+"/1000/3600/new", "")
+		equal(t, "status once replaced", g.a().Status, "idle")
+		pass(time.Hour - 2*time.Second)
+		equal(t, "status", g.a().Status, "idle")
+		g.expect("00:00:00 POST /ahead", "00:01:00 POST /behind")
+	})
+}
+
+func TestAJobWhoseScheduleIsDeletedBeforeItIsSentIsNotListed(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := newRig(t, Config{Prepare: func(*http.Request) error { time.Sleep(time.Minute); return nil }})
+		g.must(201, "POST", postA+"/3600/jobs/run/x", "")
+		pass(time.Second)
+		g.must(200, "DELETE", putA, "")
+		pass(time.Minute)
+		g.expect()
+		equal(t, "jobs", len(g.jobList()), 0)
+	})
+}

@@ -97,7 +97,9 @@ func TestARunDoesNotBringBackWhatWasDeletedOrReplaced(t *testing.T) {
 		pass(time.Second)
 		g.must(200, "POST", postA+"/1000/3600/new", "")
 		g.must(200, "DELETE", putB, "")
+		equal(t, "status during the old run", g.a().Status, "running")
 		pass(time.Minute)
+		equal(t, "status after it", g.a().Status, "idle")
 		g.restart(0)
 		equal(t, "schedules", len(g.list()), 1)
 		equal(t, "uri", g.a().Request.URI, "/new")
@@ -228,7 +230,7 @@ func TestARunWaitsForAFailingDiskAndIsThenSentOnce(t *testing.T) {
 		g.must(202, "POST", "/jobs/run/job", "")
 		g.expect("00:09:59 POST /job")
 
-		_, err := open(Config{App: g, Authorize: allow, Dir: copyOf(t, g.config.Dir)}, full)
+		_, err := New(Config{App: g, Authorize: allow, Dir: copyOf(t, g.config.Dir), sync: full})
 		contains(t, fmt.Sprint(err), "cannot write", "no space left")
 
 		g.setSync(nil)
@@ -256,6 +258,7 @@ func TestAClockThatIsSetBack(t *testing.T) {
 		"interval, 1 hour":    {`"seconds": 2400`, 10 * time.Minute, time.Hour, []string{"00:10", "00:50", "01:30"}},
 		"daily, 1 hour":       {`"seconds": 86400`, 30 * time.Minute, time.Hour, nil},
 		"start ahead, 1 hour": {`"seconds": 1200, "start": "0130"`, time.Hour, 0, []string{"01:30"}},
+		"started, 1 hour":     {`"seconds": 2400, "start": "0110"`, time.Hour, time.Hour, []string{"00:30", "01:10"}},
 		"a few seconds":       {`"seconds": 3000`, 5 * time.Second, 5 * time.Second, []string{"00:50"}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -312,5 +315,33 @@ func TestAPowerCutRepeatsNoRunAndLosesNoneThatWaitedLong(t *testing.T) {
 			equal(t, "runs made up", len(newRig(t, Config{Dir: dir}).take()), want)
 			pass(55 * time.Second)
 		}
+	})
+}
+
+func TestShutdownSendsNoRunThatIsStillBeingWrittenDown(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := newRig(t, Config{Dir: t.TempDir()})
+		g.must(201, "POST", postA+"/0001/3600/x", "")
+		disk := g.holdSyncs()
+		pass(time.Minute)
+		time.AfterFunc(time.Second, func() { close(disk.open) })
+		check(t, g.Shutdown(t.Context()))
+		g.restart(time.Minute)
+		g.expect("00:02:01 POST /x")
+	})
+}
+
+func TestARunWaitsForADiskThatFailsAtTheLastMoment(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := newRig(t, Config{Dir: t.TempDir(), Prepare: func(*http.Request) error { time.Sleep(90 * time.Second); return nil }})
+		g.must(201, "POST", postA+"/0001/86400/x", "")
+		g.must(201, "POST", postB+"/0002/86400/x", "") // finds the fault while the first is in Prepare
+		pass(time.Minute)
+		g.setSync(func(*os.File) error { return errors.New("no space left") })
+		pass(time.Hour)
+		g.expect()
+		g.setSync(nil)
+		pass(time.Hour)
+		equal(t, "replays", len(g.take()), 2)
 	})
 }

@@ -74,6 +74,7 @@ type entry struct {
 	schedule
 	gone    bool          // deleted, or its creation failed
 	waiting bool          // a run is due, and has not been sent
+	going   bool          // a run has been sent, perhaps of what this schedule replaced
 	stuck   *atomic.Int32 // the handlers of this request that have outlasted their timeout
 	earlier int64         // Skipped, less what this process's runner has counted
 }
@@ -93,7 +94,7 @@ func (e *entry) snapshot() snapshot {
 	c.Skipped = e.earlier + status.Skipped
 	if e.waiting || status.Queued > 0 {
 		c.status = "waiting"
-	} else if status.Running > 0 {
+	} else if e.going {
 		c.status = "running"
 	}
 	return c

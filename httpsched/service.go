@@ -67,6 +67,8 @@ type Config struct {
 	// together. A run that is due waits its turn, and a caller's job is refused.
 	// The default is 64.
 	MaxJobs int
+
+	sync func(*os.File) error // the seam at which tests slow or fail the disk
 }
 
 func (c *Config) complete() error {
@@ -83,6 +85,9 @@ func (c *Config) complete() error {
 	c.MaxBody = cmp.Or(c.MaxBody, 64<<10)
 	c.MaxSchedules = cmp.Or(c.MaxSchedules, 20_000)
 	c.MaxJobs = cmp.Or(c.MaxJobs, 64)
+	if c.sync == nil {
+		c.sync = (*os.File).Sync
+	}
 	return nil
 }
 
@@ -105,21 +110,12 @@ type Service struct {
 // directory as it was, if a file is damaged or of a newer format, or if another
 // Service is using it.
 func New(config Config) (*Service, error) {
-	s, err := open(config, (*os.File).Sync)
-	if err != nil {
+	if err := config.complete(); err != nil {
 		return nil, fmt.Errorf("httpsched: %w", err)
 	}
-	return s, nil
-}
-
-// open is New with the seam at which tests slow or fail the disk.
-func open(config Config, syncFile func(*os.File) error) (*Service, error) {
-	if err := config.complete(); err != nil {
-		return nil, err
-	}
-	disk, stored, err := store.Open[schedule, progress](config.Dir, syncFile)
+	disk, stored, err := store.Open[schedule, progress](config.Dir, config.sync)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("httpsched: %w", err)
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	app := &replay.Player{App: config.App, Prepare: config.Prepare, Timeout: config.Timeout, Life: ctx}
@@ -133,7 +129,7 @@ func open(config Config, syncFile func(*os.File) error) (*Service, error) {
 		return disk.Close()
 	})
 	if err := s.schedules.start(stored); err != nil {
-		return nil, errors.Join(err, s.Close())
+		return nil, errors.Join(fmt.Errorf("httpsched: %w", err), s.Close())
 	}
 	return s, nil
 }

@@ -222,3 +222,13 @@ func TestVersion2Opens(t *testing.T) {
 		})
 	})
 }
+
+func TestByDefaultASyncReachesTheFile(t *testing.T) {
+	config := Config{App: http.NotFoundHandler(), Authorize: allow}
+	check(t, config.complete())
+	f, err := os.Create(filepath.Join(t.TempDir(), "f"))
+	check(t, err)
+	check(t, config.sync(f))
+	check(t, f.Close())
+	contains(t, fmt.Sprint(config.sync(f)), "sync", os.ErrClosed.Error())
+}
