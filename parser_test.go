@@ -124,3 +124,42 @@ func TestMustParsePanics(t *testing.T) {
 	}()
 	cronexpr.MustParse("nonsense")
 }
+
+func TestParserLocationBindsEveryForm(t *testing.T) {
+	for _, text := range []string{"@daily", " @Daily ", "0 0 * * *", "cron(0 0 * * ? *)"} {
+		if e, err := (cronexpr.Parser{Location: time.UTC}).Parse(text); err != nil || !e.Equal(cronexpr.MustParse("TZ=UTC @daily")) {
+			t.Errorf("%q read as %q, %v", text, e, err)
+		}
+	}
+}
+
+func TestHashedFieldsAreMarked(t *testing.T) {
+	e, err := cronexpr.Parser{HashKey: "report"}.Parse("5 H(1-4) * * H")
+	var hashed []string
+	for _, f := range e.DescribeFields() {
+		if f.Hashed {
+			hashed = append(hashed, f.Name)
+		}
+	}
+	if got := strings.Join(hashed, " "); err != nil || got != "hour weekday" {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+// Every way in reads with detection, and each reading on offer can be pasted.
+func TestAmbiguousWeekdaysAreRefusedEverywhere(t *testing.T) {
+	const text = "TZ=UTC 0 0 9 ? * 1-5"
+	var e cronexpr.Expression
+	for _, err := range []error{e.UnmarshalText([]byte(text)), e.Scan(text)} {
+		syntax := checkSyntaxError(t, text, err)
+		offers := regexp.MustCompile(`"(.*?)"`).FindAllStringSubmatch(syntax.Hint, -1)
+		if syntax.Code != "ambiguous-weekday" || len(offers) != 2 || !strings.Contains(err.Error(), "Parser.Dialect") {
+			t.Fatal(err)
+		}
+		for i, d := range []cronexpr.Dialect{cronexpr.Quartz, cronexpr.Spring} {
+			if !cronexpr.MustParse(offers[i][1]).Equal(sample{d, text}.parse(t)) {
+				t.Errorf("%s is not %v's reading", offers[i][0], d)
+			}
+		}
+	}
+}

@@ -78,12 +78,14 @@ func TestSame(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	for findZone(paris) == nil { // other tests have filled the cache
+	}
 	for _, c := range []struct {
 		a, b *time.Location
 		want bool
 	}{
 		{paris, Load("europe/paris"), true},
-		{paris, Load("Europe/Berlin"), false},
+		{paris, Load("Europe/Berlin"), false}, // after a match is remembered
 		{time.UTC, Load("Etc/UTC"), true},
 		{time.UTC, Load("Africa/Abidjan"), false}, // until 1912
 		{time.FixedZone("Europe/Paris", 3600), paris, false},
