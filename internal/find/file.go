@@ -30,7 +30,7 @@ type file struct {
 	path    string
 	named   bool
 	text    string
-	starts  []int // of the lines
+	starts  []int32 // of the lines
 	steps   int
 	entries []Entry
 	charts  map[string][]valueUse // by directory, shared between files
@@ -132,12 +132,13 @@ func (f *file) add(e Entry) {
 	}
 }
 
-func (f *file) lineStarts() []int {
+func (f *file) lineStarts() []int32 {
 	if f.starts == nil {
-		start := 0
+		f.starts = make([]int32, 0, strings.Count(f.text, "\n")+2)
+		start := int32(0)
 		for line := range strings.Lines(f.text) {
 			f.starts = append(f.starts, start)
-			start += len(line)
+			start += int32(len(line))
 		}
 		f.starts = append(f.starts, start+1)
 	}
@@ -151,7 +152,7 @@ func (f *file) line(number int) Place {
 		if number < 1 {
 			return ""
 		}
-		return strings.TrimSuffix(f.text[starts[number-1]:min(starts[number], len(f.text))], "\n")
+		return strings.TrimSuffix(f.text[starts[number-1]:min(int(starts[number]), len(f.text))], "\n")
 	}
 	number = min(number, len(starts)-1)
 	if !f.spend(len(text(number)) / 256) { // whoever gets a line may search it
@@ -162,10 +163,10 @@ func (f *file) line(number int) Place {
 
 // at returns the place of a byte.
 func (f *file) at(offset int) Place {
-	number, _ := slices.BinarySearch(f.lineStarts(), offset+1)
+	number, _ := slices.BinarySearch(f.lineStarts(), int32(offset+1))
 	p := f.line(number)
 	if p.Line > 0 {
-		p.Offset = min(offset-f.starts[p.Line-1], len(p.Source))
+		p.Offset = min(offset-int(f.starts[p.Line-1]), len(p.Source))
 	}
 	return p
 }

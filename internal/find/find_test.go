@@ -223,6 +223,7 @@ func TestLimits(t *testing.T) {
 	for name, text := range map[string]string{
 		"large.yaml":    job + strings.Repeat("---\n", maxFile/4),
 		"document.yaml": job + strings.Repeat("#", maxDocument),
+		"template.yaml": job + "{{ a }}\n" + strings.Repeat("- a: b\n", maxDocument/7),
 		"merges.yaml":   "a0: &a0 {}\n" + doubling("a%[1]d: &a%[1]d {<<: [*a%d, *a%d]}") + "kind: CronJob\nspec: *a60\n",
 		"deep.yaml":     job + "a: " + strings.Repeat("[", 1<<20),
 		"joins.yaml": "a0: &a0 ''\n" + doubling("a%[1]d: &a%[1]d !Join ['', [*a%d, *a%d]]") +

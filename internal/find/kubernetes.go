@@ -47,6 +47,11 @@ func (d document) kubernetes(root *yaml.Node) {
 			System: Kubernetes, Name: text(d.first(d.get(b.Node, "metadata"), "name", "generateName")),
 			Zone: resolve(d.get(spec, zoneKey(kind))), Disabled: text(d.get(spec, "suspend")) == "true",
 		}
+		for key, zone := range d.pairs(spec) {
+			if key != zoneKey(kind) && strings.EqualFold(key, "timezone") {
+				e.Problems = []Problem{d.value(zone).Fault(text(zone), "misread", "a "+kind+" has no key "+key+", so this zone does not apply", "write "+zoneKey(kind))}
+			}
+		}
 		for _, key := range []string{"schedule", "schedules"} {
 			for _, n := range d.items(d.get(spec, key)) {
 				e.Schedule = resolve(n)

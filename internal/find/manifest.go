@@ -1,13 +1,14 @@
 package find
 
 import (
+	"errors"
 	"path/filepath"
 	"regexp"
 	"strings"
 )
 
 var (
-	cronKind = regexp.MustCompile(`^[^#]*\bkind"?\s*:\s*["']?Cron(Job|Workflow)\b`)
+	cronKind = regexp.MustCompile(`^[^#]*\bkind"?\s*:[\s\pZ]*["']?Cron(Job|Workflow)\b`)
 	awsType  = regexp.MustCompile(`^[^#]*Type"?\s*:\s*["']?AWS::`)
 	// A function's event, in a file that a serverless.yml includes.
 	serverlessEvent = regexp.MustCompile(`- schedule:\s*((rate|name|method):|["']?(cron|rate)\()`)
@@ -41,6 +42,8 @@ func readManifest(f *file) {
 		root, err := d.parse()
 		template := strings.Contains(d.source, "{{") && err != nil || containsAny(d.source, "{{", "{%") && bareAction.MatchString(d.source)
 		switch {
+		case errors.Is(err, errTooLarge):
+			d.report(err)
 		case kubernetes && template:
 			d.kubernetesTemplate()
 		case aws && template && err != nil:

@@ -30,7 +30,7 @@ func (d document) settings() iter.Seq[*setting] {
 			if offset += len(line); strings.HasPrefix(s.value, "#") {
 				s.value = ""
 			}
-			if !d.spend(1) {
+			if !d.spend(1) || offset-d.start > maxDocument {
 				return
 			}
 			if m[2] != "" { // an item may stand right under its key
