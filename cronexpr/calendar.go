@@ -75,11 +75,10 @@ func (s subject) justBefore(date time.Time) time.Time {
 }
 
 func (s subject) timesOn(date time.Time) timesOfDay {
-	times, end := timesOfDay{Times: []string{}}, s.justBefore(date.Add(day))
-	for t := range while(s.After(s.justBefore(date)), func(_ int, t time.Time) bool { return !t.After(end) }) {
-		if times.Count++; times.Count <= shownTimes {
-			times.Times = append(times.Times, t.Format(time.TimeOnly))
-		}
+	start := s.justBefore(date)
+	times := timesOfDay{Times: []string{}, Count: int(s.Count(start, s.justBefore(date.Add(day))))}
+	for t := range first(s.After(start), min(times.Count, shownTimes)) {
+		times.Times = append(times.Times, t.Format(time.TimeOnly))
 	}
 	return times
 }

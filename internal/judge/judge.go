@@ -5,14 +5,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/cronexpr/cronexpr"
 	"github.com/cronexpr/cronexpr/internal/find"
-	"github.com/cronexpr/cronexpr/internal/typed"
 	"github.com/cronexpr/cronexpr/runner"
 )
 
@@ -26,6 +23,7 @@ type Judge struct {
 	Ignore []string // codes
 
 	lastZoneFault find.Place
+	gaps          map[string]time.Duration // by the text form
 }
 
 // A Verdict sums up a schedule's problems.
@@ -138,35 +136,6 @@ func (j *Judge) schedule(r *Result) {
 // anyKey stands in for a key that was not given, so that H has some value.
 const anyKey = "any"
 
-func (j *Judge) gap(r *Result, e cronexpr.Expression, start time.Time) []find.Problem {
-	if j.MinGap == 0 {
-		return nil
-	}
-	shortest, _ := e.Gaps(start, time.Time{})
-	if shortest = cmp.Or(shortest, r.Interval); shortest == 0 || shortest >= j.MinGap {
-		return nil
-	}
-	f := cronexpr.Finding{
-		Code: "min-gap", Excerpt: typed.Excerpt(r.Schedule.Text), Hint: "run it less often",
-		Reason: fmt.Sprintf("two runs can be %s apart, and the least allowed is %s", Duration(shortest), Duration(j.MinGap)),
-	}
-	if steady, _ := e.In(time.UTC).Gaps(start, time.Time{}); steady >= j.MinGap {
-		f.Hint = "a clock change brings them that close: keep clear of its hours, or use UTC"
-	}
-	return []find.Problem{place(r.Schedule, f)}
-}
-
-// Duration writes d as 1d2h30m, leaving out what is zero.
-func Duration(d time.Duration) string {
-	text := ""
-	for i, unit := range []time.Duration{24 * time.Hour, time.Hour, time.Minute, time.Second} {
-		if d >= unit {
-			text, d = fmt.Sprintf("%s%d%c", text, d/unit, "dhms"[i]), d%unit
-		}
-	}
-	return cmp.Or(text, d.String())
-}
-
 // SyntaxProblems unpacks the error that Parse or Check gave for v's text.
 func SyntaxProblems(v find.Value, err error) (problems []find.Problem) {
 	errs := []error{err}
@@ -192,23 +161,4 @@ func place(v find.Value, f cronexpr.Finding) find.Problem {
 		p.Within = &find.Place{Source: v.Text, Offset: offset}
 	}
 	return p
-}
-
-var ignoreComment = regexp.MustCompile(`(?:#|//|;|/\*)\s*cronexpr:\s*ignore[ =]\s*([\w-]+(?:,\s*[\w-]+)*)`)
-
-// silences reports whether a comment at the end of the line, or alone on the line
-// above, says to ignore a code.
-func silences(p find.Place, code string) bool {
-	for i, line := range [...]string{p.Source, typed.Trim(p.Above)} {
-		mark := strings.LastIndex(line, "cronexpr:")
-		if mark < 0 {
-			continue
-		}
-		from := max(0, mark-16)
-		if m := ignoreComment.FindStringSubmatchIndex(line[from:]); m != nil && (i == 0 || strings.Trim(line[:from+m[0]], "{-#/ ") == "") &&
-			slices.Contains(strings.Fields(strings.ReplaceAll(line[from+m[2]:from+m[3]], ",", " ")), code) {
-			return true
-		}
-	}
-	return false
 }

@@ -68,6 +68,8 @@ func TestMinGap(t *testing.T) {
 		{find.Kubernetes, "0,56 * * * *", "", true},
 		{find.Kubernetes, "58 1,2 * * *", "", false},
 		{find.Kubernetes, "58 1,2 * * *", "America/New_York", true},
+		{find.Kubernetes, "58 1,2 * * *", "America/Phoenix", false},
+		{find.Kubernetes, "1,58 0,23 * * *", "", true},
 		{find.Kubernetes, "@every 299s", "", true},
 		{find.Kubernetes, "0 0 31 2 *", "", false},
 		{find.EventBridge, "rate(4 minutes)", "", true},
@@ -77,6 +79,17 @@ func TestMinGap(t *testing.T) {
 		got := outcome(j.Entry(find.Entry{System: c.system, Schedule: value(c.text), Zone: value(c.zone)}))
 		if strings.Contains(got, "min-gap") != c.want || c.want && !strings.HasPrefix(got, "error") {
 			t.Errorf("%+v: got %q", c, got)
+		}
+	}
+}
+
+func TestMinGapInARepeatedHour(t *testing.T) {
+	j := newJudge()
+	j.MinGap = 2 * time.Hour
+	for text, want := range map[string]bool{"0 1 * * *": false, "*/60 1 * * *": true, "0 0,23 * * *": true, "0 0,23 * * 1": false, "0 0,22 * * *": false} {
+		got := outcome(j.Entry(find.Entry{System: find.Kubernetes, Schedule: value(text), Zone: value("America/New_York")}))
+		if strings.Contains(got, "min-gap") != want {
+			t.Errorf("%s: got %q", text, got)
 		}
 	}
 }
