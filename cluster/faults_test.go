@@ -319,3 +319,79 @@ func TestFrozenReplicaIsEvicted(t *testing.T) {
 		})
 	}
 }
+
+func TestLockedRowHoldsUpNoOther(t *testing.T) {
+	w := newWorld(t)
+	s := w.replica(nil, coded(t, "added", hourly), coded(t, "locked job", hourly))
+	w.crowd(s)
+	tx, err := w.pool.Begin(t.Context())
+	must(t, err)
+	defer func() { _ = tx.Rollback(t.Context()) }()
+	must(t, s.PutTx(t.Context(), tx, stored(t, "bad", hourly)))
+	_, err = s.table.In(tx).Lock(t.Context(), "locked job")
+	must(t, err)
+	w.jump("01:00")
+	ctx, cancel := context.WithTimeout(t.Context(), attemptTimeout)
+	defer cancel()
+	_, err = s.bulk.round(ctx)
+	must(t, err)
+	w.wantTicks("z19", "01:00")
+	w.wantTicks("added", "01:00")
+
+	must(t, tx.Commit(t.Context()))
+	w.pass("01:00:01", s)
+	w.wantTicks("bad", "01:00")
+	w.wantTicks("locked job", "01:00")
+}
+
+func TestJobThatPostgreSQLCannotStoreHoldsUpNoLaterTick(t *testing.T) {
+	w := newWorld(t)
+	w.pass("02:00", w.replica(withHook(func(_ context.Context, job *rivertype.JobInsertParams) error {
+		if job.Args.(note).At.Hour() == 1 {
+			job.Metadata = []byte(`{"a": "\u0000"}`)
+		}
+		return nil
+	}), coded(t, "a", hourly)))
+	w.wantTicks("a", "02:00")
+	w.wantReports("PostgreSQL cannot store the job")
+}
+
+func TestPausesGrowToALimitAndAPutEndsThem(t *testing.T) {
+	w := newWorld(t)
+	s := w.replica(withHook(func(_ context.Context, job *rivertype.JobInsertParams) error {
+		if isBad(job) {
+			return errors.New("boom")
+		}
+		return nil
+	}))
+	w.put(s, Schedule{Name: "a", Trigger: parse(t, hourly), Args: note{Text: "bad"}})
+	var pauses []float64
+	for due := at("01:00"); len(pauses) < 9; {
+		w.pass(due.Format(stamp), s)
+		due = column[time.Time](w, "SELECT due_at FROM cronexpr_schedule")[0].UTC()
+		pauses = append(pauses, due.Sub(w.now).Seconds())
+	}
+	if want := []float64{0.25, 0.5, 1, 2, 4, 8, 16, 30, 30}; !slices.Equal(pauses, want) {
+		t.Errorf("got pauses of %v seconds, want %v", pauses, want)
+	}
+	w.put(s, stored(t, "a", hourly))
+	w.settle(s)
+	w.wantTicks("a", "01:00")
+}
+
+func TestBatchesGrowAgainAfterAFault(t *testing.T) {
+	w := newWorld(t)
+	var batches atomic.Int32
+	s := w.replica(withMiddleware(func(ctx context.Context, _ []*rivertype.JobInsertParams, insert insertFunc) ([]*rivertype.JobInsertResult, error) {
+		if batches.Add(1) <= 3 {
+			return nil, errors.New("boom")
+		}
+		return insert(ctx)
+	}))
+	w.crowd(s)
+	w.pass("01:00", s)
+	w.wantOthers(40)
+	if n := batches.Load(); n > 20 {
+		t.Errorf("41 ticks took %d batches", n)
+	}
+}

@@ -101,6 +101,8 @@ func (b *batch) visit(row *table.Row, job *added) (v visit, changed bool) {
 		}
 		b.restart(&v.entry, d.Trigger, job.Trigger, from)
 		row.AddedBy, changed = b.id, true
+	} else if job.joined {
+		d.Trigger = row.Trigger // or replicas that spell it differently would rewrite it at every tick
 	}
 	changed = changed || row.Trigger != d.Trigger || row.Kind != d.Kind || row.CatchUp != d.CatchUp || row.Window != d.Window || row.SkipIfUnfinished != d.SkipIfUnfinished
 	d.Since, d.AddedBy = row.Since, row.AddedBy

@@ -47,7 +47,7 @@ func addDue(s *cluster.Scheduler, dir string) error {
 		_, err = fmt.Sscan(string(text), &n, &at)
 	}
 	for i := range n {
-		err = errors.Join(err, s.Add(cluster.Job{Name: customer(i), Trigger: runner.Once(time.Unix(at, 0)), Args: func(t cluster.Tick) river.JobArgs { return report{t, i} }}))
+		err = errors.Join(err, s.Add(cluster.Job{Name: customer(i), Trigger: runner.Once(time.Unix(at, 0).UTC()), Args: func(t cluster.Tick) river.JobArgs { return report{t, i} }}))
 	}
 	return err
 }

@@ -22,7 +22,9 @@ CREATE TABLE cronexpr_schedule (
     skipped            bigint NOT NULL DEFAULT 0,
     alone              boolean NOT NULL DEFAULT false, -- slow or failing, so kept out of batches
     failures           integer NOT NULL DEFAULT 0,
-    error              text NOT NULL DEFAULT ''
+    error              text NOT NULL DEFAULT '',
+
+    CHECK ((next_at IS NULL) = (due_at IS NULL) AND NOT (paused AND next_at IS NOT NULL))
 );
 
 CREATE INDEX cronexpr_schedule_due ON cronexpr_schedule (alone, due_at) WHERE args IS NOT NULL AND due_at IS NOT NULL;
