@@ -136,12 +136,12 @@ func (e Expression) Rezone(loc *time.Location, from time.Time) (list []Expressio
 		return nil, until, nil
 	}
 
-	// Listed years may move past those that can be named.
-	unnamed := forward.never()
-	if !e.fields.Years.IsEvery() {
-		if year := fire.In(loc).Year(); year < syntax.MinYear || year > syntax.MaxYear {
-			return nil, until, fmt.Errorf("cronexpr: in %v a fire falls in %d, which no expression can name", loc, year)
-		}
+	// A fire may move into a year that is not supported, or cannot be listed.
+	unnamed, listed := forward.never(), !e.fields.Years.IsEvery()
+	if year := fire.In(loc).Year(); year < 1 || year > 9999 || listed && (year < syntax.MinYear || year > syntax.MaxYear) {
+		return nil, until, fmt.Errorf("cronexpr: in %v a fire falls in %d, which no expression can name", loc, year)
+	}
+	if listed {
 		unnamed = e.fields.seekInstant(e.loc, instantOf(loc, zone.StartOfYear(syntax.MaxYear+1)), forward)
 	}
 

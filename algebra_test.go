@@ -192,6 +192,9 @@ func TestRezoneAgreesWithIteration(t *testing.T) {
 		if pick(t, false, true) {
 			from, loc = from.In(loc), from.Location() // near a change in the other zone
 		}
+		if from.Year() > 9800 {
+			t.Skip("supported time ends at another instant in each zone")
+		}
 		e = e.In(from.Location())
 		for range 3 {
 			list, until, err := e.Rezone(loc, from)
