@@ -33,6 +33,7 @@ type Rules struct {
 	// What it does with a text as a whole.
 	Blanks         string // what may stand between fields
 	Padding        string // and around them
+	MacroPadding   string // and around a macro
 	SkipsJunk      bool   // it ignores a strange character after a value, and what follows
 	QuestionIsStar bool   // in any field, which is beyond our grammar
 	Macros         MacroRule
@@ -64,7 +65,6 @@ const (
 	NoMacros MacroRule = iota
 	AnyCase
 	LowerCase
-	Verbatim // in lower case, with no space around
 )
 
 // An Interval is a way to write a fixed rate in place of an expression.

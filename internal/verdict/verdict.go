@@ -88,8 +88,6 @@ func (j *judge) frame() {
 		j.refuse(j.Body, "macros")
 	case macro != strings.ToLower(macro):
 		j.refuse(j.Body, "a macro that is not in lower case")
-	case j.Macros == dialect.Verbatim && j.Zone.IsEmpty() && macro != j.Source.Text:
-		j.refuse(j.Body, "a space around a macro")
 	}
 }
 
@@ -99,12 +97,16 @@ func (j *judge) characters() {
 	text := j.Source.Text
 	start := len(text) - len(strings.TrimLeftFunc(text, typed.IsBlank))
 	end := len(strings.TrimRightFunc(text, typed.IsBlank))
+	padding, around := j.Padding, " at either end"
+	if j.Items == nil && j.Macros != dialect.NoMacros {
+		padding, around = j.MacroPadding, " around a macro"
+	}
 	for i, c := range text {
 		at := syntax.Between(i, i+utf8.RuneLen(c))
 		switch {
 		case i < start || i >= end:
-			if !strings.ContainsRune(j.Padding, c) {
-				j.refuse(at, nameOf(c)+" at either end")
+			if !strings.ContainsRune(padding, c) {
+				j.refuse(at, nameOf(c)+around)
 			}
 		case typed.IsBlank(c):
 			if !strings.ContainsRune(j.Blanks, c) {

@@ -109,6 +109,9 @@ func probes(e cronexpr.Expression, w writer, scale int) []time.Time {
 		{24, func(t time.Time) time.Time { return time.Date(t.Year(), t.Month()+1, 1, 0, 0, 0, 0, time.UTC) }},
 	} {
 		at := w.instant()
+		if scale > 1 {
+			at = now // a listed year may have few fires
+		}
 		for range scale * unit.count {
 			if at = e.Next(at); at.IsZero() || at.Year() > 2060 {
 				break
