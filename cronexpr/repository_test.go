@@ -127,6 +127,17 @@ func TestTimelineFitsTheTerminal(t *testing.T) {
 	}
 }
 
+func TestSuspendedJobsDoNotPileUp(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "jobs.yaml")
+	if err := os.WriteFile(file, []byte("kind: CronJob\nspec: {suspend: true, schedule: '@daily'}\n"), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	r := runWith("@daily a\n", "timeline", "-f", "-", "-f", file)
+	if !strings.Contains(r.Stdout, "(switched off)") || strings.Contains(r.Stdout, "Most in one minute") {
+		t.Errorf("got %+v", r)
+	}
+}
+
 func TestPageStandsAlone(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "page.html")
 	if r := runWith("0,5,15 12 * * * a\n", "timeline", "-f", "-", "--html", file); r != (result{}) {

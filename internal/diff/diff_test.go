@@ -46,6 +46,13 @@ func TestFiresAgreeWithIteration(t *testing.T) {
 	}
 }
 
+func TestShapeTellsWhereTheClockChanges(t *testing.T) {
+	e, start := cronexpr.MustParse("CRON_TZ=America/New_York 0 * * * *"), time.Date(2027, 3, 14, 0, 0, 0, 0, time.UTC)
+	if during, after := shapeOf(e, start), shapeOf(e, start.Add(day)); during == after {
+		t.Errorf("both are %+v", during)
+	}
+}
+
 // The first difference is five billion fires away.
 func ExampleFires() {
 	a, b := cronexpr.MustParse("CRON_TZ=UTC * * * * * ? *"), cronexpr.MustParse("CRON_TZ=UTC * * * * * ? 2020-2199")

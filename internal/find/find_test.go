@@ -168,10 +168,16 @@ func TestSkipsWhatGitIgnores(t *testing.T) {
 	if err := os.WriteFile(".git/f.yaml", []byte(job), 0o644); err != nil {
 		t.Fatal(err)
 	}
+	if _, err := git(".", "config", "core.fsmonitor", "touch ran; false"); err != nil {
+		t.Fatal(err)
+	}
 	t.Setenv("GIT_DIR", ".git") // as in a hook
 	check(".", "a.yaml build/tracked.yaml keep.local.yaml sub/deep/own.yaml")
 	check("sub", "sub/deep/own.yaml")
 	check("c.local.yaml", "c.local.yaml")
+	if _, err := os.Stat("ran"); err == nil {
+		t.Error("git ran the tree's monitor")
+	}
 }
 
 func TestPaths(t *testing.T) {

@@ -124,6 +124,14 @@ func TestSilencing(t *testing.T) {
 	}
 }
 
+func TestCommentOnScheduleSilencesItsZone(t *testing.T) {
+	e := find.Entry{System: find.Kubernetes, Schedule: value("@daily"), Zone: value("Mars")}
+	e.Schedule.Above = "# cronexpr:ignore refused"
+	if r := newJudge().Entry(e); r.Verdict != OK {
+		t.Errorf("got %s", outcome(r))
+	}
+}
+
 func ExampleJudge_Entry() {
 	r := newJudge().Entry(find.Entry{System: find.Kubernetes, Schedule: value("0 9 * * 7")})
 	fmt.Println(r.Verdict, r.Problems[0].Code, r.Problems[0].Column())
