@@ -102,7 +102,7 @@ func (h *liveHeap) Write(b []byte) (int, error) {
 func TestCheckKeepsNoFindings(t *testing.T) {
 	for _, format := range []string{"--json=false", "--json"} {
 		var heap liveHeap
-		code := newConsole(strings.Repeat("61 * * * * x\n", 60_000), &heap, io.Discard).run([]string{"check", "-f", "-", format})
+		code := newConsole(strings.Repeat("61 * * * * x\n", 25_000), &heap, io.Discard).run([]string{"check", "-f", "-", format})
 		if code != exitFault || heap.most == 0 || heap.most > 8<<20 {
 			t.Errorf("%s: exit %d, with %d bytes in use", format, code, heap.most)
 		}

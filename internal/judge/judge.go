@@ -90,7 +90,7 @@ func (j *Judge) schedule(r *Result) {
 	if err := r.Dialect.UnmarshalText([]byte(r.System)); err != nil {
 		panic(err) // every system is a dialect
 	}
-	inFile := r.Problems
+	inFile := slices.Concat(r.Problems, zoneAsCommand(r.Entry))
 	r.Location, r.Problems = j.zone(r.Entry)
 	if r.Schedule.Unresolved {
 		r.Problems = append(r.Problems, inFile...)

@@ -49,6 +49,19 @@ func (j *Judge) zone(e find.Entry) (*time.Location, []find.Problem) {
 	return nil, []find.Problem{place(e.Zone, f)}
 }
 
+// zoneAsCommand reports a zone after a crontab's fields, where cron would run it.
+func zoneAsCommand(e find.Entry) []find.Problem {
+	word, _, _ := strings.Cut(e.Name, " ")
+	if e.System != find.Unix || word == "" || word[0] < 'A' || word[0] > 'Z' || strings.Contains(word, "=") {
+		return nil
+	}
+	if loc, err := cronexpr.LoadZone(word); err != nil || loc.String() != word {
+		return nil
+	}
+	at := e.Schedule.Plus(strings.Index(e.Schedule.Source[e.Schedule.Offset:], word))
+	return []find.Problem{at.Fault(word, "misread", "cron takes this zone for the command", "cronie takes CRON_TZ="+word+" on a line of its own; Debian's cron uses the machine's zone")}
+}
+
 // What java.util.TimeZone takes besides IANA names.
 var (
 	javaOffset = regexp.MustCompile(`^GMT([+-])([01]?\d|2[0-3])(?::?([0-5]\d))?$`)
