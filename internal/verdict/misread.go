@@ -15,7 +15,7 @@ import (
 
 // An edit is an item that the system reads its own way.
 type edit struct {
-	item syntax.Item
+	index int // among all the items
 	dialect.Misreading
 }
 
@@ -29,41 +29,59 @@ func (j *judge) misreadings() {
 	if i := slices.IndexFunc(j.edits, func(e edit) bool { return e.As == dialect.SharpOnLowest }); i >= 0 {
 		j.edits = slices.Concat(j.edits[:i], j.edits[i+1:], j.edits[i:i+1])
 	}
-	var blamed []edit
-	items, theirs := slices.Clone(j.Items), j.Sets
-	for _, e := range j.edits {
-		before := theirs
-		items = j.apply(e, items)
-		if theirs = j.Compile(j.Rules, items); !j.SameWalls(before, theirs) {
-			blamed = append(blamed, e)
-		}
-	}
-	if j.SameWalls(j.Sets, theirs) {
+	theirs := j.after(len(j.edits))
+	blamed := j.blame(0, len(j.edits), j.Sets, theirs)
+	if blamed == nil {
 		return
 	}
 	effect := j.describe(theirs)
 	for _, e := range blamed {
-		j.object(Objection{Outcome: dialect.Misread, Field: e.item.Field, At: e.item.Span, Name: e.Name,
+		it := &j.Items[e.index]
+		j.object(Objection{Outcome: dialect.Misread, Field: it.Field, At: it.Span, Name: e.Name,
 			Reason: j.Rules.System() + " " + string(e.As) + ", so it " + effect}, "")
 	}
 }
 
+// blame returns those of the edits from low up to high that change the fires,
+// given the sets before and after them. Halving keeps a long list cheap: a field
+// has few values, so few edits can change anything.
+func (j *judge) blame(low, high int, before, after syntax.Sets) []edit {
+	switch {
+	case j.SameWalls(before, after):
+		return nil
+	case high-low == 1:
+		return j.edits[low:high]
+	}
+	middle := (low + high) / 2
+	between := j.after(middle)
+	return slices.Concat(j.blame(low, middle, before, between), j.blame(middle, high, between, after))
+}
+
+// after returns the sets once the first n edits are made.
+func (j *judge) after(n int) syntax.Sets {
+	items := slices.Clone(j.Items)
+	for _, e := range j.edits[:n] {
+		items = j.apply(e, items)
+	}
+	return j.Compile(j.Rules, items)
+}
+
 func number(n int) syntax.Token { return syntax.Token{Kind: syntax.Number, Value: uint16(n)} }
 
-// apply returns items with e's rewritten.
+// apply returns items with e's rewritten. New ones go last, so that the other
+// edits' indexes hold.
 func (j *judge) apply(e edit, items []syntax.Item) []syntax.Item {
-	i, it, f := slices.Index(items, e.item), e.item, e.item.Field
-	end := i + 1 // of the items to replace
+	it := items[e.index]
+	f := it.Field
 	single := func(t syntax.Token) syntax.Item { return syntax.Item{Field: f, Form: syntax.Value, First: t} }
 	low, high := j.Numbers(f)
 	first, last := j.Ends(&it)
 
-	var extra []syntax.Item
 	switch e.As {
 	case dialect.SelectsNothing:
 		it.Form = syntax.Nothing
 	case dialect.EndsAtSharp:
-		it, end = single(it.First), len(items) // the weekday is its last field
+		it, items = single(it.First), items[:e.index+1] // the weekday is its last field
 	case dialect.FirstNameOnly:
 		it = single(it.First)
 	case dialect.IgnoresStep:
@@ -71,11 +89,11 @@ func (j *judge) apply(e edit, items []syntax.Item) []syntax.Item {
 	case dialect.LowestValue:
 		it = single(number(low))
 	case dialect.StartsEarly:
-		extra = append(extra, single(number(first-1)))
+		items = append(items, single(number(first-1)))
 	case dialect.LosesLowest:
 		step := int(it.Step.Value)
 		if resumes := low + step - (high+1-first)%step; resumes <= last {
-			extra = append(extra, syntax.Item{Field: f, Form: syntax.Range, First: number(resumes), Last: it.Last, Step: it.Step})
+			items = append(items, syntax.Item{Field: f, Form: syntax.Range, First: number(resumes), Last: it.Last, Step: it.Step})
 		}
 		it.Last = number(high)
 	case dialect.SharpOnLowest:
@@ -87,7 +105,8 @@ func (j *judge) apply(e edit, items []syntax.Item) []syntax.Item {
 		it.First = number(low + bits.TrailingZeros64(used))
 		return append(slices.DeleteFunc(items, func(other syntax.Item) bool { return other.Field == f }), it)
 	}
-	return slices.Replace(items, i, end, append(extra, it)...)
+	items[e.index] = it
+	return items
 }
 
 // describe completes "it ..." for sets in which a field may be empty.

@@ -143,6 +143,7 @@ func nameOf(c rune) string {
 func (j *judge) items() {
 	for f := range syntax.FieldCount {
 		items, ignored := j.ItemsOf(f), false
+		first := slices.IndexFunc(j.Items, func(it syntax.Item) bool { return it.Field == f })
 		for i, traits := range j.Traits(&j.Source, f) {
 			matches := func(p dialect.Pattern) bool { return p.Matches(f, traits) }
 			object := func(outcome dialect.Outcome, p dialect.Pattern, effect string) {
@@ -157,7 +158,7 @@ func (j *judge) items() {
 			} else if k := slices.IndexFunc(j.Undocumented, matches); k >= 0 {
 				object(dialect.Undocumented, j.Undocumented[k], "")
 			} else if k := slices.IndexFunc(j.Misreads, func(m dialect.Misreading) bool { return matches(m.Pattern) }); k >= 0 {
-				j.edits, ignored = append(j.edits, edit{items[i], j.Misreads[k]}), j.Misreads[k].As == dialect.EndsAtSharp
+				j.edits, ignored = append(j.edits, edit{first + i, j.Misreads[k]}), j.Misreads[k].As == dialect.EndsAtSharp
 			}
 		}
 	}
