@@ -117,8 +117,9 @@ func (f *fields) tallyWalls(clock *tally.Clock, low, high int64) (t tally.Tally)
 	return t
 }
 
-// Rezone returns the fewest expressions, bound to loc, that together fire at the
-// same instants as e, each instant once. An unbound e works in from's zone.
+// Rezone returns expressions, bound to loc, that together fire at the same
+// instants as e, each instant once. They are as few as a bounded search can make
+// them. An unbound e works in from's zone.
 //
 // They hold right after from and before until, which is zero if they hold for
 // ever, and otherwise as a rule a clock change in either zone. For the next

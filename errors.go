@@ -122,7 +122,7 @@ func (p Parser) Check(text string, now time.Time) (findings []Finding, err error
 			Now: now.In(e.zoneFor(now)), Fires: e, Walls: e.In(time.UTC), Guessed: keyless && e.hashed != 0,
 		})
 	} else if r.rules != nil {
-		notes, valid = check.Trigger(p.Dialect.rules(), text)
+		notes, valid = check.Trigger(p.Dialect.rules(), &r.source)
 	}
 	if !valid {
 		return nil, errors.Join(r.errors()...)

@@ -133,7 +133,8 @@ func (c *checker) weekdayNumbers() {
 // people copy them from one to the other.
 func (c *checker) debianAndKubernetes() {
 	debianRules, kubernetesRules := c.twins()
-	if debianRules.BothIf == kubernetesRules.BothIf || c.Items == nil || !c.Detected && (c.demandsBothDays(syntax.Day) || c.demandsBothDays(syntax.Weekday)) {
+	meansBoth := c.demandsBothDays(syntax.Day) || c.demandsBothDays(syntax.Weekday)
+	if debianRules.BothIf == kubernetesRules.BothIf || c.Items == nil || !c.Detected && meansBoth {
 		return
 	}
 	debian, kubernetes := c.Compile(debianRules, c.Items), c.Compile(kubernetesRules, c.Items)
@@ -144,9 +145,12 @@ func (c *checker) debianAndKubernetes() {
 	if debianRules.MeansEither(day, weekday) != kubernetesRules.MeansEither(day, weekday) && day&(syntax.LeadingStar|syntax.StarItem) != 0 {
 		blamed = syntax.Day
 	}
+	hint := "write steps in the day fields with both ends, as in 1-31/2, and * only on its own"
+	if meansBoth {
+		hint = "name the Unix dialect if this is for a crontab; Kubernetes cannot require both day fields"
+	}
 	c.report("debian-kubernetes", blamed,
-		"Debian cron fires "+english.Dates(&debian, c.DayMask)+"; Kubernetes fires "+english.Dates(&kubernetes, c.DayMask),
-		"write steps in the day fields with both ends, as in 1-31/2, and * only on its own")
+		"Debian cron fires "+english.Dates(&debian, c.DayMask)+"; Kubernetes fires "+english.Dates(&kubernetes, c.DayMask), hint)
 }
 
 func (c *checker) loneL() {

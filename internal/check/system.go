@@ -7,7 +7,6 @@ import (
 	"github.com/cronexpr/cronexpr/internal/dialect"
 	"github.com/cronexpr/cronexpr/internal/render"
 	"github.com/cronexpr/cronexpr/internal/syntax"
-	"github.com/cronexpr/cronexpr/internal/typed"
 	"github.com/cronexpr/cronexpr/internal/verdict"
 	"github.com/cronexpr/cronexpr/internal/zone"
 )
@@ -64,10 +63,17 @@ func (c *checker) zoneAdvice() string {
 
 // Trigger judges a text that is not a calendar. It reports whether the system has
 // texts of that kind: an interval, or an event such as @reboot.
-func Trigger(rules *dialect.Rules, text string) (findings []syntax.Note, known bool) {
-	reason, hint, known := verdict.Trigger(rules, text)
-	if reason != "" {
-		findings = []syntax.Note{{Code: string(dialect.Refused), Excerpt: typed.Excerpt(text), Reason: reason, Hint: hint}}
+func Trigger(rules *dialect.Rules, src *syntax.Source) (findings []syntax.Note, known bool) {
+	at := syntax.Between(0, len(src.Text))
+	if !src.Zone.IsEmpty() {
+		at = src.Body
+	}
+	o, known := verdict.Trigger(rules, src.At(at))
+	if !src.Zone.IsEmpty() {
+		findings = append(findings, src.Note(string(dialect.Refused), syntax.NoField, src.Zone, rules.System()+" refuses a zone in the text", "remove it"))
+	}
+	if o.Outcome != "" {
+		findings = append(findings, src.Note(string(o.Outcome), syntax.NoField, at, o.Reason, o.Advice))
 	}
 	return findings, known
 }

@@ -76,6 +76,11 @@ const (
 	RateCall             // rate(90 minutes), which comes with at(...) for one instant
 )
 
+// Example returns an interval in this form.
+func (i Interval) Example() string {
+	return [...]string{EveryMacro: "@every 1h30m", RateCall: "rate(5 minutes)"}[i]
+}
+
 // A Clock says what a system does with a run at a time that the clock skips or
 // repeats.
 type Clock struct {

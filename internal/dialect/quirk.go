@@ -1,8 +1,10 @@
 package dialect
 
 import (
+	"math"
 	"math/bits"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -50,6 +52,23 @@ func monthLengths(months uint16) (lengths uint32) {
 
 func (t *Text) hasQuestion(f syntax.Field) bool {
 	return slices.ContainsFunc(t.ItemsOf(f), func(it syntax.Item) bool { return it.Form == syntax.Any })
+}
+
+// overflow is a step that does not fit the system's integers of a size in bits.
+func overflow(outcome Outcome, size int) Quirk {
+	return Quirk{
+		Outcome: outcome, Field: syntax.NoField, Name: "a step too large for its integers",
+		Effect: "it wraps round to another step", Advice: "write a smaller step",
+		In: func(t *Text) bool {
+			return slices.ContainsFunc(t.Items, func(it syntax.Item) bool {
+				if it.Step.Value < math.MaxUint16 { // where the lexer stops counting
+					return false
+				}
+				_, err := strconv.ParseInt(t.At(it.Step.Span), 10, size)
+				return err != nil
+			})
+		},
+	}
 }
 
 // Quartz's, of which EventBridge shares the first.

@@ -2,6 +2,7 @@ package dialect
 
 import (
 	"cmp"
+	"math"
 	"math/bits"
 	"slices"
 	"strings"
@@ -44,6 +45,14 @@ var longCalendarList = Quirk{
 			}
 		}
 		return false
+	},
+}
+
+// It counts a step of seconds in microseconds, in 32 bits.
+var longSecondsStep = Quirk{
+	Outcome: Refused, Field: syntax.Second, At: FullStep, Name: "a step of more than 2,147 seconds",
+	In: func(t *Text) bool {
+		return slices.ContainsFunc(t.ItemsOf(syntax.Second), func(it syntax.Item) bool { return it.Step.Value > math.MaxInt32/1_000_000 })
 	},
 }
 

@@ -17,6 +17,9 @@ const calendarShape = `write weekdays, a date, a time and a zone, or some of the
 // calendarFault words a fault, unless it is worded as in cron.
 func (e *explainer) calendarFault(fault syntax.Fault) (syntax.Note, bool) {
 	f, at := fault.Field, fault.At.Span
+	if typed.HasPrefix(e.At(e.Body), "@every") {
+		return e.unknownMacro(), true
+	}
 	if from, converted := e.Convert(e.Text); from != "" {
 		hint := calendarShape
 		if converted != "" && len(converted) <= longestOffer {

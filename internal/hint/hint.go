@@ -106,6 +106,8 @@ func (e *explainer) explain(fault syntax.Fault) syntax.Note {
 		hint := "write ? in one of them"
 		if e.Detected && !e.Rules.Wrapped {
 			hint += "; to require both, write & before the weekdays in seven fields, or leave out the year"
+		} else if e.Rules.First == syntax.Second { // as detection takes six fields to start
+			hint += e.conversion()
 		}
 		return e.Note("both-days", f, t.Span, e.Rules.Name+" does not allow both a day of month and a weekday", hint)
 	case syntax.AmbiguousWeekday:

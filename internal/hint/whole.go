@@ -21,8 +21,20 @@ func (e *explainer) note(code string, start, end int, reason, hint string) synta
 	return e.Note(code, syntax.NoField, syntax.Between(start, end), reason, hint)
 }
 
-func (e *explainer) interval(start, end int) syntax.Note {
-	return e.note("interval", start, end, "this is an interval, not a calendar", "write the times as fields, or use it where a trigger is taken")
+// interval explains one of a form. A named system may have another form, or none.
+func (e *explainer) interval(form dialect.Interval, start, end int) syntax.Note {
+	hint := "write the times as fields"
+	switch own := e.Rules.Intervals; {
+	case e.Detected, own != dialect.NoIntervals && own == form:
+		hint += ", or use it where a trigger is taken"
+	case own != dialect.NoIntervals:
+		hint += `, or the interval as in "` + own.Example() + `"`
+	case e.Rules.OnCalendar:
+		hint = "use OnUnitActiveSec= in place of OnCalendar="
+	default:
+		hint += "; " + e.Rules.System() + " has no intervals"
+	}
+	return e.note("interval", start, end, "this is an interval, not a calendar", hint)
 }
 
 // commonCause looks behind a failed parse for a slip that explains it better
@@ -37,7 +49,9 @@ func (e *explainer) commonCause() (syntax.Note, bool) {
 	case len(e.Tokens) == 2 && e.Tokens[0].Kind == syntax.Dash:
 		return e.note("off", start, end, "- switches a job off and is not a calendar", "write an expression, or use it where a trigger is taken"), true
 	case typed.HasPrefix(body, "rate("):
-		return e.interval(start, end), true
+		return e.interval(dialect.RateCall, start, end), true
+	case e.Detected && !e.Rules.Wrapped && strings.Contains(body, ":") && e.Parses(dialect.Systemd, body):
+		return e.note("wrong-dialect", start, end, "this is systemd's grammar, which is never detected", "name the systemd dialect"), true
 	}
 	for i := range e.fields {
 		if note, ok := e.oddField(i); ok {
@@ -129,8 +143,10 @@ func (e *explainer) unknownMacro() syntax.Note {
 	switch {
 	case end < int(e.Body.End) && e.Parses(dialect.Auto, name):
 		return e.trailingText(e.startOfRest(end), strings.ToLower(typed.Trim(name)))
-	case typed.HasPrefix(name, "@every"), typed.HasPrefix(name, "@delay"):
-		return e.interval(start, end)
+	case typed.HasPrefix(name, "@every"):
+		return e.interval(dialect.EveryMacro, start, end)
+	case typed.HasPrefix(name, "@delay"):
+		return e.interval(dialect.NoIntervals, start, end)
 	case strings.EqualFold(name, "@reboot"):
 		return e.note("reboot", start, end, "@reboot is an event and has no fire times", "run the job when the program starts")
 	}
@@ -157,6 +173,16 @@ func (e *explainer) bareEventBridge() (syntax.Note, bool) {
 		"add the seconds in front, or wrap them in cron(...), or name the EventBridge dialect"), true
 }
 
+// conversion ends a hint with the named system's text for what detection makes of
+// the fields, if there is one.
+func (e *explainer) conversion() string {
+	from, converted := e.Convert(e.Text)
+	if converted == "" || len(converted) > longestOffer || !e.Zone.IsEmpty() {
+		return ""
+	}
+	return "; for what " + from + ` means by these, write "` + converted + `"`
+}
+
 func (e *explainer) wrongFieldCount() syntax.Note {
 	count, rules, end := len(e.fields), e.Rules, int(e.Body.End)
 	wanted := fmt.Sprintf("%s has %d: %s", rules.Name, rules.Fewest(), fieldNames(rules.FirstOf(rules.Fewest()), rules.Fewest()))
@@ -167,9 +193,7 @@ func (e *explainer) wrongFieldCount() syntax.Note {
 	} else if rules.OptionalFirst {
 		wanted += ", with an optional " + rules.First.String() + " first"
 	}
-	if from, converted := e.Convert(e.Text); converted != "" && len(converted) <= longestOffer && e.Zone.IsEmpty() {
-		wanted += "; for what " + from + ` means by these, write "` + converted + `"`
-	}
+	wanted += e.conversion()
 
 	if count > rules.Most() {
 		return e.note("field-count", int(e.fields[rules.Most()][0].Start), end, fmt.Sprintf("too many fields: found %d", count), wanted)

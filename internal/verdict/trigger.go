@@ -16,8 +16,8 @@ import (
 // This file judges the texts that a system has beside calendars.
 
 // Trigger reports whether text is meant as one of the system's intervals or
-// events. If the system refuses it, reason and hint say why and what it takes.
-func Trigger(r *dialect.Rules, text string) (reason, hint string, is bool) {
+// events. The objection has no Outcome if the system runs it as it is written.
+func Trigger(r *dialect.Rules, text string) (o Objection, is bool) {
 	tidy := strings.ToLower(strings.Join(strings.FieldsFunc(text, typed.IsBlank), " "))
 	var taken bool
 	var mended, example string
@@ -25,30 +25,40 @@ func Trigger(r *dialect.Rules, text string) (reason, hint string, is bool) {
 	case r.Event != "" && tidy == r.Event:
 		taken, mended = strings.Trim(text, r.Padding) == r.Event, r.Event
 	case r.Intervals == dialect.EveryMacro && strings.HasPrefix(tidy, "@every"):
-		taken, mended, example = isEvery(text), mendEvery(tidy), `hours, minutes and seconds, as in "@every 1h30m"`
+		var interval time.Duration
+		interval, taken = readEvery(text)
+		mended, example = mendEvery(tidy), `hours, minutes and seconds, as in "`+r.Intervals.Example()+`"`
+		if theirs := roundEvery(interval); taken && theirs != interval {
+			return Objection{Outcome: dialect.Misread, Advice: "write " + example,
+				Reason: fmt.Sprintf("%s rounds an interval to whole seconds, one at least, so it reads this as %v", r.System(), theirs)}, true
+		}
 	case r.Intervals == dialect.RateCall && strings.HasPrefix(tidy, "rate"):
-		mended, example = mendRate(tidy), `a whole number of minutes, hours or days, as in "rate(5 minutes)"`
+		mended, example = mendRate(tidy), `a whole number of minutes, hours or days, as in "`+r.Intervals.Example()+`"`
 		taken = text == mended
 	case r.Intervals == dialect.RateCall && strings.HasPrefix(tidy, "at("):
-		_, err := time.Parse("at(2006-01-02T15:04:05)", text)
-		taken, example = err == nil, `a date and a time, as in "at(2030-01-31T09:00:00)"`
+		const layout = "at(2006-01-02T15:04:05)"
+		at, _ := time.Parse(layout, text) // which also takes 9:00:00 and 09:00:00.5
+		taken, example = at.Format(layout) == text, `a date and a time, as in "at(2030-01-31T09:00:00)"`
 	default:
-		return "", "", false
+		return o, false
 	}
 	switch {
 	case taken:
-		return "", "", true
+		return o, true
 	case mended != "":
-		return r.System() + " refuses this spelling", `write "` + mended + `"`, true
+		return Objection{Outcome: dialect.Refused, Reason: r.System() + " refuses this spelling", Advice: `write "` + mended + `"`}, true
 	}
-	return r.System() + " refuses this", "write " + example, true
+	return Objection{Outcome: dialect.Refused, Reason: r.System() + " refuses this", Advice: "write " + example}, true
 }
 
-func isEvery(text string) bool {
+func readEvery(text string) (interval time.Duration, valid bool) {
 	duration, found := strings.CutPrefix(text, "@every ")
-	_, err := time.ParseDuration(duration)
-	return found && err == nil
+	interval, err := time.ParseDuration(duration)
+	return interval, found && err == nil
 }
+
+// roundEvery returns the interval that robfig/cron keeps in place of d.
+func roundEvery(d time.Duration) time.Duration { return max(d.Truncate(time.Second), time.Second) }
 
 // mendEvery returns a valid @every that means what text seems to, or "".
 func mendEvery(text string) string {
@@ -58,7 +68,8 @@ func mendEvery(text string) string {
 			duration = fmt.Sprintf("%dh", 24*n)
 		}
 	}
-	if text = "@every " + duration; isEvery(text) && text == typed.Excerpt(text) {
+	text = "@every " + duration
+	if interval, valid := readEvery(text); valid && interval == roundEvery(interval) && text == typed.Excerpt(text) {
 		return text
 	}
 	return ""
