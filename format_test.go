@@ -1,6 +1,7 @@
 package cronexpr_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -59,5 +60,31 @@ func TestFormatNeedsDialectAndExpression(t *testing.T) {
 	_, unknown := cronexpr.MustParse("@daily").Format(99)
 	if _, zero := (cronexpr.Expression{}).Format(cronexpr.Unix); auto == nil || unknown == nil || zero == nil {
 		t.Errorf("got %v, %v and %v", auto, unknown, zero)
+	}
+}
+
+func TestFormatAll(t *testing.T) {
+	for _, c := range []struct {
+		text string
+		to   cronexpr.Dialect
+		want []string // nil for an error
+	}{
+		{"0 9 * * MON", cronexpr.GitHub, []string{"0 9 * * 1"}},
+		{"0 15 L 3,6,9,12 *", cronexpr.GitHub, []string{"0 15 31 3,12 *", "0 15 30 6,9 *"}},
+		{"0 15 14,L 5-7 *", cronexpr.Unix, []string{"0 15 14,31 5,7 *", "0 15 14,30 6 *"}},
+		{"0 15 1-29,L-1 1,2,4 *", cronexpr.Kubernetes, []string{"0 15 1-30 1 *", "0 15 1-29 4 *", "0 15 1-29 2 *"}},
+		{"0 15 L-29 1,2,4 *", cronexpr.Unix, []string{"0 15 2 1 *", "0 15 1 4 *"}}, // February has no such day
+		{"TZ=Asia/Tokyo 0 15 1,L 3,4 *", cronexpr.Systemd, []string{"*-03-01,31 15:00:00 Asia/Tokyo", "*-04-01,30 15:00:00 Asia/Tokyo"}},
+		{"0 15 L * *", cronexpr.GitHub, nil}, // February's last day has no number
+		{"5 0 15 31 2 *", cronexpr.GitHub, nil},
+		{"0 15 L 3,6 *", 0, nil},
+	} {
+		got, err := cronexpr.MustParse(c.text).FormatAll(c.to)
+		if !slices.Equal(got, c.want) || (err == nil) != (c.want != nil) {
+			t.Errorf("%q for %v: got %q and %v, want %q", c.text, c.to, got, err, c.want)
+		}
+	}
+	if got, err := (cronexpr.Expression{}).FormatAll(cronexpr.Unix); err == nil {
+		t.Errorf("the zero Expression gave %q", got)
 	}
 }

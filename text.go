@@ -126,6 +126,32 @@ func (e Expression) Format(d Dialect) (string, error) {
 	return text + " " + zone.Load(e.loc.String()).String(), nil
 }
 
+// FormatAll is like [Expression.Format], but where one text cannot say e it tries
+// one for each length of month, as for L at the end of each quarter in a system
+// that has no L. The texts together select each wall time of e once.
+func (e Expression) FormatAll(d Dialect) (texts []string, err error) {
+	text, whole := e.Format(d)
+	if whole == nil {
+		return []string{text}, nil
+	}
+	const february, thirtyDays = 1 << time.February, 1<<time.April | 1<<time.June | 1<<time.September | 1<<time.November
+	for _, months := range [...]uint16{syntax.AllMonths &^ thirtyDays &^ february, thirtyDays, february} {
+		sets, part := e.fields.Sets, e
+		sets.Months &= months
+		if part.fields = newFields(sets); sets.Months == 0 || !part.CanFire() {
+			continue
+		}
+		if text, err = part.Format(d); err != nil {
+			return nil, whole
+		}
+		texts = append(texts, text)
+	}
+	if texts == nil {
+		return nil, whole
+	}
+	return texts, nil
+}
+
 // Describe returns e in English, such as "At 10:15 on the last Friday of every
 // month". The wording is for people, and may improve between releases.
 func (e Expression) Describe() string {
