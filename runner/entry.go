@@ -11,9 +11,12 @@ type entry struct {
 	fired time.Duration // the last wall time fired for, since the epoch, if hasFired
 	links
 
-	ran              int64 // runs that went well
-	scheduled, start time.Time
-	duration         time.Duration // these three are of the last run
+	ran int64 // runs that went well
+
+	// The last run. With start as a Time, an entry would be in the next size class.
+	scheduled time.Time
+	start     int64 // Unix nanoseconds, or 0 if the job's function was not called
+	duration  time.Duration
 
 	active  int32  // runs past the overlap rule: waiting, ready or going
 	running int32  // of those, the ones that are ready or going
@@ -69,7 +72,10 @@ func (e *entry) record(ev *Event) {
 		e.series = ev.Outcome
 	}
 	if ev.Outcome == Ran || ev.Outcome == Failed {
-		e.scheduled, e.start, e.duration = ev.Scheduled, ev.Start, ev.Duration
+		e.scheduled, e.start, e.duration = ev.Scheduled, 0, ev.Duration
+		if !ev.Start.IsZero() {
+			e.start = ev.Start.UnixNano()
+		}
 		if e.rare != &nothingRare {
 			e.err = ev.Err
 		}
@@ -78,11 +84,15 @@ func (e *entry) record(ev *Event) {
 
 // last returns the last event that record kept.
 func (e *entry) last() Event {
+	var start time.Time
+	if e.start != 0 {
+		start = time.Unix(0, e.start)
+	}
 	switch {
 	case e.err != nil:
-		return Event{e.name, Failed, e.scheduled, e.start, e.duration, e.err}
+		return Event{e.name, Failed, e.scheduled, start, e.duration, e.err}
 	case e.ran > 0:
-		return Event{e.name, Ran, e.scheduled, e.start, e.duration, nil}
+		return Event{e.name, Ran, e.scheduled, start, e.duration, nil}
 	}
 	return Event{}
 }

@@ -209,6 +209,9 @@ func TestFaultySchedule(t *testing.T) {
 				s := g.snapshot("job")
 				equal(t, "state", s.State, Ended)
 				equal(t, "Failed", s.Failed, 1)
+				if s.Last.Outcome == Failed { // in "constant", the run may end after the fault
+					equal(t, "start of a fault", s.Last.Start, time.Time{})
+				}
 			})
 		})
 	}
