@@ -12,6 +12,8 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/riverqueue/river"
+
 	"github.com/cronexpr/cronexpr/cluster"
 	"github.com/cronexpr/cronexpr/cluster/pgtest"
 )
@@ -76,6 +78,10 @@ func (t *trial) trapReplica(ctx context.Context, lead time.Duration) (at time.Ti
 		return at, nil, err
 	}
 	if at, _, err = t.putDue(ctx, lead); err != nil {
+		return at, nil, err
+	}
+	time.Sleep(time.Until(at) - time.Second/3)
+	if _, err := t.scheduler.Client().InsertMany(ctx, slices.Repeat([]river.InsertManyParams{{Args: chore{}}}, len(t.replicas))); err != nil {
 		return at, nil, err
 	}
 	err = poll(ctx, time.Millisecond, "a replica to freeze", func() (bool, error) {

@@ -4,40 +4,40 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgxpool"
+
 	"github.com/cronexpr/cronexpr/cluster"
 	"github.com/cronexpr/cronexpr/cluster/internal/table"
+	"github.com/cronexpr/cronexpr/cluster/pgtest"
 	"github.com/cronexpr/cronexpr/runner"
 )
 
 // idle measures what a large table costs while little in it is due.
 func (t *trial) idle(ctx context.Context) error {
-	stored, begin := 0, time.Now()
-	for _, size := range []int{min(1000, t.stored), t.stored} {
-		for stored < size {
-			last := min(stored+100_000, size)
-			schedules, err := daily(stored, last, func(i int) time.Time { return begin.Add(2*time.Hour + time.Duration(i%72_000)*time.Second) })
-			if err == nil {
-				err = t.scheduler.Put(ctx, schedules...)
-			}
-			if err != nil {
-				return err
-			}
-			stored = last
-		}
-		polls, schedules := make([]time.Duration, 1000), table.New(t.pool, "")
-		for i := range polls {
-			start := time.Now()
-			if err := schedules.Tx(ctx, 0, func(tx table.Tx) error { _, err := tx.Poll(ctx, false); return err }); err != nil {
-				return err
-			}
-			polls[i] = time.Since(start)
-		}
-		t.printf("An idle poll with %d stored: median %v", stored, percentile(polls, 50).Round(time.Microsecond))
+	small, err := pgtest.Open(ctx, 0)
+	if err != nil {
+		return err
 	}
+	defer small.Close()
+	if err := errors.Join(fill(ctx, small, 1000), fill(ctx, t.pool, t.stored)); err != nil {
+		return err
+	}
+	var polls [2][]time.Duration // taken in turns, so that both meet the same noise
+	tables := [2]*table.Table{table.New(small, ""), table.New(t.pool, "")}
+	for i := range 2000 {
+		start := time.Now()
+		if err := tables[i%2].Tx(ctx, 0, func(tx table.Tx) error { _, err := tx.Poll(ctx, false); return err }); err != nil {
+			return err
+		}
+		polls[i%2] = append(polls[i%2], time.Since(start))
+	}
+	t.printf("The median idle poll: %v with 1000 stored, %v with %d",
+		percentile(polls[0], 50).Round(time.Microsecond), percentile(polls[1], 50).Round(time.Microsecond), t.stored)
 	var size string
 	if err := t.pool.QueryRow(ctx, "SELECT pg_size_pretty(pg_total_relation_size('cronexpr_schedule'))").Scan(&size); err != nil {
 		return err
@@ -57,6 +57,20 @@ func (t *trial) idle(ctx context.Context) error {
 		percentile(delays, 50).Round(10*time.Microsecond), percentile(delays, 99).Round(10*time.Microsecond), slices.Max(delays).Round(10*time.Microsecond))
 	t.printf("Peak memory of a replica: %s", t.peakMemory())
 	return nil
+}
+
+// fill stores n schedules, none of which is due for two hours.
+func fill(ctx context.Context, pool *pgxpool.Pool, n int) error {
+	s, err := cluster.New(pool, cluster.Config{})
+	soonest := time.Now().Add(2 * time.Hour)
+	for first := 0; first < n && err == nil; first += 100_000 {
+		var schedules []cluster.Schedule
+		schedules, err = daily(first, min(first+100_000, n), func(i int) time.Time { return soonest.Add(time.Duration(i%72_000) * time.Second) })
+		if err == nil {
+			err = s.Put(ctx, schedules...)
+		}
+	}
+	return err
 }
 
 // loneTicks times each job by a notification, which is sent only on commit.

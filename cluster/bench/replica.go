@@ -33,6 +33,13 @@ type report struct {
 
 func (report) Kind() string { return "report" }
 
+// A chore keeps a replica at work when a fault strikes. Each takes one at a time.
+type chore struct{}
+
+func (chore) Kind() string { return "chore" }
+
+func (chore) InsertOpts() river.InsertOpts { return river.InsertOpts{Queue: "chores"} }
+
 // The roles of a replica.
 const (
 	enqueuing = "enqueuing"
@@ -87,8 +94,9 @@ func serve(role, dir string) error {
 	}
 	workers := river.NewWorkers()
 	river.AddWorker(workers, river.WorkFunc(func(context.Context, *river.Job[report]) error { return nil }))
+	river.AddWorker(workers, river.WorkFunc(func(context.Context, *river.Job[chore]) error { time.Sleep(1500 * time.Millisecond); return nil }))
 	s, err := cluster.New(pool, cluster.Config{River: &river.Config{
-		Queues:               map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: 500}},
+		Queues:               map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: 500}, "chores": {MaxWorkers: 1}},
 		Workers:              workers,
 		JobTimeout:           2 * time.Second,
 		RescueStuckJobsAfter: 2 * time.Second, // in place of an hour
