@@ -27,7 +27,8 @@ type Job struct {
 	// Add calls Args to check it, and a tick may take more than one call.
 	Args func(Tick) river.JobArgs
 
-	// Window is as in a Schedule, but the default is 12 hours.
+	// Window is as in a Schedule, but the default is 12 hours, or half of River's
+	// shortest retention period if that is less.
 	Window time.Duration
 
 	// CatchUp is as in a Schedule, but under the default a replica owes every
@@ -38,7 +39,11 @@ type Job struct {
 	SkipIfUnfinished bool
 }
 
-const defaultJobWindow = 12 * time.Hour
+// defaultWindow keeps to ticks whose jobs River would still have. Replicas of the
+// first release leave no other trace of theirs, and may outlive a newer one.
+func (s *Scheduler) defaultWindow() time.Duration {
+	return max(min(12*time.Hour, s.retention/2), time.Second)
+}
 
 // Add adds a job, before or during Run. It does not use the database. It fails
 // if the job is not valid ([ErrInvalid]), if this replica has added the name
@@ -83,7 +88,7 @@ type standing struct {
 }
 
 func (s *Scheduler) newAdded(job Job) (*added, error) {
-	d, err := Schedule{job.Name, job.Trigger, nil, job.CatchUp, cmp.Or(job.Window, defaultJobWindow), job.SkipIfUnfinished}.define()
+	d, err := Schedule{job.Name, job.Trigger, nil, job.CatchUp, cmp.Or(job.Window, s.defaultWindow()), job.SkipIfUnfinished}.define()
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"testing"
 	"time"
+
+	"github.com/riverqueue/river"
 )
 
 func TestJobAfterEveryReplicaWasDown(t *testing.T) {
@@ -46,6 +48,15 @@ func TestRunningReplicaOwesEveryTickOfAJobWithinItsWindow(t *testing.T) {
 	w.pass("05:10", w.replica(nil, job))
 	w.wantTicks("a", "03:00", "04:00", "05:00")
 	w.wantReports("a: gave up on the ticks from 2000-01-01T01:00:00Z to 2000-01-01T02:00:00Z")
+}
+
+func TestDefaultWindowOfAJobIsWithinRiversRetention(t *testing.T) {
+	w := newWorld(t)
+	w.replica(nil, coded(t, "a", hourly))
+	w.jump("01:40") // the first release may have given 01:00 a job that is gone by now
+	w.replica(&river.Config{CompletedJobRetentionPeriod: 30 * time.Minute}, coded(t, "a", hourly))
+	w.wantTicks("a")
+	w.wantReports("older than the Window of 15m")
 }
 
 func TestJobAddedDuringRunCatchesUp(t *testing.T) {

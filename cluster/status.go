@@ -23,8 +23,8 @@ type Status struct {
 	SkipIfUnfinished bool
 
 	Paused    bool
-	Next      time.Time          // zero if it is paused or has no more ticks
-	Last      time.Time          // the last tick to get a job, by its trigger or by RunNow; zero if none
+	Next      time.Time          `json:",omitzero"` // zero if it is paused or has no more ticks
+	Last      time.Time          `json:",omitzero"` // the last tick to get a job, by its trigger or by RunNow; zero if none
 	LastJob   int64              // that job's ID, for [river.Client.JobGet]
 	LastState rivertype.JobState // that job's state, or empty once River has deleted it
 	Skipped   int64              // ticks that SkipIfUnfinished gave no job
