@@ -16,7 +16,7 @@ var remedies = map[string]string{
 	"bare-eventbridge":  " (--dialect eventbridge)",
 	"wrong-dialect":     " (--dialect NAME)",
 	"large-step":        " (which Kubernetes takes, and cron does not)",
-	"interval":          " (to check it, add --dialect kubernetes or --dialect eventbridge)",
+	"interval":          " (only cronexpr check takes it, with --dialect kubernetes or --dialect eventbridge)",
 	"needs-hash-key":    " (--hash-key KEY)",
 }
 

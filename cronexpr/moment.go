@@ -14,7 +14,9 @@ import (
 // from, in the zone that the expression turns out to have.
 type moment func(base time.Time) time.Time
 
-func parseMoment(text string) (moment, error) {
+// parseMoment takes a time of day for the last one before the base if backwards, and
+// else for the next.
+func parseMoment(text string, backwards bool) (moment, error) {
 	text = strings.ToUpper(strings.Join(strings.Fields(strings.Map(typed.Fold, text)), " "))
 	if text == "NOW" {
 		return func(base time.Time) time.Time { return base }, nil
@@ -27,7 +29,11 @@ func parseMoment(text string) (moment, error) {
 		return func(base time.Time) time.Time { return base.Add(span) }, err
 	}
 	if clock, err := time.Parse("15:04", text); err == nil {
-		return cronexpr.MustParse(clock.Format("4 15 * * *")).Next, nil
+		daily := cronexpr.MustParse(clock.Format("4 15 * * *"))
+		if backwards {
+			return daily.Prev, nil
+		}
+		return daily.Next, nil
 	}
 
 	text = strings.ReplaceAll(strings.Replace(text, " ", "T", 1), " ", "")

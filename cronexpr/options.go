@@ -50,11 +50,11 @@ func (cmd command) flagSet(o *options) *flag.FlagSet {
 	all.Func("to-zone", "ZONE: write the same instants for a system that runs in this zone", zoneSetter(&o.toZone))
 	all.Func("machine-zone", "ZONE: where crontabs, timers and Spring run (default: --zone)", zoneSetter(&o.machineZone))
 	all.Func("from", "TIME: where to start: +2h, 22:00, 2027-01-02, '2027-01-02 15:04' or RFC 3339 (default: now)", func(s string) (err error) {
-		o.from, err = parseMoment(s)
+		o.from, err = parseMoment(s, false)
 		return err
 	})
 	all.Func("until", "TIME: where to end; +2h and 06:00 count from the start", func(s string) (err error) {
-		o.until, err = parseMoment(s)
+		o.until, err = parseMoment(s, cmd.name == "prev")
 		return err
 	})
 	all.Func("min-gap", "TIME: an error if two runs can be closer than this, such as 5m", func(s string) (err error) {
