@@ -72,7 +72,9 @@ func (c *console) timeline(o *options) error {
 	for r := range results {
 		switch {
 		case r.System == "" && len(r.Problems) > 0 && r.Problems[0].Code == find.Unreadable:
-			incomplete = c.reportProblems(r.Problems)
+			if err := c.reportProblems(r.Problems); r.Verdict == judge.Error {
+				incomplete = err
+			}
 		case r.System == "":
 		case len(expressions) == maxRows:
 			return fmt.Errorf("a timeline has at most %d schedules", maxRows)

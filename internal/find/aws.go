@@ -3,6 +3,7 @@ package find
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
@@ -12,9 +13,12 @@ var (
 	// Prometheus has a rate(...) too, of a metric and a [range].
 	wholeCall = regexp.MustCompile(`^\s*(cron\(.+|rate\((\d|\$\{|%|\{\{)([^\[]|\[[^\]]*\][^)])*)\)\s*$`)
 	// These services write cron(...) too, with fields of their own.
-	otherGrammar = regexp.MustCompile(`(?i)^aws(?:::|_)(ssm|redshift|appautoscaling|applicationautoscaling|imagebuilder|secretsmanager|sagemaker)`)
+	otherGrammar = regexp.MustCompile(`(?i)^aws(?:::|_)(ssm|redshift|appautoscaling|applicationautoscaling|imagebuilder|secretsmanager|sagemaker|synthetics|appflow)`)
 	rate         = regexp.MustCompile(`^(rate\((\d+) (?:minute|hour|day))s?\)$`)
 )
+
+// zoneKeys are those that give a schedule beside them its zone, in a stack or in Terraform.
+var zoneKeys = []string{"ScheduleExpressionTimezone", "ScheduleTimezone", "Timezone", "schedule_expression_timezone", "schedule_timezone", "timezone", "timeZone"}
 
 func isAWSCall(text string) bool { return wholeCall.MatchString(text) }
 
@@ -59,8 +63,11 @@ func (d document) aws(root *yaml.Node) {
 	}
 	s := stack{d, root, map[*yaml.Node]bool{}}
 	var loose []*branch
+	first := len(d.entries)
 	(&branch{Node: root}).visit(func(b *branch) bool {
 		switch {
+		case b.up != nil && (b.up.up == nil || b.up.key == "resources") && slices.Contains([]string{"Metadata", "Conditions", "Rules", "Outputs"}, b.key):
+			return false
 		case s.isSchedule(b):
 			s.add(b, b.Node, maxDepth)
 			return false
@@ -71,10 +78,16 @@ func (d document) aws(root *yaml.Node) {
 		}
 		return true
 	})
+	// A value that no key is seen to use may be that of an unresolved one, with its zone.
+	placed := len(d.entries)
+	zoned := slices.ContainsFunc(d.entries[first:], func(e Entry) bool { return e.Schedule.Unresolved && e.Zone.Text != "" })
 	for _, b := range loose {
 		if !s.used[b.Node] {
 			s.add(b, b.Node, maxDepth)
 		}
+	}
+	if zoned {
+		d.zonesElsewhere(placed)
 	}
 }
 
@@ -85,11 +98,13 @@ func (s stack) isSchedule(b *branch) bool {
 	}
 	switch b.key {
 	case "ScheduleExpression":
-		return b.up.key == "Properties" || b.up.up.key != "" && b.up.key != "Parameters" && b.up.key != "Outputs" && b.up.key != "Variables"
+		return b.up.key == "Properties" || b.up.up.key != "" && b.up.key != "Parameters" && b.up.key != "Variables"
 	case "Schedule":
 		return b.up.key == "Properties" && (text(s.get(b.up.up.Node, "Type")) == "Schedule" || strings.HasPrefix(s.resourceType(b), "AWS::SSM::MaintenanceWindow"))
 	case "schedule":
 		return !is(b.Node, yaml.MappingNode) && (b.up.up.key == "events" || b.up.key == "eventBridge")
+	case "schedule_expression":
+		return slices.Contains(ruleTypes, s.resourceType(b))
 	case "rate":
 		return b.up.key == "schedule"
 	}
@@ -100,6 +115,8 @@ func (s stack) resourceType(b *branch) string {
 	for ; b != nil; b = b.up {
 		if name := text(s.first(b.Node, "Type", "method")); name == "ScheduleV2" || name == "scheduler" || strings.HasPrefix(name, "AWS::") {
 			return name
+		} else if strings.HasPrefix(b.key, "aws_") && b.up.key == "resource" {
+			return b.key
 		}
 	}
 	return ""
@@ -134,12 +151,14 @@ func (s stack) add(b *branch, n *yaml.Node, depth int) {
 	}
 	e := Entry{Schedule: s.resolve(n)}
 	if b.up != nil {
-		e.Zone = s.resolve(s.first(b.up.Node, "ScheduleExpressionTimezone", "ScheduleTimezone", "Timezone", "timezone"))
-		e.Disabled = text(s.get(b.up.Node, "State")) == "DISABLED" || strings.EqualFold(text(s.first(b.up.Node, "Enabled", "enabled")), "false")
+		e.Zone = s.resolve(s.first(b.up.Node, zoneKeys...))
+		e.Disabled = text(s.first(b.up.Node, "State", "state")) == "DISABLED" || strings.EqualFold(text(s.first(b.up.Node, "Enabled", "enabled", "is_enabled")), "false")
 	}
 	for up := b; up.up != nil; up = up.up {
 		if up.key == "events" {
 			e.Name = up.up.key
+		} else if strings.HasPrefix(up.up.key, "aws_") {
+			e.Name = up.key
 		} else if e.Name == "" && up.up.up != nil && up.up.up.up == nil { // a resource or a parameter
 			e.Name = up.key
 		}

@@ -11,6 +11,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/cronexpr/cronexpr/internal/typed"
@@ -47,19 +48,22 @@ func (f *Finder) readCrontab(c candidate, yield func(Entry) bool) bool {
 	}
 	buffered := bufio.NewReaderSize(input, 8<<10)
 	head, _ := buffered.Peek(buffered.Size())
-	switch {
-	case !c.named && (c.kind == &likelyCrontabKind || bytes.HasPrefix(head, []byte("#!"))) && !startsWithJob(string(head)):
-		return true // a script, say
-	case isBinary(buffered) && !c.named && path.Base(filepath.ToSlash(filepath.Dir(name))) == "bin":
-		return true // the program
-	case isBinary(buffered):
-		return yield(cannotRead(name, errors.New("it is not text")))
-	case utf16Order(head) != nil:
+	if utf16Order(head) != nil {
 		text, err := readText(buffered)
 		if err != nil {
 			return yield(cannotRead(name, err))
 		}
-		buffered = bufio.NewReader(strings.NewReader(text))
+		buffered = bufio.NewReaderSize(strings.NewReader(text), buffered.Size())
+		head, _ = buffered.Peek(buffered.Size())
+	}
+	binary := slices.Contains(head, 0) // as git tells
+	switch {
+	case !c.named && (c.kind == &likelyCrontabKind || bytes.HasPrefix(head, []byte("#!"))) && !startsWithJob(string(head)):
+		return true // a script, say
+	case binary && !c.named && path.Base(filepath.ToSlash(filepath.Dir(name))) == "bin":
+		return true // the program
+	case binary:
+		return yield(cannotRead(name, errors.New("it is not text")))
 	}
 
 	absolute, _ := filepath.Abs(name) // the walk has done the same
@@ -78,13 +82,15 @@ func (f *Finder) readCrontab(c candidate, yield func(Entry) bool) bool {
 var (
 	systemCrontab = regexp.MustCompile(`/etc/crontab$|/cron\.d/[^/]+$|[/.]cron\.d$`)
 	dottedName    = regexp.MustCompile(`/etc/cron\.d/[^/]*[^\w/-][^/]*$`)
-	jobStart      = regexp.MustCompile(`^(@[a-zA-Z]+\s|[\d*][\d*,/~-]*\s+[\d*][\d*,/~-]*\s+\S+\s+\S+\s+\S+\s)`)
+	jobStart      = regexp.MustCompile(`^(@(?i:reboot|yearly|annually|monthly|weekly|daily|midnight|hourly|every)\s|[\d*][\d*,/~-]*\s+[\d*][\d*,/~-]*\s+(\S+\s+\S+\s+\S+\s|.*\*))`)
+	// One action can write all five fields.
+	actionAndCommand = regexp.MustCompile(`^(\{\{[^}]*\}\}|<%=[^%]*%>)\s+(root\s|/\w)`)
 )
 
 func startsWithJob(head string) bool {
 	for line := range strings.Lines(head) {
-		if line = typed.Trim(line); line != "" && line[0] != '#' && !variable.MatchString(line) {
-			return jobStart.MatchString(line)
+		if line = typed.Trim(line); line != "" && line[0] != '#' && !variable.MatchString(mask(line)) && !instruction.MatchString(line) {
+			return jobStart.MatchString(action.ReplaceAllString(line, "0")) || actionAndCommand.MatchString(line)
 		}
 	}
 	return false
@@ -192,8 +198,8 @@ func (t *crontab) line(at Place) Entry {
 			e.Problems = append(e.Problems, at.Plus(m[2]).Fault(at.Source[m[2]:m[3]], "misread",
 				"cron takes this whole line for a variable, and never runs the job", "cronie takes CRON_TZ on a line of its own; Debian's cron uses the machine's zone"))
 		}
-	case variable.MatchString(at.Source):
-		m := variable.FindStringSubmatch(at.Source)
+	case variable.MatchString(mask(at.Source)):
+		m := variable.FindStringSubmatch(mask(at.Source))
 		e = t.variable(strings.Trim(m[1], `"'`), at.Plus(len(m[0])))
 	default:
 		e = t.job(at)

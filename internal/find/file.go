@@ -1,7 +1,6 @@
 package find
 
 import (
-	"bufio"
 	"cmp"
 	"encoding/binary"
 	"errors"
@@ -33,12 +32,24 @@ type file struct {
 	starts  []int32 // of the lines
 	steps   int
 	entries []Entry
-	charts  map[string][]valueUse // by directory, shared between files
+	known   directories
 }
 
+// directories holds what one file needs to know of those around it.
+type directories struct {
+	charts map[string][]valueUse
+	zoned  map[string]bool // whether a Terraform module gives any schedule a zone
+}
+
+func newDirectories() directories { return directories{map[string][]valueUse{}, map[string]bool{}} }
+
 // read yields a candidate's entries, and reports whether to go on.
-func (finder *Finder) read(c candidate, charts map[string][]valueUse, yield func(Entry) bool) bool {
-	if c.err != nil {
+func (finder *Finder) read(c candidate, known directories, yield func(Entry) bool) bool {
+	if errors.Is(c.err, errLink) {
+		e := unreadable(Place{File: c.path}, c.err.Error(), "name it with -f to check it, or with --exclude")
+		e.Problems[0].Warning = true
+		return yield(e)
+	} else if c.err != nil {
 		return yield(cannotRead(c.path, c.err))
 	}
 	if c.kind.read == nil {
@@ -48,7 +59,7 @@ func (finder *Finder) read(c candidate, charts map[string][]valueUse, yield func
 	if err != nil {
 		return yield(cannotRead(c.path, err))
 	}
-	f.named, f.charts = c.named, charts
+	f.named, f.known = c.named, known
 	c.kind.read(f)
 	if f.steps > maxSteps {
 		return yield(unreadable(Place{File: f.path}, "its aliases, constants or long lines take too much work to follow", "split the file"))
@@ -132,6 +143,16 @@ func (f *file) add(e Entry) {
 	}
 }
 
+// zonesElsewhere says of the entries from an index on that the lack of a zone beside
+// them does not mean UTC.
+func (f *file) zonesElsewhere(first int) {
+	for i := first; i < len(f.entries); i++ {
+		if zone := &f.entries[i].Zone; zone.Text == "" {
+			zone.Unresolved = true
+		}
+	}
+}
+
 func (f *file) lineStarts() []int32 {
 	if f.starts == nil {
 		f.starts = make([]int32, 0, strings.Count(f.text, "\n")+2)
@@ -169,12 +190,6 @@ func (f *file) at(offset int) Place {
 		p.Offset = min(offset-int(f.starts[p.Line-1]), len(p.Source))
 	}
 	return p
-}
-
-// isBinary goes by a NUL in the first block, as git does.
-func isBinary(input *bufio.Reader) bool {
-	head, _ := input.Peek(input.Size())
-	return utf16Order(head) == nil && slices.Contains(head, 0)
 }
 
 func containsAny(text string, words ...string) bool {

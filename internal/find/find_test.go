@@ -47,6 +47,7 @@ func summary(e Entry) string {
 	add(e.Schedule.Unresolved, "unresolved")
 	add(e.Schedule.Written != "", "written="+e.Schedule.Written)
 	add(e.Zone.Text != "", "zone="+e.Zone.Text)
+	add(e.Zone.Text == "" && e.Zone.Unresolved, "zone elsewhere")
 	add(e.Disabled, "disabled")
 	add(e.Plain != "" && e.Plain != e.Schedule.Text, "plain="+e.Plain)
 	add(e.Service != "", "service="+e.Service)
@@ -186,7 +187,7 @@ func TestPaths(t *testing.T) {
 		"ci.yml": "on: {schedule: [{cron: 0 1 * * *}]}\njobs: {}\n",
 	}.enter(t)
 	if runtime.GOOS != "windows" {
-		for link, to := range map[string]string{"a/loop": "..", "a/link.yaml": "../b/z.yaml"} {
+		for link, to := range map[string]string{"a/loop": ".", "a/link.yaml": "../b/z.yaml"} {
 			if err := os.Symlink(to, link); err != nil {
 				t.Fatal(err)
 			}
@@ -203,6 +204,38 @@ func TestPaths(t *testing.T) {
 		if got := filesFound(&Finder{Exclude: strings.Fields(c.exclude)}, strings.Fields(c.paths)...); got != c.want {
 			t.Errorf("%+v: got %q", c, got)
 		}
+	}
+}
+
+func TestLinksThatHideSchedulesAreReported(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("links need a privilege")
+	}
+	tree{"in/x.yaml": job, "in/jobs.txt": "@daily x\n", "out/y.yaml": job}.enter(t)
+	for link, to := range map[string]string{
+		"same.yaml": "x.yaml", "self": ".", "notes.md": "nowhere", "masked.timer": os.DevNull,
+		"broken.yaml": "nowhere", "crontab": "jobs.txt", "dir": "../out", "far.yaml": "../out/y.yaml",
+	} {
+		if err := os.Symlink(to, "in/"+link); err != nil {
+			t.Fatal(err)
+		}
+	}
+	const x = `in/x.yaml:2:19 kubernetes  "@daily"`
+	want := []string{"in/broken.yaml:0:1 unreadable?", "in/crontab:0:1 unreadable?", "in/dir:0:1 unreadable?", "in/far.yaml:0:1 unreadable?", x}
+	if diff := cmp.Diff(want, found(new(Finder), "in")); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+	want = []string{want[0], x, `in/crontab:1:1 unix x "@daily"`, `in/dir/y.yaml:2:19 kubernetes  "@daily"`}
+	if diff := cmp.Diff(want, found(new(Finder), "in", "in/crontab", "in/dir")); diff != "" {
+		t.Errorf("following the hint (-want +got):\n%s", diff)
+	}
+}
+
+func TestLikelyCrontabInUTF16(t *testing.T) {
+	tree{"backup.cron": inUTF16(binary.LittleEndian)("@daily x\n")}.enter(t)
+	want := []string{`backup.cron:1:1 unix x "@daily"`, "backup.cron:1:1 byte-order-mark"}
+	if diff := cmp.Diff(want, found(new(Finder), ".")); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
 
@@ -273,10 +306,10 @@ func FuzzRead(f *testing.F) {
 		(&crontab{system: Unix, hasUsers: len(text)%2 == 0}).read("crontab", strings.NewReader(text), check)
 		Pasted(text, "")
 		for _, read := range []func(*file){
-			readManifest, readWorkflow, readTerraform, readSpring, readTimer, readWranglerTOML, readWranglerJSON,
+			readManifest, readWorkflow, readTerraform, readTerraformJSON, readSpring, readTimer, readWranglerTOML, readWranglerJSON,
 			func(f *file) { f.values(".", f.valueUses()) },
 		} {
-			f := &file{path: []string{"serverless.kt", "a.java"}[len(text)%2], text: text}
+			f := &file{path: []string{"serverless.kt", "a.java"}[len(text)%2], text: text, known: newDirectories()}
 			read(f)
 			for _, e := range f.entries {
 				check(e)

@@ -13,9 +13,16 @@ import (
 )
 
 var (
+	// An action that opens a value or a line, where YAML would see a mapping.
+	bareAction = regexp.MustCompile(`(?m)(^|: |- )\s*\{[{%]`)
 	helmAction = regexp.MustCompile(`\{\{.*?\}\}`)
 	// default "x", Jinja's default('x'), or a string alone.
-	helmLiteral  = regexp.MustCompile(`(?:\bdefault[ (]+|^\{\{-?\s*)(?:"([^"]*)"|'([^']*)')`)
+	helmLiteral = regexp.MustCompile(`(?:\bdefault[ (]+|^\{\{-?\s*)(?:"([^"]*)"|'([^']*)')`)
+	// A function of an action, or else a string, a reference or Jinja's variable.
+	helmFunction = regexp.MustCompile(`"[^"]*"|'[^']*'|[$.][\w.]*|^\{\{-?\s*[\w.]+\s*\||(\w+)`)
+	// An action that writes the dot, and one that sets it.
+	helmDot      = regexp.MustCompile(`^\{\{-?\s*(s?quote\s+)?\.\s*(\||-?\}\})`)
+	helmWith     = regexp.MustCompile(`(?s)^.*\{\{-?\s*(?:with|range)\s+([^}]*)\}\}`)
 	helmVariable = regexp.MustCompile(`^\{\{-?\s*(\$\w+)[\s|}]`)
 	// .Values.a.b, $.Values.a, $job.a.b or .a
 	helmReference = regexp.MustCompile(`(?:^|[\s({|-])(?:\$\w*)?((?:\.\w+)+)`)
@@ -36,12 +43,34 @@ func (d document) helmDefault(v Value) Value {
 				literal = "{{" + literal
 			}
 		}
-		if m := helmLiteral.FindStringSubmatch(literal); m != nil && m[1]+m[2] != "" {
+		if m := helmLiteral.FindStringSubmatch(literal); m != nil && m[1]+m[2] != "" && keepsValue(literal) && keepsValue(action) {
 			return m[1] + m[2]
 		}
 		return action
 	})
 	return resolvedValue(v.Place, v.Text, filled, true)
+}
+
+// keepsValue reports whether an action writes a value as it is, rather than making
+// something of it, as printf and index do.
+func keepsValue(action string) bool {
+	return !slices.ContainsFunc(helmFunction.FindAllStringSubmatch(action, -1), func(m []string) bool {
+		return !slices.Contains([]string{"", "default", "quote", "squote", "toString", "toYaml", "toJson", "to_json", "string", "trim", "tpl", "true", "True"}, m[1])
+	})
+}
+
+// action returns a setting's value, with the dot as the with or range before it sets it.
+func (d document) action(s *setting) string {
+	if s == nil {
+		return ""
+	}
+	value := scalar(s.value)
+	if helmDot.MatchString(value) {
+		if m := helmWith.FindStringSubmatch(d.text[max(d.start, s.offset-256):s.offset]); m != nil {
+			return "{{ " + m[1] + "}}"
+		}
+	}
+	return value
 }
 
 // A valuePath leads to Helm values: by keys from the top, then, if there is a
@@ -76,7 +105,7 @@ func helmPaths(text string, scopes [][]string) (paths []valuePath) {
 
 // chartUses reads the templates of a chart and of the charts within it.
 func (f *file) chartUses(chart string) []valueUse {
-	if uses, ok := f.charts[chart]; ok {
+	if uses, ok := f.known.charts[chart]; ok {
 		return uses
 	}
 	var uses []valueUse
@@ -103,7 +132,7 @@ func (f *file) chartUses(chart string) []valueUse {
 			uses = append(uses, use)
 		}
 	}
-	f.charts[chart] = uses
+	f.known.charts[chart] = uses
 	return uses
 }
 
@@ -119,9 +148,9 @@ func (f *file) valueUses() (uses []valueUse) {
 		for _, job := range d.templatedJobs() {
 			kind := scalar(job.kind.value)
 			zone := d.settingValue(job.zones[zoneKey(kind)])
-			zonePaths := helmPaths(zone.Text, scopes)
+			zonePaths := helmPaths(d.action(job.zones[zoneKey(kind)]), scopes)
 			for _, s := range job.schedules {
-				for _, p := range helmPaths(scalar(s.value), scopes) {
+				for _, p := range helmPaths(d.action(s), scopes) {
 					if f.spend(100) {
 						uses = append(uses, valueUse{p, kind, d.helmDefault(zone), zonePaths})
 					}
@@ -150,6 +179,14 @@ func readValues(f *file) {
 
 func (f *file) values(chart string, uses []valueUse) {
 	absolute, _ := filepath.Abs(chart)
+	// Any other file is laid over the chart's own, which the walk proper reports if broken.
+	var base valuesFile
+	if path := filepath.Join(chart, "values.yaml"); path != filepath.Clean(f.path) {
+		if own, err := load(path); err == nil {
+			base.document = document{file: own, source: own.text}
+			base.top, _ = base.parse()
+		}
+	}
 	for d := range f.documents() {
 		root, err := d.parse()
 		if err != nil && !bareAction.MatchString(d.source) && !slices.ContainsFunc(f.entries, func(e Entry) bool { return e.System == "" }) {
@@ -166,7 +203,7 @@ func (f *file) values(chart string, uses []valueUse) {
 					name := cmp.Or(text(d.get(owner.Node, "name")), owner.key)
 					d.add(Entry{
 						System: Kubernetes, Name: strings.TrimSpace(filepath.Base(absolute) + " " + name),
-						Schedule: d.value(n), Zone: d.valueZone(use, root, owner.Node),
+						Schedule: d.value(n), Zone: use.zoneIn(valuesFile{d, root}, base, owner),
 						Disabled: text(d.get(owner.Node, "enabled")) == "false" || text(d.get(owner.Node, "suspend")) == "true",
 					}.of(use.kind))
 				}
@@ -183,14 +220,31 @@ func (f *file) values(chart string, uses []valueUse) {
 	}
 }
 
-func (d document) valueZone(use valueUse, root, owner *yaml.Node) Value {
+// A valuesFile is a parsed document of values, or none.
+type valuesFile struct {
+	document
+	top *yaml.Node
+}
+
+// zoneIn returns the zone of the job whose values are at owner in own.
+func (use valueUse) zoneIn(own, base valuesFile, owner *branch) Value {
+	keys := use.head
+	if use.tail == nil {
+		keys = keys[:len(keys)-1]
+	}
+	var below []string // with "" for an item of a list, which is replaced whole
+	for b := owner; b.up != nil; b = b.up {
+		below = slices.Insert(below, 0, b.key)
+	}
 	for _, p := range use.zonePaths {
-		n := d.get(root, p.head...)
+		n, inherited := own.get(own.top, p.head...), base.get(base.top, p.head...)
 		if p.tail != nil {
-			n = d.get(owner, p.tail...)
+			n, inherited = own.get(owner.Node, p.tail...), base.get(base.top, slices.Concat(keys, below, p.tail)...)
 		}
 		if text(n) != "" {
-			return d.value(n)
+			return own.value(n)
+		} else if n == nil && text(inherited) != "" {
+			return base.value(inherited)
 		}
 	}
 	if use.zone.Unresolved && use.zonePaths != nil { // it is not set

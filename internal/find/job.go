@@ -67,6 +67,14 @@ func fields(text string, from int) (spans [][2]int) {
 
 var action = regexp.MustCompile(`\{\{.*?\}\}|<%.*?%>|\{%.*?%\}`)
 
+// mask makes each of a template's actions one word of the same length.
+func mask(line string) string {
+	if !containsAny(line, "{{", "<%", "{%") {
+		return line
+	}
+	return action.ReplaceAllStringFunc(line, func(s string) string { return strings.Repeat("x", len(s)) })
+}
+
 func (t *crontab) job(at Place) Entry {
 	e := Entry{System: t.system, Zone: t.zone}
 	at.Offset, _ = nextWord(at.Source, at.Offset)
@@ -75,10 +83,7 @@ func (t *crontab) job(at Place) Entry {
 		at.Offset++
 	}
 
-	masked := at.Source // with each of a template's actions as one word
-	if containsAny(masked, "{{", "<%", "{%") {
-		masked = action.ReplaceAllStringFunc(masked, func(s string) string { return strings.Repeat("x", len(s)) })
-	}
+	masked := mask(at.Source)
 	spans := fields(masked, at.Offset)
 	end := spans[len(spans)-1][1]
 	command, _ := nextWord(at.Source, end)

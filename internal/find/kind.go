@@ -27,6 +27,7 @@ var (
 	workflowKind      = kind{marks("cron", "schedule"), readWorkflow}
 	valuesKind        = kind{nil, readValues}
 	terraformKind     = kind{marks("cron(", "rate(", "schedule"), readTerraform}
+	terraformJSONKind = kind{marks("cron(", "rate(", "schedule_expression"), readTerraformJSON}
 	springKind        = kind{marks("Scheduled"), readSpring}
 	timerKind         = kind{nil, readTimer}
 	wranglerTOMLKind  = kind{marks("crons"), readWranglerTOML}
@@ -50,6 +51,8 @@ func kindOf(dir, name string) *kind {
 	case ".json", ".jsonc":
 		if strings.HasPrefix(name, "wrangler") {
 			return &wranglerJSONKind
+		} else if strings.HasSuffix(name, ".tf.json") || strings.HasSuffix(name, ".tfvars.json") {
+			return &terraformJSONKind
 		}
 		return &jsonKind
 	case ".toml":
@@ -57,11 +60,15 @@ func kindOf(dir, name string) *kind {
 			return &wranglerTOMLKind
 		}
 	case ".template", ".tpl":
-		if !strings.Contains(name, "crontab") {
+		if !strings.Contains(name, "crontab") && parent != "cron.d" {
 			return &manifestKind
 		}
 	case ".tf", ".tfvars", ".tofu":
 		return &terraformKind
+	case ".hcl":
+		if name == "terragrunt.hcl" {
+			return &terraformKind
+		}
 	case ".java", ".kt":
 		return &springKind
 	case ".timer":

@@ -1,7 +1,7 @@
 package find
 
 import (
-	"regexp"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
@@ -32,11 +32,11 @@ func (d document) kubernetes(root *yaml.Node) {
 	}
 
 	(&branch{Node: root}).visit(func(b *branch) bool {
+		if b.key == "patch" || b.up != nil && b.up.key == "patchesStrategicMerge" {
+			d.kustomizePatch(b.Node, d.get(b.up.Node, "target"))
+		}
 		if b.Kind != yaml.MappingNode {
 			return true
-		}
-		if target := d.get(b.Node, "target"); isCronKind(text(d.get(target, "kind")), "") {
-			d.kustomizePatch(d.get(b.Node, "patch"), text(d.get(target, "name")))
 		}
 		kind := text(d.get(b.Node, "kind"))
 		if !isCronKind(kind, text(d.get(b.Node, "apiVersion"))) {
@@ -83,12 +83,36 @@ func (e Entry) of(kind string) Entry {
 	return e
 }
 
-var schedulePatch = regexp.MustCompile(`path: ["']?/spec/schedule["']?\s+value:[ \t]*(.+)`)
-
-// kustomizePatch reads a JSON patch that is written in place.
-func (d document) kustomizePatch(patch *yaml.Node, name string) {
-	if m := schedulePatch.FindStringSubmatchIndex(text(patch)); m != nil {
-		at := d.line(d.above + patch.Line + 1 + strings.Count(text(patch)[:m[2]], "\n"))
-		d.add(Entry{System: Kubernetes, Name: name, Schedule: newValue(at, scalar(text(patch)[m[2]:m[3]]))})
+// kustomizePatch reads a patch that is written in place, as operations on a target
+// or as part of an object. Unless it sets a zone, that is the patched object's.
+func (d document) kustomizePatch(patch, target *yaml.Node) {
+	if !is(patch, yaml.ScalarNode) || !strings.Contains(patch.Value, "schedule") || !d.spend(len(patch.Value)) {
+		return
 	}
+	inner := document{file: d.file, source: patch.Value, above: d.above + patch.Line}
+	kind, first := text(d.get(target, "kind")), len(d.entries)
+	switch root, err := inner.parse(); {
+	case err != nil && (isCronKind(kind, "") || inner.hasLine("Cron", cronKind)):
+		inner.report(err)
+	case is(root, yaml.MappingNode):
+		inner.kubernetes(root)
+	case isCronKind(kind, ""):
+		set := map[string]*yaml.Node{}
+		for _, operation := range d.items(root) {
+			if text(d.get(operation, "op")) != "test" {
+				set[text(d.get(operation, "path"))] = d.get(operation, "value")
+			}
+		}
+		for _, n := range slices.Concat(d.items(set["/spec/schedule"]), d.items(set["/spec/schedules"])) {
+			d.add(Entry{
+				System: Kubernetes, Name: text(d.get(target, "name")),
+				Schedule: inner.value(n), Zone: inner.value(set["/spec/"+zoneKey(kind)]),
+			}.of(kind))
+		}
+	}
+	for i := first; i < len(d.entries) && patch.Style&yaml.LiteralStyle == 0; i++ { // its lines are not the file's
+		e := &d.entries[i]
+		*e.place(), e.Zone.Place = d.placeOf(patch), d.placeOf(patch)
+	}
+	d.zonesElsewhere(first)
 }

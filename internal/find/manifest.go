@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"go.yaml.in/yaml/v4"
 )
 
 var (
@@ -12,8 +14,6 @@ var (
 	awsType  = regexp.MustCompile(`^[^#]*Type"?\s*:\s*["']?AWS::`)
 	// A function's event, in a file that a serverless.yml includes.
 	serverlessEvent = regexp.MustCompile(`- schedule:\s*((rate|name|method):|["']?(cron|rate)\()`)
-	// An action that opens a value or a line, where YAML would see a mapping.
-	bareAction = regexp.MustCompile(`(?m)(^|: |- )\s*\{[{%]`)
 )
 
 // hasLine tries a pattern on the lines that have a word, which is much faster than
@@ -25,6 +25,20 @@ func (d document) hasLine(word string, pattern *regexp.Regexp) bool {
 		}
 	}
 	return false
+}
+
+// isTemplate reports whether actions stand outside the strings of a document, given
+// what parse made of it. Those that YAML takes are mappings with a mapping for a key.
+func (d document) isTemplate(root *yaml.Node, err error) bool {
+	if !containsAny(d.source, "{{", "{%") {
+		return false
+	}
+	template := err != nil
+	(&branch{Node: root}).visit(func(b *branch) bool {
+		template = template || b.Kind == yaml.MappingNode && len(b.Content) > 0 && b.Content[0].Kind == yaml.MappingNode
+		return !template
+	})
+	return template
 }
 
 // readManifest reads YAML or JSON whose name does not tell whose it is.
@@ -40,7 +54,7 @@ func readManifest(f *file) {
 			continue
 		}
 		root, err := d.parse()
-		template := strings.Contains(d.source, "{{") && err != nil || containsAny(d.source, "{{", "{%") && bareAction.MatchString(d.source)
+		template := d.isTemplate(root, err)
 		switch {
 		case errors.Is(err, errTooLarge):
 			d.report(err)

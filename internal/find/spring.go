@@ -8,7 +8,7 @@ import (
 )
 
 // Quarkus and Micronaut have a @Scheduled too, with grammars of their own.
-var scheduledImport = regexp.MustCompile(`(?m)^import\s+([\w.]+)\.Scheduled\b`)
+var scheduledImport = regexp.MustCompile(`(?m)^import\s+([\w.]+\.Scheduled\b|io\.(quarkus\.scheduler|micronaut\.scheduling\.annotation)\.\*)`)
 
 // A class is a file of Java or Kotlin.
 type class struct {

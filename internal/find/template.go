@@ -18,13 +18,20 @@ type setting struct {
 	up     *setting
 }
 
-var settingLine = regexp.MustCompile(`^( *)(- +)?(?:["']?([\w./-]+)["']?:(?:\s+|$))?`)
+var (
+	settingLine = regexp.MustCompile(`^( *)(- +)?(?:["']?([\w./-]+)["']?:(?:\s+|$))?`)
+	// Helm's comments and Jinja's, from the start of a line.
+	templateComment = regexp.MustCompile(`(?ms)^ *(\{\{-? ?/\*.*?\*/|\{#.*?#\})`)
+	// The rest of such a value is on other lines.
+	goesOn = regexp.MustCompile(`^($|[|>]|\*\w|&\S+ +[|>])`)
+)
 
 func (d document) settings() iter.Seq[*setting] {
 	return func(yield func(*setting) bool) {
 		top := &setting{indent: -1}
 		offset := d.start
-		for line := range strings.Lines(d.source) {
+		source := templateComment.ReplaceAllStringFunc(d.source, func(comment string) string { return strings.Repeat("#", len(comment)) })
+		for line := range strings.Lines(source) {
 			m := settingLine.FindStringSubmatch(line)
 			s := &setting{key: m[3], value: strings.TrimSpace(line[len(m[0]):]), offset: offset + len(m[0]), indent: len(m[1])}
 			if offset += len(line); strings.HasPrefix(s.value, "#") {
@@ -82,6 +89,7 @@ type templatedJob struct {
 	kind, apiVersion, name, spec *setting
 	zones                        map[string]*setting
 	schedules                    []*setting
+	suspended                    bool
 }
 
 func (d document) templatedJobs() (jobs []*templatedJob) {
@@ -103,6 +111,8 @@ func (d document) templatedJobs() (jobs []*templatedJob) {
 			object(up).spec = s
 		case s.key == "name" && up.key == "metadata":
 			object(up.up).name = s
+		case s.key == "suspend" && up.key == "spec":
+			object(up.up).suspended = scalar(s.value) == "true"
 		case (s.key == "timeZone" || s.key == "timezone") && up.key == "spec":
 			object(up.up).zones[s.key] = s
 		case (s.key == "schedule" || s.key == "schedules" && s.value != "") && up.key == "spec":
@@ -123,15 +133,14 @@ func (d document) templatedJobs() (jobs []*templatedJob) {
 func (d document) kubernetesTemplate() {
 	for _, job := range d.templatedJobs() {
 		kind := scalar(job.kind.value)
-		e := Entry{System: Kubernetes, Name: scalar(job.name.value), Zone: d.helmDefault(d.settingValue(job.zones[zoneKey(kind)]))}
+		e := Entry{System: Kubernetes, Name: scalar(job.name.value), Zone: d.helmDefault(d.settingValue(job.zones[zoneKey(kind)])), Disabled: job.suspended}
 		if job.schedules == nil { // an action writes it
 			e.Schedule = Value{Place: d.at(job.spec.offset - 1), Text: job.spec.value, Unresolved: true}
 			d.add(e)
 		}
 		for _, s := range job.schedules {
 			e.Schedule = d.helmDefault(d.settingValue(s))
-			// The rest of such a value is on the lines below.
-			e.Schedule.Unresolved = e.Schedule.Unresolved || s.value == "" || s.key == "schedules" || strings.ContainsAny(s.value[:1], "|>")
+			e.Schedule.Unresolved = e.Schedule.Unresolved || s.key == "schedules" || goesOn.MatchString(s.value)
 			d.add(e.of(kind))
 		}
 	}

@@ -2,6 +2,9 @@ package find
 
 import (
 	"cmp"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -41,7 +44,7 @@ func readTerraform(f *file) {
 	}
 	for _, a := range m.attributes {
 		_, resourceType, _ := m.resource(a.block)
-		if a.name == "schedule_expression" && slices.Contains(ruleTypes, resourceType) || a.name == "schedule" && strings.HasPrefix(resourceType, "kubernetes_cron_job") ||
+		if a.name == "schedule_expression" && slices.Contains(ruleTypes, resourceType) || a.name == "schedule" && m.inCronJob(a.block) ||
 			scheduleName.MatchString(a.name) && strings.HasPrefix(resourceType, "aws_") && m.source(a.value[0])[0] != '"' && a.value[0].kind == wordToken {
 			m.addChoices(a)
 		}
@@ -49,15 +52,50 @@ func readTerraform(f *file) {
 	for _, a := range m.attributes {
 		for _, t := range a.value {
 			if source := m.source(t); source[0] == '"' && !m.used[t] && isAWSCall(unquoted(source)) && !isProse(a.name) {
+				first := len(m.entries)
 				m.addSchedule(a, []token{t})
+				if outer, _, _ := m.resource(a.block); m.label(outer, 0) != "resource" && m.label(outer, 0) != "module" && m.hasZones() {
+					m.zonesElsewhere(first)
+				}
 			}
 		}
 	}
 }
 
+// hasZones reports whether any file of the module gives a schedule a zone, which
+// may be that of a variable or a local that this file does not use.
+func (m *module) hasZones() bool {
+	dir := filepath.Dir(m.path)
+	if _, ok := m.known.zoned[dir]; !ok {
+		entries, _ := os.ReadDir(dir) // the walk proper reports what cannot be read
+		m.known.zoned[dir] = slices.ContainsFunc(entries, func(e fs.DirEntry) bool {
+			if extension := filepath.Ext(e.Name()); !e.Type().IsRegular() || extension != ".tf" && extension != ".tofu" {
+				return false
+			}
+			f, err := load(filepath.Join(dir, e.Name()))
+			return err == nil && zoneAttribute.MatchString(f.text)
+		})
+	}
+	return m.known.zoned[dir]
+}
+
+// inCronJob reports whether b is in a CronJob's resource, or is the spec of a manifest of one.
+func (m *module) inCronJob(b *block) bool {
+	_, resourceType, _ := m.resource(b)
+	return strings.HasPrefix(resourceType, "kubernetes_cron_job") ||
+		m.label(b, 0) == "spec" && m.source(b.up.attributes["kind"]...) == `"CronJob"`
+}
+
+// readTerraformJSON leaves references unresolved: programs write these files.
+func readTerraformJSON(f *file) {
+	d := document{file: f, source: f.text}
+	d.aws(d.root())
+}
+
 var (
-	ruleTypes    = []string{"aws_cloudwatch_event_rule", "aws_scheduler_schedule"}
-	scheduleName = regexp.MustCompile(`^schedule(_expression)?$`)
+	ruleTypes     = []string{"aws_cloudwatch_event_rule", "aws_scheduler_schedule"}
+	zoneAttribute = regexp.MustCompile(`schedule(_expression)?_timezone\s*=`)
+	scheduleName  = regexp.MustCompile(`^schedule(_expression)?$`)
 )
 
 // body reads statements up to a closing brace, and returns the tokens from there.
@@ -142,6 +180,9 @@ func (m *module) nameOf(a attribute) (string, bool) {
 // addChoices adds an attribute that takes a schedule: both sides, if it is a
 // plain condition ? a : b.
 func (m *module) addChoices(a attribute) {
+	if last := len(a.value) - 1; last > 1 && m.source(a.value[0]) == "(" && !slices.ContainsFunc(a.value[1:], func(t token) bool { return m.source(t) == "(" }) && m.source(a.value[last]) == ")" {
+		a.value = a.value[1:last] // as a value on several lines is written
+	}
 	index := func(mark string) int {
 		return slices.IndexFunc(a.value, func(t token) bool { return m.source(t) == mark })
 	}
@@ -153,20 +194,23 @@ func (m *module) addChoices(a attribute) {
 		if source := m.source(choice...); source != "null" && m.source(choice[0]) != "{" {
 			m.addSchedule(a, choice)
 		}
+		if len(choice) > 2 && m.source(choice[0]) == "format" {
+			m.used[choice[2]] = true
+		}
 	}
 }
 
 func (m *module) addSchedule(a attribute, value []token) {
 	outer, resourceType, name := m.resource(a.block)
 	e := Entry{Name: cmp.Or(name, a.name), Schedule: m.resolve(value)}
-	for _, key := range []string{"schedule_expression_timezone", "schedule_timezone", "timezone"} {
+	for _, key := range zoneKeys {
 		if zone := a.block.attributes[key]; zone != nil && m.source(zone...) != "null" {
 			e.Zone = m.resolve(zone)
 		}
 	}
 	e.Disabled = m.source(outer.attributes["state"]...) == `"DISABLED"` || m.source(outer.attributes["is_enabled"]...) == "false" ||
 		m.source(a.block.attributes["suspend"]...) == "true"
-	if strings.HasPrefix(resourceType, "kubernetes_") {
+	if a.name == "schedule" && m.inCronJob(a.block) {
 		e.System = Kubernetes
 		m.add(e)
 		return

@@ -46,14 +46,14 @@ type candidate struct {
 func (f *Finder) Find(paths []string) iter.Seq[Entry] {
 	candidates := f.candidates(paths)
 	return func(yield func(Entry) bool) {
-		done, charts := map[string]bool{}, map[string][]valueUse{}
+		done, known := map[string]bool{}, newDirectories()
 		home, _ := os.Getwd() // without it, a file named in two ways is read twice
 		for _, c := range candidates {
 			absolute := filepath.Clean(c.path)
 			if !filepath.IsAbs(absolute) {
 				absolute = filepath.Join(home, absolute)
 			}
-			if !done[absolute] && !f.read(c, charts, func(e Entry) bool {
+			if !done[absolute] && !f.read(c, known, func(e Entry) bool {
 				done[absolute] = true
 				return yield(e)
 			}) {
@@ -82,6 +82,11 @@ func (f *Finder) candidates(paths []string) (kept []candidate) {
 		})
 	}
 	w := walker{Finder: f, queue: queue, ignored: map[string]bool{}}
+	for _, root := range paths {
+		if resolved := resolve(root); resolved != "" {
+			w.roots = append(w.roots, resolved)
+		}
+	}
 	for _, root := range paths {
 		w.root(root)
 	}
@@ -120,6 +125,7 @@ type walker struct {
 	queue   chan<- candidate
 	sent    int
 	ignored map[string]bool
+	roots   []string // resolved
 }
 
 func (w *walker) send(c candidate) {
@@ -152,7 +158,7 @@ func (w *walker) root(root string) {
 	w.send(c)
 }
 
-// directory follows no symbolic link, which could lead out of the tree or in a
+// directory follows no symbolic link, which could lead to a secret or in a
 // circle. within is the way from the root, with a final slash.
 func (w *walker) directory(dir, absolute, within string) {
 	entries, err := os.ReadDir(dir)
@@ -174,8 +180,34 @@ func (w *walker) directory(dir, absolute, within string) {
 			if k := kindOf(absolute, name); k != nil && w.wants(within, name) {
 				w.send(candidate{path: filepath.Join(dir, name), kind: k})
 			}
+		case entry.Type() == fs.ModeSymlink && w.wants(within, name) && w.hides(filepath.Join(dir, name), kindOf(absolute, name)):
+			w.send(candidate{path: filepath.Join(dir, name), err: errLink})
 		}
 	}
+}
+
+var errLink = errors.New("a walk does not follow this symbolic link, which may lead to schedules")
+
+// hides reports whether a link, whose name is of kind k, may lead to schedules that
+// the search does not come by in another way.
+func (w *walker) hides(link string, k *kind) bool {
+	resolved := resolve(link)
+	info, err := os.Stat(resolved)
+	if err != nil || slices.Contains(w.roots, resolved) {
+		return err != nil && k != nil
+	}
+	walked := slices.ContainsFunc(w.roots, func(root string) bool { return strings.HasPrefix(resolved, strings.TrimSuffix(root, "/")+"/") })
+	if info.IsDir() {
+		return !walked
+	}
+	return k != nil && info.Mode().IsRegular() && (!walked || kindOf(path.Dir(resolved), path.Base(resolved)) != k)
+}
+
+// resolve returns a file's absolute path with slashes and no links, or "" if it has none.
+func resolve(name string) string {
+	name, _ = filepath.Abs(name)
+	name, _ = filepath.EvalSymlinks(name)
+	return filepath.ToSlash(name)
 }
 
 func (w *walker) wants(within, name string) bool {

@@ -49,12 +49,15 @@ func (f *file) documents() iter.Seq[document] {
 // The parser would count these as line ends, which no editor does.
 var oddLineEnds = strings.NewReplacer("\u0085", " ", "\u2028", " ", "\u2029", " ")
 
+// JSON writes an emoji as two escapes that YAML does not have.
+var surrogate = regexp.MustCompile(`\\u[dD][89a-fA-F][[:xdigit:]]{2}`)
+
 func (d document) parse() (*yaml.Node, error) {
 	if len(d.source) > maxDocument {
 		return nil, errTooLarge
 	}
 	var root yaml.Node
-	err := yaml.Unmarshal([]byte(oddLineEnds.Replace(d.source)), &root)
+	err := yaml.Unmarshal(surrogate.ReplaceAllLiteral([]byte(oddLineEnds.Replace(d.source)), []byte(`\ufffd`)), &root)
 	if err != nil || len(root.Content) == 0 {
 		return nil, err
 	}
