@@ -2,6 +2,7 @@ package cronexpr_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log"
 	"os"
@@ -24,14 +25,16 @@ func Example() {
 }
 
 func sendReport(context.Context) error { return nil }
+func ping(context.Context) error       { return nil }
+func drain(context.Context) error      { return nil }
 
 func Example_runner() {
 	r := runner.New(runner.Config{})
-	err := r.Add(runner.Job{
-		Name:    "report",
-		Trigger: runner.Cron(cronexpr.MustParse("30 2 * * MON-FRI")),
-		Run:     sendReport, // func(context.Context) error
-	})
+	err := errors.Join(
+		r.Add(runner.Job{Name: "report", Trigger: runner.Cron(cronexpr.MustParse("30 2 * * MON-FRI")), Run: sendReport}),
+		r.Add(runner.Job{Name: "ping", Trigger: runner.FixedRate(time.Minute), Run: ping}),        // from start to start
+		r.Add(runner.Job{Name: "drain", Trigger: runner.FixedDelay(5 * time.Second), Run: drain}), // from end to start
+	)
 	if err != nil {
 		log.Fatal(err)
 	}
