@@ -23,6 +23,11 @@ func (d document) workflow(root *yaml.Node) {
 			System: GitHub, Name: cmp.Or(text(d.get(root, "name")), filepath.Base(d.path)),
 			Schedule: d.value(cmp.Or(cron, item)), Zone: d.value(d.get(item, "timezone")),
 		}
+		for key, zone := range d.pairs(item) {
+			if isZoneKey(key) && key != "timezone" {
+				e.Problems = wrongZoneKey(d.value(zone), key, "workflow's schedule")
+			}
+		}
 		switch {
 		case !is(schedules, yaml.SequenceNode) || cron == nil:
 			e.Problems = []Problem{e.Schedule.Fault(e.Schedule.Text, "refused", "GitHub takes only a list here, each item with the key cron", "start a line under schedule with - cron:")}

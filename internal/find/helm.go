@@ -55,7 +55,7 @@ func (d document) helmDefault(v Value) Value {
 // something of it, as printf and index do.
 func keepsValue(action string) bool {
 	return !slices.ContainsFunc(helmFunction.FindAllStringSubmatch(action, -1), func(m []string) bool {
-		return !slices.Contains([]string{"", "default", "quote", "squote", "toString", "toYaml", "toJson", "to_json", "string", "trim", "tpl", "true", "True"}, m[1])
+		return !slices.Contains([]string{"", "default", "required", "coalesce", "or", "quote", "squote", "toString", "toYaml", "toJson", "to_json", "string", "trim", "tpl", "true", "True"}, m[1])
 	})
 }
 
@@ -87,7 +87,7 @@ type valueUse struct {
 
 // helmPaths returns the values that a text can be, if it is one action.
 func helmPaths(text string, scopes [][]string) (paths []valuePath) {
-	if helmAction.FindString(text) != text || containsAny(text, "print", "include", "template ", "replace") {
+	if helmAction.FindString(text) != text || !keepsValue(text) {
 		return nil
 	}
 	for _, m := range helmReference.FindAllStringSubmatch(text, 8) {

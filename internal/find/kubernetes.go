@@ -48,8 +48,8 @@ func (d document) kubernetes(root *yaml.Node) {
 			Zone: resolve(d.get(spec, zoneKey(kind))), Disabled: text(d.get(spec, "suspend")) == "true",
 		}
 		for key, zone := range d.pairs(spec) {
-			if key != zoneKey(kind) && strings.EqualFold(key, "timezone") {
-				e.Problems = []Problem{d.value(zone).Fault(text(zone), "misread", "a "+kind+" has no key "+key+", so this zone does not apply", "write "+zoneKey(kind))}
+			if isZoneKey(key) && key != zoneKey(kind) {
+				e.Problems = wrongZoneKey(d.value(zone), key, kind)
 			}
 		}
 		for _, key := range []string{"schedule", "schedules"} {
@@ -68,10 +68,18 @@ func isCronKind(kind, apiVersion string) bool {
 }
 
 func zoneKey(kind string) string {
-	if kind == "CronWorkflow" {
-		return "timezone"
+	if kind == "CronJob" {
+		return "timeZone"
 	}
-	return "timeZone"
+	return "timezone"
+}
+
+func isZoneKey(key string) bool {
+	return strings.EqualFold(key, "timezone") || key == "time_zone" || key == "time-zone"
+}
+
+func wrongZoneKey(zone Value, key, kind string) []Problem {
+	return []Problem{zone.Fault(zone.Text, "misread", "a "+kind+" has no key "+key+", so this zone does not apply", "write "+zoneKey(kind))}
 }
 
 // of allows for the zone prefix that Argo takes and Kubernetes refuses.

@@ -2,7 +2,9 @@ package find
 
 import (
 	"iter"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
@@ -113,7 +115,7 @@ func (d document) templatedJobs() (jobs []*templatedJob) {
 			object(up.up).name = s
 		case s.key == "suspend" && up.key == "spec":
 			object(up.up).suspended = scalar(s.value) == "true"
-		case (s.key == "timeZone" || s.key == "timezone") && up.key == "spec":
+		case isZoneKey(s.key) && up.key == "spec":
 			object(up.up).zones[s.key] = s
 		case (s.key == "schedule" || s.key == "schedules" && s.value != "") && up.key == "spec":
 			object(up.up).schedules = append(object(up.up).schedules, s)
@@ -134,6 +136,11 @@ func (d document) kubernetesTemplate() {
 	for _, job := range d.templatedJobs() {
 		kind := scalar(job.kind.value)
 		e := Entry{System: Kubernetes, Name: scalar(job.name.value), Zone: d.helmDefault(d.settingValue(job.zones[zoneKey(kind)])), Disabled: job.suspended}
+		for _, key := range slices.Sorted(maps.Keys(job.zones)) {
+			if key != zoneKey(kind) {
+				e.Problems = wrongZoneKey(d.settingValue(job.zones[key]), key, kind)
+			}
+		}
 		if job.schedules == nil { // an action writes it
 			e.Schedule = Value{Place: d.at(job.spec.offset - 1), Text: job.spec.value, Unresolved: true}
 			d.add(e)
