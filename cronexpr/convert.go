@@ -64,11 +64,13 @@ func (s subject) seasons(to cronexpr.Dialect, loc *time.Location) (seasons []sea
 		if err != nil {
 			return nil, err
 		}
-		texts := make([]string, len(list))
-		for i, e := range list {
-			if texts[i], err = e.Format(to); err != nil {
+		texts := []string{} // not null in JSON
+		for _, e := range list {
+			parts, err := e.FormatAll(to)
+			if err != nil {
 				return nil, fmt.Errorf("in %s it is %s: %w", loc, e.In(nil), err)
 			}
+			texts = append(texts, parts...)
 		}
 		if last := len(seasons) - 1; last < 0 || !slices.Equal(seasons[last].Converted, texts) {
 			seasons = append(seasons, season{From: start.In(loc).Truncate(time.Second), Converted: texts})
