@@ -56,7 +56,14 @@ func (e *entry) ownRare() *rare {
 
 // delayed reports whether e is a fixed delay that waits for a run to end, when
 // restartDelay will queue it.
-func (e *entry) delayed() bool { return e.kind == kindDelay && e.active > 0 }
+func (e *entry) delayed() bool { return e.kind == kindDelay && e.active > 0 && !e.succeeds() }
+
+// succeeds reports whether e took the name of a removed job while that had
+// runs, and has yet to fire.
+func (e *entry) succeeds() bool { return e.life > 0 && !e.hasFired }
+
+// hold returns what is left of InitialDelay.
+func (e *entry) hold(now reading) time.Duration { return max(e.heldUntil.Sub(now.mono), 0) }
 
 // waiting returns the number of runs that are accepted and not yet ready.
 func (e *entry) waiting() int { return int(e.active-e.running) + e.backlog.len() }

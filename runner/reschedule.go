@@ -44,11 +44,12 @@ func (h *shard) begin(e *entry, s *definition, now reading) {
 			e.hasFired, e.ownRare().spent = false, time.Time{}
 		}
 	}
+	oldNews := e.settled && (s.lastRun.Equal(e.lastRun) || !s.lastRun.After(h.lastFired(e)))
 	e.definition, e.begun, e.planning = s, true, false
 	if s.kind == kindOff {
 		return
 	}
-	o := origin{h.trustedLastRun(e, now), h.lastFired(e), max(e.heldUntil.Sub(now.mono), 0), e.settled}
+	o := origin{h.trustedLastRun(e, now), h.lastFired(e), e.hold(now), e.settled, oldNews}
 	l := h.timeline(e, now)
 	defer h.dispatch()
 	h.reschedule(e, &l, func() { l.begin(o) })
@@ -58,9 +59,10 @@ func (h *shard) resume(e *entry) {
 	if e.planning || e.delayed() || e.slot.IsZero() {
 		return // it is going to be queued, or has nothing to wait for
 	}
-	l, hasFired := h.timeline(e, h.clock.read()), e.hasFired
+	l := h.timeline(e, h.clock.read())
+	hasFired, hold := e.hasFired, e.hold(l.at)
 	defer h.dispatch()
-	h.reschedule(e, &l, func() { l.resume(hasFired) })
+	h.reschedule(e, &l, func() { l.resume(hasFired, hold) })
 }
 
 // reschedule calls decide, a method of l, without the lock, and applies it.
@@ -81,6 +83,8 @@ func (h *shard) reschedule(e *entry, l *timeline, decide func()) {
 func (h *shard) apply(e *entry, l *timeline, err error) {
 	if !e.paused {
 		h.fire(e, l)
+	} else if e.trigger().isOnceAt(l.toRun) {
+		l.planned = l.toRun // for Resume
 	}
 	if err != nil {
 		h.announce(e.runFor(l.wall(e.slot)), Event{Outcome: Failed, Err: err})
@@ -100,7 +104,7 @@ func (h *shard) fire(e *entry, l *timeline) {
 	x, overlap := e.runFor(l.wall(l.toRun)), e.overlap
 	// A Once has no later chance, and a new job is not to blame for the run of a
 	// removed one. Both wait where others are skipped.
-	if overlap == Skip && e.active > 0 && (e.trigger().IsOnce() || e.life > 0 && !e.hasFired) {
+	if overlap == Skip && e.active > 0 && (e.succeeds() || e.trigger().isOnceAt(x.scheduled)) {
 		overlap = Queue
 	}
 	h.setFired(e, x.scheduled)
@@ -122,6 +126,15 @@ func (h *shard) enqueue(e *entry, l *timeline) {
 	}
 }
 
+// keepForResume takes back the firing of x, which a pause has kept from running,
+// if it is that of a Once.
+func (h *shard) keepForResume(x *run) {
+	if e := x.entry; !x.orphaned() && e.trigger().isOnceAt(x.scheduled) {
+		e.slot = earlier(e.slot, x.scheduled)
+		h.setFired(e, e.slot.Add(-1))
+	}
+}
+
 // dequeue stops e from waiting for a slot.
 func (h *shard) dequeue(e *entry) {
 	if e.queued && e.begun {
@@ -138,7 +151,7 @@ func (h *shard) unlink(e *entry) {
 
 // restartDelay plans the next slot of a fixed delay whose run has just ended.
 func (h *shard) restartDelay(e *entry) {
-	if e.slot.IsZero() || e.planning || h.closed {
+	if e.slot.IsZero() || e.planning || e.queued || h.closed { // if queued, the run was a removed job's
 		return
 	}
 	l := h.timeline(e, h.clock.read())

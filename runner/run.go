@@ -72,6 +72,7 @@ func (h *shard) promote() {
 			h.retire(e)
 		case x.orphaned() || e.paused && !x.manual:
 			h.skip(x, errWithdrawn)
+			h.keepForResume(x)
 			h.retire(e)
 		default:
 			h.running++

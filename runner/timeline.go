@@ -43,29 +43,35 @@ type origin struct {
 	fired     time.Time     // never go back before this
 	hold      time.Duration // what is left of InitialDelay
 	unchanged bool          // the slot that the job was waiting for is of this trigger
+	oldNews   bool          // and lastRun says nothing that was not known when that was planned
 }
 
 // begin plans a job's first slot.
 func (l *timeline) begin(o origin) {
 	earliest := l.now.Add(o.hold)
-	from := l.at.fromWall(l.clock, l.from)
+	awaited, from := l.slot, l.at.fromWall(l.clock, l.from)
+	var first time.Time
 	switch {
 	case l.clock == wallClock:
 		since := o.lastRun
-		if since.IsZero() {
-			since = l.startingAt(earliest, o)
+		if since.IsZero() || o.oldNews {
+			since = later(since, l.startingAt(earliest, o))
 		}
 		l.slot = from
-		l.wait(l.next(later(later(since, o.fired), from.Add(-1))), earliest)
-		return
+		first = l.next(later(later(since, o.fired), from.Add(-1)))
 	case o.unchanged:
+		first = awaited
 	case l.lastRun.IsZero():
-		l.slot = l.bound(later(earliest, from))
+		first = l.bound(later(earliest, from))
 	default:
 		ago := max(l.at.wall.Sub(later(l.lastRun, o.fired)), 0)
-		l.slot = l.bound(later(l.now.Add(-ago).Add(l.period), from))
+		first = l.bound(later(l.now.Add(-ago).Add(l.period), from))
 	}
-	l.wait(l.slot, earliest)
+	if o.hold == 0 && first.Equal(awaited) {
+		earliest = first // or each Replace would count the jitter from its own time
+	}
+	l.slot = first
+	l.wait(first, earliest)
 }
 
 // startingAt returns the time after which a wall-clock job's slots count, when
@@ -79,38 +85,28 @@ func (l *timeline) startingAt(earliest time.Time, o origin) time.Time {
 		first = earlier(first, l.slot) // a Replace must not lose a slot that is due
 	}
 	if !o.unchanged && l.lastRun.IsZero() {
-		first = earlier(first, l.lateOnce(earliest))
+		// A Once that another fire time has followed is taken to have had its run.
+		if at := l.trigger().lastOnce(earliest); !at.IsZero() && !at.Before(l.trigger().Prev(l.now.Add(1).In(l.zone))) {
+			first = earlier(first, at)
+		}
 	}
 	return first.Add(-1)
 }
 
-// lateOnce returns the last slot up to t if it is that of a Once, else zero.
-func (l *timeline) lateOnce(t time.Time) time.Time {
-	if _, ok := l.schedule.(builtin); ok {
-		slot := l.trigger().Prev(t.Add(1).In(l.zone))
-		for _, part := range l.trigger().Parts() {
-			if part.IsOnce() && part.Next(slot.Add(-1)).Equal(slot) {
-				return slot
-			}
-		}
-	}
-	return time.Time{}
-}
-
 // resume plans the first slot after a pause, which only a Once makes up for.
-func (l *timeline) resume(hasFired bool) {
-	slot := l.slot
+func (l *timeline) resume(hasFired bool, hold time.Duration) {
+	slot, earliest := l.slot, l.now.Add(hold)
 	switch {
 	case !slot.Before(l.now):
 	case l.kind == kindDelay, l.clock == monoClock && !hasFired:
-		slot = l.bound(l.now)
+		slot = l.bound(earliest)
 		l.slot = slot
 	default:
-		if slot = l.lateOnce(l.now); slot.IsZero() {
-			slot = l.next(l.now.Add(-1))
+		if slot = l.trigger().lastOnce(earliest).In(l.zone); slot.Before(l.slot) {
+			slot = l.next(earliest.Add(-1))
 		}
 	}
-	l.wait(slot, l.now)
+	l.wait(slot, earliest)
 }
 
 // fire decides what to run now that l.slot is due, and plans the slot after.

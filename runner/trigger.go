@@ -200,6 +200,20 @@ func (t Trigger) IsOnce() bool {
 	return ok
 }
 
+// lastOnce returns the latest fire time up to and including at that comes from
+// a Once, or zero. It calls no code of the user's.
+func (t Trigger) lastOnce(at time.Time) (last time.Time) {
+	for _, part := range t.Parts() {
+		if part.IsOnce() {
+			last = later(last, part.Prev(at.Add(1)))
+		}
+	}
+	return last
+}
+
+// isOnceAt reports whether the fire time at comes from a Once.
+func (t Trigger) isOnceAt(at time.Time) bool { return reached(at, t.lastOnce(at)) }
+
 func (t Trigger) periodOf(k kind) time.Duration {
 	if t.kind != k {
 		return 0
