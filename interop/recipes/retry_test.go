@@ -15,7 +15,8 @@ import (
 )
 
 func retry(ctx context.Context, run func(context.Context) error) error {
-	_, err := backoff.Retry(ctx, func() (struct{}, error) { return struct{}{}, run(ctx) }, backoff.WithMaxTries(5))
+	_, err := backoff.Retry(ctx, func() (struct{}, error) { return struct{}{}, run(ctx) },
+		backoff.WithMaxTries(5), backoff.WithMaxElapsedTime(0)) // by default, it gives up after 15 minutes
 	return err
 }
 
@@ -28,6 +29,7 @@ func TestRetriesAreOneRun(t *testing.T) {
 	}{
 		"recovers":  {runner.Job{Run: inTurn(fail, explode, succeed)}, 3, nil},
 		"gives up":  {runner.Job{Run: fail}, 5, io.EOF},
+		"long job":  {runner.Job{Run: func(context.Context) error { time.Sleep(10 * time.Minute); return io.EOF }}, 5, io.EOF},
 		"permanent": {runner.Job{Run: func(context.Context) error { return backoff.Permanent(io.EOF) }}, 1, io.EOF},
 		"times out": {runner.Job{Run: fail, Timeout: 100 * time.Millisecond}, 1, context.DeadlineExceeded},
 	} {
