@@ -172,18 +172,15 @@ func (s *Scheduler) prepare(ctx context.Context, added []string) error {
 // do calls f in the caller's transaction, or in one of its own if that is nil.
 func (s *Scheduler) do(ctx context.Context, tx pgx.Tx, f func(*batch) error) error {
 	b := s.newBatch()
-	in := func(f func(table.Tx) error) error {
-		if tx == nil {
-			return s.table.Tx(ctx, fullPatience, f)
-		}
-		return f(s.table.In(tx))
+	in, migrate := func(f func(table.Tx) error) error { return s.table.Tx(ctx, fullPatience, f) }, s.table.Migrate
+	if tx != nil {
+		in, migrate = func(f func(table.Tx) error) error { return f(s.table.In(tx)) }, s.table.MigrateApart
 	}
 	var err error
 	if !s.migrated.Load() {
-		// Asking first spares a caller who holds a connection the wait for a second.
 		var ok bool
 		if err = in(func(tx table.Tx) (err error) { ok, err = tx.IsMigrated(ctx); return err }); err == nil && !ok {
-			err = s.table.Migrate(ctx)
+			err = migrate(ctx)
 		}
 		s.migrated.CompareAndSwap(false, err == nil)
 	}

@@ -266,6 +266,18 @@ func TestFaultOfTheDatabaseIsNoSchedulesFault(t *testing.T) {
 	w.wantReports(": the database failed, will retry")
 }
 
+// A Put or an Add may wake the lane at any time during an outage.
+func TestOutageLastsUntilAJobIsEnqueued(t *testing.T) {
+	w := newWorld(t)
+	s := w.replica(nil, coded(t, "a", hourly))
+	w.exec("ALTER TABLE river_job RENAME TO away")
+	w.jump("01:00")
+	for range 2 {
+		_, err := s.bulk.round(t.Context())
+		wantError(t, err, "does not exist")
+	}
+}
+
 func TestRunHoldsAtMostTwoConnections(t *testing.T) {
 	w := newWorld(t)
 	w.reconnect(func(c *pgxpool.Config) { c.MaxConns = 20 })

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/rivertype"
@@ -210,6 +211,43 @@ func TestChangesInTheCallersTransaction(t *testing.T) {
 		if got := column[string](w, "SELECT name FROM cronexpr_schedule"); !slices.Equal(got, []string{want}) {
 			t.Errorf("got schedules %q, want %q", got, want)
 		}
+	}
+}
+
+func TestFirstCallHoldsThePoolsLastConnection(t *testing.T) {
+	w := realWorld(t)
+	w.reconnect(func(c *pgxpool.Config) { c.MaxConns = 1 })
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	s := w.scheduler(nil)
+	must(t, pgx.BeginFunc(ctx, w.pool, func(tx pgx.Tx) error { return s.PutTx(ctx, tx, stored(t, "a", hourly)) }))
+	w.get(s, "a")
+}
+
+// River works in all of them, and a pool behind PgBouncer may need to.
+func TestEveryQueryModeOfPgx(t *testing.T) {
+	for _, mode := range []pgx.QueryExecMode{pgx.QueryExecModeCacheDescribe, pgx.QueryExecModeDescribeExec, pgx.QueryExecModeExec, pgx.QueryExecModeSimpleProtocol} {
+		t.Run(mode.String(), func(t *testing.T) {
+			w := newWorld(t)
+			w.reconnect(func(c *pgxpool.Config) { c.ConnConfig.DefaultQueryExecMode = mode })
+			const name = `it's "$1", \ {NULL}`
+			s := w.replica(nil, coded(t, "added", hourly))
+			for _, trigger := range []string{"-", hourly} {
+				w.put(s, Schedule{name, parse(t, trigger), note{Text: name}, CatchUpAll, 49 * time.Hour, true})
+			}
+			w.pass("02:00", s)
+			w.wantTicks("added", "01:00", "02:00")
+			w.wantTicks(name, "01:00")
+			if got := column[string](w, "SELECT args->>'text' FROM river_job WHERE args ? 'text'"); !slices.Equal(got, []string{name}) {
+				t.Errorf("the job has the arguments %q", got)
+			}
+			if got := w.get(s, name); got.Window != 49*time.Hour || got.LastState != "available" || !got.Next.Equal(at("03:00")) {
+				t.Errorf("got %+v", got)
+			}
+			must(t, s.Pause(t.Context(), name))
+			must(t, s.Delete(t.Context(), name))
+			w.wantReports()
+		})
 	}
 }
 

@@ -65,7 +65,9 @@ func (l *lane) claimAdded(ctx context.Context) (int, error) {
 		}
 	}
 	for _, job := range jobs { // their rows were locked, or the database failed
-		job.wake = l.clock.database.Add(pollPeriod)
+		if err == nil { // or a round with nothing to try would pass for the end of the outage
+			job.wake = l.clock.database.Add(pollPeriod)
+		}
 		l.agenda.push(job)
 	}
 	return len(visits), err

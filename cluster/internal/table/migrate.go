@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+
+	"github.com/jackc/pgx/v5/pgxpool"
 )
 
 // A migration's number is its place in the order of names. Each must leave the
@@ -67,6 +69,19 @@ func (t *Table) Migrate(ctx context.Context) error {
 			"and grant this one SELECT, INSERT, UPDATE and DELETE on the cronexpr_ tables", ErrSchema, err)
 	}
 	return err
+}
+
+// MigrateApart is Migrate on a connection of its own, for a caller who holds one
+// of the pool's: others like it may be holding all the rest.
+func (t *Table) MigrateApart(ctx context.Context) error {
+	config := t.pool.Config()
+	config.MinConns, config.MinIdleConns = 0, 0
+	pool, err := pgxpool.NewWithConfig(ctx, config)
+	if err != nil {
+		return err
+	}
+	defer pool.Close()
+	return (&Table{pool, t.prefix, t.sql}).Migrate(ctx)
 }
 
 // apply runs one migration in River's schema, which need not be the first of

@@ -57,8 +57,8 @@ SELECT $columns FROM $schema.cronexpr_schedule WHERE name >= $1 AND name > $2 OR
 -- name: write
 -- A row that exists is locked, whether or not $1 lets it be overwritten.
 INSERT INTO $schema.cronexpr_schedule AS s ($columns)
-SELECT * FROM unnest($2::text[], $3::text[], $4::timestamptz[], $5::text[], $6::jsonb[], $7::jsonb[], $8::smallint[],
-    $9::interval[], $10::boolean[], $11::bigint[], $12::jsonb[], $13::boolean[], $14::timestamptz[], $15::timestamptz[],
+SELECT * FROM unnest($2::text[], $3::text[], $4::timestamptz[], $5::text[], $6::text[]::jsonb[], $7::text[]::jsonb[], $8::smallint[],
+    $9::interval[], $10::boolean[], $11::bigint[], $12::text[]::jsonb[], $13::boolean[], $14::timestamptz[], $15::timestamptz[],
     $16::timestamptz[], $17::bigint[], $18::bigint[], $19::boolean[], $20::integer[], $21::text[])
 ON CONFLICT (name) DO UPDATE SET ($columns) = ($excluded.columns)
 WHERE $1 AND ($s.columns) IS DISTINCT FROM ($excluded.columns)

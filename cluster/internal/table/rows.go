@@ -108,13 +108,13 @@ func (tx Tx) write(ctx context.Context, overwrite bool, rows []*Row) ([]string, 
 		column(rows, func(r *Row) string { return r.Trigger }),
 		column(rows, func(r *Row) time.Time { return r.Since }),
 		column(rows, func(r *Row) string { return r.Kind }),
-		column(rows, func(r *Row) []byte { return r.Args }),
-		column(rows, func(r *Row) []byte { return r.Options }),
+		column(rows, func(r *Row) pgtype.Text { return text(r.Args) }),
+		column(rows, func(r *Row) pgtype.Text { return text(r.Options) }),
 		column(rows, func(r *Row) int16 { return r.CatchUp }),
 		column(rows, func(r *Row) time.Duration { return r.Window }),
 		column(rows, func(r *Row) bool { return r.SkipIfUnfinished }),
 		column(rows, func(r *Row) int64 { return r.AddedBy }),
-		column(rows, func(r *Row) []byte { return r.Records }),
+		column(rows, func(r *Row) pgtype.Text { return text(r.Records) }),
 	}, progress(rows)...)...)
 	return pgx.CollectRows(written, pgx.RowTo[string])
 }
@@ -132,9 +132,9 @@ func (tx Tx) Advance(ctx context.Context, rows []*Row) error {
 func progress(rows []*Row) []any {
 	return []any{
 		column(rows, func(r *Row) bool { return r.Paused }),
-		column(rows, func(r *Row) nullTime { return nullTime(r.Next) }),
-		column(rows, func(r *Row) nullTime { return nullTime(r.Due) }),
-		column(rows, func(r *Row) nullTime { return nullTime(r.Last) }),
+		column(rows, func(r *Row) pgtype.Timestamptz { return instant(r.Next) }),
+		column(rows, func(r *Row) pgtype.Timestamptz { return instant(r.Due) }),
+		column(rows, func(r *Row) pgtype.Timestamptz { return instant(r.Last) }),
 		column(rows, func(r *Row) int64 { return r.LastJob }),
 		column(rows, func(r *Row) int64 { return r.Skipped }),
 		column(rows, func(r *Row) bool { return r.Alone }),
@@ -143,6 +143,12 @@ func progress(rows []*Row) []any {
 	}
 }
 
+func text(b []byte) pgtype.Text { return pgtype.Text{String: string(b), Valid: b != nil} }
+
+func instant(t time.Time) pgtype.Timestamptz { return pgtype.Timestamptz{Time: t, Valid: !t.IsZero()} }
+
+// column must be given a type that pgx can encode without asking the server,
+// which it does not do in the modes that a pool behind PgBouncer may have.
 func column[T any](rows []*Row, field func(*Row) T) pgtype.FlatArray[T] {
 	values := make([]T, len(rows))
 	for i, r := range rows {
