@@ -112,11 +112,7 @@ func (b *batch) steps(ctx context.Context, entries []entry, limit int) (steps []
 	}
 	steps, requests = make([]step, 0, len(entries)), make([]request, 0, len(entries))
 	for _, e := range entries {
-		policy := plan.Policy{CatchUp: plan.CatchUp(e.CatchUp), Window: e.Window, Owed: b.Now}
-		if e.job != nil {
-			policy.Owed = e.job.since
-		}
-		series := e.series()
+		series, policy := e.series(), b.policy(e)
 		due := series.Due(series.Nearest(e.Next, e.Last), policy, b.Moment, max(1, limit/len(entries)))
 		s := step{entry: e, ticks: due.Ticks, next: due.Next, expired: due.Expired}
 		if e.SkipIfUnfinished && len(s.ticks) > 0 {
@@ -160,7 +156,7 @@ func (b *batch) take(steps []step, jobs []int64) {
 		s.setNext(s.next, b.Now)
 		if span := s.expired; !span.First.IsZero() && s.Failures == 0 { // a failing schedule has been reported
 			b.reports = append(b.reports, report{s.Name, fmt.Errorf("gave up on the ticks from %s to %s: they are older than the Window of %v",
-				span.First.Format(time.RFC3339Nano), span.Last.Format(time.RFC3339Nano), s.Window)})
+				span.First.Format(time.RFC3339Nano), span.Last.Format(time.RFC3339Nano), b.policy(s.entry).Window)})
 		}
 	}
 }

@@ -163,6 +163,26 @@ func TestFaultyArgsAreRetriedUntilTheNextTick(t *testing.T) {
 	w.wantReports("boom")
 }
 
+func TestFaultyArgsLoseNoTickUnderCatchUpAll(t *testing.T) {
+	w := newWorld(t)
+	var broken atomic.Bool
+	job := coded(t, "bad", hourly)
+	job.CatchUp, job.Args = CatchUpAll, func(k Tick) river.JobArgs {
+		if broken.Load() {
+			panic("boom")
+		}
+		return note{Tick: k}
+	}
+	s := w.replica(nil, job)
+	broken.Store(true)
+	w.pass("01:00", s)
+	w.pass("03:00", s)
+	broken.Store(false)
+	w.pass("03:01", s)
+	w.wantTicks("bad", "01:00", "02:00", "03:00")
+	w.wantReports("boom")
+}
+
 func TestStopFinishesTheBatchInHand(t *testing.T) {
 	w := newWorld(t)
 	ctx, stop := context.WithCancel(t.Context())

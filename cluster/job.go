@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -27,22 +28,39 @@ type Job struct {
 	// Add calls Args to check it, and a tick may take more than one call.
 	Args func(Tick) river.JobArgs
 
-	// Window is as in a Schedule, but the default is 12 hours, or half of River's
-	// shortest retention period if that is less.
+	// Window is as in a Schedule. For 30 days after an upgrade from the release
+	// that had no table, the default is that release's: 12 hours, or half of
+	// River's shortest retention period if that is less.
 	Window time.Duration
 
 	// CatchUp is as in a Schedule, but under the default a replica owes every
-	// tick that comes while it runs, however long the database is down.
+	// tick that comes while it runs, for 12 hours or else for the Window.
 	CatchUp CatchUp
 
 	// SkipIfUnfinished is as in a Schedule.
 	SkipIfUnfinished bool
 }
 
-// defaultWindow keeps to ticks whose jobs River would still have. Replicas of the
-// first release leave no other trace of theirs, and may outlive a newer one.
-func (s *Scheduler) defaultWindow() time.Duration {
-	return max(min(12*time.Hour, s.retention/2), time.Second)
+// owedFor bounds the backlog of a Job that has no Window.
+const owedFor = 12 * time.Hour
+
+// policy returns the rules for an entry's ticks at the batch's moment.
+func (b *batch) policy(e entry) plan.Policy {
+	p := plan.Policy{CatchUp: plan.CatchUp(e.CatchUp), Window: e.Window, Owed: b.Now}
+	if e.job == nil {
+		return p
+	}
+	// A replica of the first release may outlive newer ones, and only River's
+	// jobs show which ticks it has enqueued. So keep to those that River still has.
+	if p.Window == 0 && slices.ContainsFunc(b.replicas, func(r table.Replica) bool { return r.ID == table.FirstRelease }) {
+		p.Window = max(min(owedFor, b.retention/2), time.Second)
+	}
+	if oldest := b.Now.Add(-owedFor); p.Window > 0 || e.job.since.After(oldest) {
+		p.Owed = e.job.since
+	} else if first := orNever(e.series().After(oldest)); first.Before(b.Now) {
+		p.Owed = first
+	}
+	return p
 }
 
 // Add adds a job, before or during Run. It does not use the database. It fails
@@ -88,7 +106,7 @@ type standing struct {
 }
 
 func (s *Scheduler) newAdded(job Job) (*added, error) {
-	d, err := Schedule{job.Name, job.Trigger, nil, job.CatchUp, cmp.Or(job.Window, s.defaultWindow()), job.SkipIfUnfinished}.define()
+	d, err := Schedule{job.Name, job.Trigger, nil, job.CatchUp, job.Window, job.SkipIfUnfinished}.define()
 	if err != nil {
 		return nil, err
 	}

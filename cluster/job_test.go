@@ -21,7 +21,7 @@ func TestJobAfterEveryReplicaWasDown(t *testing.T) {
 		"inside the window":  {hourly, hourly, time.Minute, "05:00:59", []string{"05:00"}},
 		"outside the window": {hourly, hourly, time.Minute, "05:01", nil},
 		"weekly":             {weekly, weekly, 0, "01-16 11:00", []string{"01-16 00:00"}},
-		"weekly, too late":   {weekly, weekly, 0, "01-16 13:00", nil},
+		"weekly, days late":  {weekly, weekly, 0, "01-19 13:00", []string{"01-16 00:00"}},
 		"for months":         {hourly, hourly, 0, "06-01 05:30", []string{"06-01 05:00"}},
 		"anchor respelled":   {anchored, "@every 1h30m from 2000-01-01T08:00:00+09:00", 0, "04:00", []string{"03:30"}},
 		"schedule changed":   {hourly, "CRON_TZ=UTC 15 * * * *", 0, "05:30", nil},
@@ -50,13 +50,43 @@ func TestRunningReplicaOwesEveryTickOfAJobWithinItsWindow(t *testing.T) {
 	w.wantReports("a: gave up on the ticks from 2000-01-01T01:00:00Z to 2000-01-01T02:00:00Z")
 }
 
-func TestDefaultWindowOfAJobIsWithinRiversRetention(t *testing.T) {
+func TestBacklogOfAJobWithNoWindowIsBounded(t *testing.T) {
 	w := newWorld(t)
-	w.replica(nil, coded(t, "a", hourly))
-	w.jump("01:40") // the first release may have given 01:00 a job that is gone by now
-	w.replica(&river.Config{CompletedJobRetentionPeriod: 30 * time.Minute}, coded(t, "a", hourly))
+	w.pass("06-01 01:00", w.replica(nil, coded(t, "a", "CRON_TZ=UTC 0 */6 * * *"), coded(t, "weekly", "CRON_TZ=UTC @weekly")))
+	w.wantTicks("a", "05-31 18:00", "06-01 00:00")
+	w.wantTicks("weekly", "05-28 00:00")
+}
+
+func TestJobKeepsWithinRiversRetentionBesideTheFirstRelease(t *testing.T) {
+	w := newWorld(t)
+	restart := func(now string) {
+		w.jump(now)
+		w.replica(&river.Config{CompletedJobRetentionPeriod: 30 * time.Minute}, coded(t, "a", hourly))
+	}
+	w.record("a", "CRON_TZ=UTC 0 * * * *", "00:05")
+	restart("00:10")
+	restart("01:40") // the first release may have given 01:00 a job that is gone by now
+	restart("01-30 01:40")
 	w.wantTicks("a")
-	w.wantReports("older than the Window of 15m")
+	restart("02-01 01:40")
+	w.wantTicks("a", "02-01 01:00")
+
+	w.record("a", "CRON_TZ=UTC 0 * * * *", "02-01 01:50") // after a rollback
+	restart("02-01 02:40")
+	w.wantTicks("a", "02-01 01:00")
+	w.wantReports(slices.Repeat([]string{"older than the Window of 15m"}, 3)...)
+}
+
+func TestOnceInTheCodeRunsHoweverLateAndNeverAgain(t *testing.T) {
+	w := newWorld(t)
+	job := coded(t, "a", "@once 1999-12-01T00:00:00Z")
+	w.replica(nil, job)
+	w.wantTicks("a", "1999-12-01 00:00")
+	w.clean()
+	w.jump("06-01 00:00")
+	w.replica(nil) // another program, which forgets the rows that nobody seems to want
+	w.replica(nil, job)
+	w.wantTicks("a")
 }
 
 func TestJobAddedDuringRunCatchesUp(t *testing.T) {

@@ -234,7 +234,7 @@ func (l *lane) blame(b *batch, s step, tick time.Time, err error) {
 	switch {
 	case !tick.Equal(s.ticks[0]) || !l.isAlone && errors.Is(err, guard.ErrStalled):
 		s.Alone = true // where it will be tried tick by tick, and given more time
-	case errors.Is(err, errBadArgs):
+	case errors.Is(err, errBadArgs) && CatchUp(s.CatchUp) != CatchUpAll:
 		b.fail(s.entry, fmt.Errorf("%s: will retry until the next is due: %w", name, err))
 		if next := orNever(s.series().After(tick)); !next.After(b.Now) {
 			s.setNext(next, b.Now)

@@ -89,6 +89,12 @@ func TestRoleThatMayNotCreateTables(t *testing.T) {
 	app.wantReports()
 }
 
+// record does as a replica of the first release did at its start.
+func (w *world) record(name, trigger, since string) {
+	w.exec(`INSERT INTO river_job (kind, queue, state, args) VALUES ('cronexpr_schedule', 'cronexpr_schedule', 'pending',
+		jsonb_build_object('cron_name', $1::text, 'cron_schedule', $2::text, 'cron_since', $3::text))`, name, trigger, at(since).Format(time.RFC3339))
+}
+
 func TestRecordsOfTheFirstRelease(t *testing.T) {
 	const rate = "@every 1h30m0s from 1999-12-31T23:00:00Z"
 	const onTheHour, atHalfPast = "CRON_TZ=UTC 0 * * * *", "CRON_TZ=UTC 30 * * * *"
@@ -111,8 +117,7 @@ func TestRecordsOfTheFirstRelease(t *testing.T) {
 			w.jump("05:20")
 			for _, name := range []string{"added", "stored", "retired"} {
 				for _, trigger := range test.records {
-					w.exec(`INSERT INTO river_job (kind, queue, state, args) VALUES ('cronexpr_schedule', 'cronexpr_schedule', 'pending',
-						jsonb_build_object('cron_name', $1::text, 'cron_schedule', $2::text, 'cron_since', $3::text))`, name, trigger, at(test.since).Format(time.RFC3339))
+					w.record(name, trigger, test.since)
 				}
 			}
 			config := &river.Config{CancelledJobRetentionPeriod: test.retention, DiscardedJobRetentionPeriod: -1}

@@ -99,8 +99,8 @@ func isText(s string) bool { return utf8.ValidString(s) && !strings.ContainsRune
 //
 // A schedule whose Trigger is [runner.Trigger.Equal] to the stored one keeps its
 // place, so a program can Put its schedules at every start. A changed Trigger
-// counts from now, and what the old one still owes is enqueued first. A paused
-// schedule stays paused.
+// counts from now, and what the old one still owes is enqueued first, unless the
+// schedule is failing. A paused schedule stays paused.
 func (s *Scheduler) Put(ctx context.Context, schedules ...Schedule) error {
 	defer s.bulk.nudge()
 	return s.put(ctx, nil, schedules)

@@ -61,7 +61,7 @@ func (t *Table) Migrate(ctx context.Context) error {
 				return fmt.Errorf("migration %d: %w", version+1, err)
 			}
 		}
-		_, err = tx.Exec(ctx, t.sql["take_records"], MaxName)
+		_, err = tx.Exec(ctx, t.sql["take_records"], MaxName, FirstRelease)
 		return err
 	})
 	if Class(err) == "42" { // syntax error or access rule violation

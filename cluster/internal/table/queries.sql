@@ -80,13 +80,15 @@ SELECT id, state::text FROM $schema.river_job WHERE id = ANY($1);
 
 -- name: forget_replicas
 DELETE FROM $schema.cronexpr_replica WHERE id IN (
-    SELECT id FROM $schema.cronexpr_replica WHERE seen_at < now() - interval '1 hour' FOR UPDATE SKIP LOCKED);
+    SELECT id FROM $schema.cronexpr_replica
+    WHERE seen_at < now() - CASE id WHEN $1 THEN interval '30 days' ELSE interval '1 hour' END FOR UPDATE SKIP LOCKED);
 
 -- name: forget_jobs
+-- Only its row keeps a Once from running again.
 DELETE FROM $schema.cronexpr_schedule WHERE name IN (
     SELECT name FROM $schema.cronexpr_schedule
     WHERE args IS NULL AND NOT paused AND coalesce(next_at, since) < now() - greatest(interval '30 days', catch_up_window)
-        AND name NOT IN (SELECT unnest($1::text[]))
+        AND trigger NOT LIKE '%@once%' AND name NOT IN (SELECT unnest($1::text[]))
     FOR UPDATE SKIP LOCKED);
 
 -- name: probe
@@ -104,6 +106,9 @@ SELECT coalesce(max(version), 0) FROM $schema.cronexpr_migration;
 WITH record AS (
     DELETE FROM $schema.river_job WHERE kind = 'cronexpr_schedule' AND state = 'pending'
     RETURNING id, args->>'cron_name' AS name, args->>'cron_schedule' AS trigger, args->'cron_since' AS since
+), sighting AS (
+    INSERT INTO $schema.cronexpr_replica (id, started_at, seen_at) SELECT $2::bigint, now(), now() WHERE EXISTS (SELECT FROM record)
+    ON CONFLICT (id) DO UPDATE SET started_at = excluded.started_at, seen_at = excluded.seen_at
 )
 INSERT INTO $schema.cronexpr_schedule AS s (name, trigger, records)
 SELECT name, (array_agg(trigger ORDER BY id DESC))[1], jsonb_object_agg(trigger, since)

@@ -47,6 +47,10 @@ type Replica struct {
 	Started, Seen time.Time
 }
 
+// FirstRelease is the ID of a Replica that stands for all of the first release's.
+// They leave a trace only when they start, so it is kept for 30 days from the last.
+const FirstRelease int64 = -1
+
 // Beat notes that a replica is running. Its transaction must do nothing else
 // that has to survive a crash.
 func (tx Tx) Beat(ctx context.Context, id int64, started time.Time) error {
@@ -63,7 +67,7 @@ func (tx Tx) Replicas(ctx context.Context) ([]Replica, error) {
 // Forget deletes replicas that stopped long ago, and the rows of added jobs
 // that no program seems to have any more, except for those named.
 func (tx Tx) Forget(ctx context.Context, keep []string) error {
-	if _, err := tx.Exec(ctx, tx.table.sql["forget_replicas"]); err != nil {
+	if _, err := tx.Exec(ctx, tx.table.sql["forget_replicas"], FirstRelease); err != nil {
 		return err
 	}
 	_, err := tx.Exec(ctx, tx.table.sql["forget_jobs"], keep)

@@ -31,6 +31,7 @@ CREATE INDEX cronexpr_schedule_due ON cronexpr_schedule (alone, due_at) WHERE ar
 CREATE INDEX cronexpr_schedule_added ON cronexpr_schedule (since) WHERE args IS NULL;
 
 -- One row for each call of Run. It tells a tick that was missed from one that is late.
+-- The row with the id -1 says when the first release's records were last found.
 CREATE TABLE cronexpr_replica (
     id         bigint PRIMARY KEY,
     started_at timestamptz NOT NULL,
