@@ -1,6 +1,7 @@
 package httpsched
 
 import (
+	"context"
 	"fmt"
 	"log/slog"
 	"math"
@@ -40,6 +41,8 @@ var (
 type firing struct {
 	*entry
 	series string
+	wanted context.Context // ends with the series, or when no more runs may start
+	own    lane
 	due    time.Time
 }
 
@@ -69,11 +72,16 @@ func (f firing) update(change func()) bool {
 // A run that cannot be written down waits, as a restart would repeat it.
 func (s *scheduler) fire(f firing) {
 	f.update(func() { f.waiting = true })
-	for tries := 0; s.open.Err() == nil; tries++ {
+	for tries := 0; f.wanted.Err() == nil; tries++ {
+		in := s.pool.enter(f.wanted, f.own, f.origin())
+		if in == nil {
+			return
+		}
 		begun, err := s.awaitTurn(f)
 		if begun != nil {
-			err = s.send(f, begun)
+			err = s.send(f, in, begun)
 		} else {
+			in.leave()
 			s.record(f, nil)
 		}
 		if err == nil {
@@ -84,7 +92,7 @@ func (s *scheduler) fire(f firing) {
 		}
 		select {
 		case <-time.After(retryPause):
-		case <-s.open.Done():
+		case <-f.wanted.Done():
 		}
 	}
 }
@@ -93,12 +101,12 @@ func (s *scheduler) fire(f firing) {
 // place in the pool taken; or nil, with no place.
 func (s *scheduler) awaitTurn(f firing) (*progress, error) {
 	begun, err := s.intend(f)
-	if begun == nil || s.pool.await(s.open, patience) {
+	if begun == nil || s.pool.await(f.wanted, patience) {
 		return begun, err
 	}
 	// A power cut loses every run that is intended, so none stays so for long.
 	s.record(f, nil)
-	if !s.pool.await(s.open, math.MaxInt64) {
+	if !s.pool.await(f.wanted, math.MaxInt64) {
 		return nil, nil
 	}
 	if begun, err = s.intend(f); begun == nil {
@@ -121,9 +129,9 @@ func (s *scheduler) intend(f firing) (begun *progress, err error) {
 	return begun, nil
 }
 
-// send makes and records the run of f, and sees that its place is given up. It
-// fails, with nothing sent, if the disk does.
-func (s *scheduler) send(f firing, begun *progress) (err error) {
+// send makes and records the run of f, and sees that its lane and place are given
+// up. It fails, with nothing sent, if the disk does.
+func (s *scheduler) send(f firing, in lane, begun *progress) (err error) {
 	f.mu.Lock()
 	request, stuck := f.Request, f.stuck
 	f.mu.Unlock()
@@ -142,14 +150,16 @@ func (s *scheduler) send(f firing, begun *progress) (err error) {
 	switch {
 	case stuck.Load() >= maxStuck:
 		s.pool.leave()
+		in.leave()
 		s.record(f, replay.Begin().End(nil, tooManyStuck))
 	case isJob:
 		// The pool is called directly: App need not mount it, and a replay that
 		// came back through ServeHTTP would be refused.
-		s.record(f, s.pool.startFor(f.id, call))
+		s.record(f, s.pool.startFor(f.id, in, call))
 	default:
 		s.record(f, s.pool.app.Send(call))
 		s.pool.leave() // only now, so that a kill leaves no more in doubt than there are places
+		in.leave()
 	}
 	return err
 }

@@ -14,8 +14,13 @@ import (
 	"github.com/cronexpr/cronexpr/httpsched/internal/replay"
 )
 
-// maxHistory is how many finished jobs are remembered.
-const maxHistory = 1000
+const (
+	// maxHistory is how many finished jobs are remembered.
+	maxHistory = 1000
+
+	// standstill is how long the same runs may hold every place before that is logged.
+	standstill = 10 * time.Second
+)
 
 // A job is a request that runs once, in the background.
 type job struct {
@@ -38,10 +43,12 @@ func (j job) current() (job, bool) { return j, true }
 // A run gives up its place at its timeout, or a few handlers that never return
 // would stop every schedule. Those are counted and bounded apart.
 type pool struct {
-	app    *replay.Player
-	places chan struct{} // holds a token for each run; senders queue in order
-	stuck  atomic.Int32  // handlers of the jobs that callers started
-	going  sync.WaitGroup
+	app      *replay.Player
+	places   chan struct{} // holds a token for each run; senders queue in order
+	overlaps lane          // for the runs whose schedule has a job going
+	filled   *time.Timer   // set whenever the last place is taken
+	stuck    atomic.Int32  // handlers of the jobs that callers started
+	going    sync.WaitGroup
 
 	mu       sync.Mutex
 	jobs     map[string]*job
@@ -50,13 +57,50 @@ type pool struct {
 }
 
 func newPool(app *replay.Player, size int) *pool {
-	return &pool{app: app, places: make(chan struct{}, size), jobs: map[string]*job{}}
+	p := &pool{app: app, places: make(chan struct{}, size), overlaps: make(lane, size-size/4), jobs: map[string]*job{}}
+	p.filled = time.AfterFunc(standstill, func() {
+		if len(p.places) == size {
+			slog.Warn("httpsched: every place is taken and no run is ending, so due runs wait and jobs are refused",
+				"MaxJobs", size, "for", standstill)
+		}
+	})
+	return p
 }
+
+// A lane holds a token for each run that is in it, from before the run asks for a
+// place until it gives that up. Each schedule has a lane for one run. Jobs that
+// overlap it share another, which is narrower than the pool: else one frequent
+// schedule whose jobs hang would soon have every place.
+type lane chan struct{}
+
+// enter returns the lane that a run has entered, which is its own if that is free.
+// It returns nil if ctx ends first.
+func (p *pool) enter(ctx context.Context, own lane, origin string) lane {
+	for _, l := range []lane{own, p.overlaps} {
+		select {
+		case l <- struct{}{}:
+			return l
+		default:
+		}
+	}
+	slog.Warn("httpsched: too many jobs overlap earlier ones, so a run waits", "replay", origin, "limit", cap(p.overlaps))
+	select {
+	case own <- struct{}{}:
+		return own
+	case p.overlaps <- struct{}{}:
+		return p.overlaps
+	case <-ctx.Done():
+		return nil
+	}
+}
+
+func (l lane) leave() { <-l }
 
 // take takes a place if one is free.
 func (p *pool) take() bool {
 	select {
 	case p.places <- struct{}{}:
+		p.watch()
 		return true
 	default:
 		return false
@@ -70,11 +114,20 @@ func (p *pool) await(ctx context.Context, limit time.Duration) bool {
 	}
 	select {
 	case p.places <- struct{}{}:
+		p.watch()
 		return true
 	case <-ctx.Done():
 	case <-time.After(limit):
 	}
 	return false
+}
+
+// watch follows the taking of a place. The pool looks for a standstill itself, as
+// the runs that it holds up may be in the runner's queue.
+func (p *pool) watch() {
+	if len(p.places) == cap(p.places) {
+		p.filled.Reset(standstill)
+	}
 }
 
 func (p *pool) leave() { <-p.places }
@@ -91,16 +144,16 @@ func (p *pool) start(q replay.Request) (job, error) {
 	return p.launch("", call, func(bool) {}), nil
 }
 
-// startFor begins a schedule's job, in a place already taken. It returns the
-// schedule's run once the job has been sent or has failed, and else nil.
-func (p *pool) startFor(schedule string, call replay.Call) *replay.Run {
+// startFor begins a schedule's job, in a lane and a place already taken. It returns
+// the schedule's run once the job has been sent or has failed, and else nil.
+func (p *pool) startFor(schedule string, in lane, call replay.Call) *replay.Run {
 	run, settled, enter := replay.Begin(), make(chan bool, 2), call.Enter
 	call.Enter = func() bool {
 		entered := enter()
 		settled <- entered
 		return entered
 	}
-	j := p.launch(schedule, call, func(ran bool) { settled <- ran })
+	j := p.launch(schedule, call, func(ran bool) { in.leave(); settled <- ran })
 	if !<-settled {
 		return nil
 	}
@@ -173,4 +226,7 @@ func (p *pool) list() []job {
 }
 
 // wait returns when every job has its outcome. No job may start meanwhile.
-func (p *pool) wait() { p.going.Wait() }
+func (p *pool) wait() {
+	p.going.Wait()
+	p.filled.Stop()
+}

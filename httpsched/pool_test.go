@@ -3,6 +3,7 @@ package httpsched
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -100,6 +101,67 @@ func TestRunsThatAreDueTogetherWaitTheirTurnUnderOneBound(t *testing.T) {
 		for _, v := range g.list() {
 			equal(t, "status and outcome", v.Status+" "+*v.Outcome, "idle completed")
 		}
+	})
+}
+
+func TestAStandstillIsLoggedOnce(t *testing.T) {
+	const message = "every place is taken"
+	for _, target := range []string{"/x", "/jobs/run/x"} {
+		synctest.Test(t, func(t *testing.T) {
+			log := captureLog(t)
+			g := newRig(t, Config{App: sleeper(time.Hour)})
+			for i := range 65 {
+				g.must(201, "POST", fmt.Sprint("/schedules/schedule/", numberedID(i), "/0001/86400", target), "")
+			}
+			pass(time.Minute + standstill)
+			equal(t, "lines at first", strings.Count(log.String(), message), 1)
+			pass(time.Hour)
+			equal(t, "lines in all", strings.Count(log.String(), message), 1)
+			equal(t, "replays", len(g.take()), 65)
+		})
+	}
+}
+
+func TestACrowdThatMovesIsNoStandstill(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		log := captureLog(t)
+		g := newRig(t, Config{App: sleeper(standstill - time.Second), MaxJobs: 2})
+		for i := range 10 {
+			g.must(201, "POST", fmt.Sprint("/schedules/schedule/", numberedID(i), "/0001/86400/x"), "")
+		}
+		pass(time.Hour)
+		equal(t, "replays", len(g.take()), 10)
+		equal(t, "log", log.String(), "")
+	})
+}
+
+func TestAFrequentScheduleWhoseJobsHangLeavesRoomForOthers(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		log, mux := captureLog(t), http.NewServeMux()
+		mux.Handle("/hang", sleeper(time.Hour))
+		mux.Handle("/slow", sleeper(90*time.Second))
+		g := newRig(t, Config{App: mux})
+		g.must(201, "POST", postA+"/1/jobs/run/hang", "")
+		pass(2 * time.Minute)
+		equal(t, "hung jobs", len(g.take()), 1+48)
+		equal(t, "status", g.a().Status, "waiting")
+		contains(t, log.String(), "too many jobs overlap", idA)
+
+		g.must(202, "POST", "/jobs/run/caller", "")
+		g.expect("00:02:00 POST /caller")
+		// Its second job may not overlap, and goes as soon as the first has ended.
+		g.must(201, "POST", postB+"/60/jobs/run/slow", "")
+		pass(100 * time.Second)
+		g.expect("00:02:00 POST /slow", "00:03:30 POST /slow")
+		g.must(200, "DELETE", putB, "")
+
+		g.must(200, "POST", postA+"/3600/mended", "")
+		g.expect("00:03:40 POST /mended")
+
+		pass(10 * time.Minute) // the hung jobs time out, and leave the lane
+		g.must(200, "POST", postA+"/1/jobs/run/hang", "")
+		pass(2 * time.Minute)
+		equal(t, "hung jobs again", len(g.take()), 1+48)
 	})
 }
 

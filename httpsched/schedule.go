@@ -77,6 +77,7 @@ type entry struct {
 	going   bool          // a run has been sent, perhaps of what this schedule replaced
 	stuck   *atomic.Int32 // the handlers of this request that have outlasted their timeout
 	earlier int64         // Skipped, less what this process's runner has counted
+	retire  func()        // ends the wait of a run of this series
 }
 
 // A snapshot is a schedule and what it is doing.

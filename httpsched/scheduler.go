@@ -97,16 +97,24 @@ func (s *scheduler) newEntry(id string) *entry {
 // still going under the same id.
 func (s *scheduler) install(e *entry) error {
 	e.earlier = e.Skipped
-	series := e.Series
+	wanted, retire := context.WithCancel(s.open)
+	e.retire = retire
+	series, own := e.Series, make(lane, 1)
 	return s.runner.Add(runner.Job{
 		Name:    e.id,
 		Trigger: e.trigger(e.Run == nil),
 		LastRun: e.Through,
 		Run: func(ctx context.Context) error {
-			s.fire(firing{e, series, runner.ScheduledAt(ctx)})
+			s.fire(firing{e, series, wanted, own, runner.ScheduledAt(ctx)})
 			return nil
 		},
 	})
+}
+
+// uninstall takes e from the runner. A run that has not been sent is dropped.
+func (s *scheduler) uninstall(e *entry) error {
+	e.retire()
+	return s.runner.Remove(e.id)
 }
 
 // put creates or replaces a schedule. It asks allow first, with nil if there is
@@ -140,7 +148,9 @@ func (s *scheduler) put(c schedule, allow func(*schedule) error) (_ snapshot, cr
 	}
 	e.schedule = c
 	if !continues {
-		_ = s.runner.Remove(c.ID) // a new one is not there
+		if !created {
+			_ = s.uninstall(e) // install fails too if this does
+		}
 		e.waiting = false
 		err = s.install(e)
 	}
@@ -166,7 +176,7 @@ func (s *scheduler) remove(id string, allow func(*schedule) error) (snapshot, er
 	last := e.snapshot()
 	last.next = time.Time{}
 	defer s.drop(e) // only then may the id be added again
-	return last, s.runner.Remove(id)
+	return last, s.uninstall(e)
 }
 
 func errNoSchedule(id string) error {
