@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"regexp"
 	"strings"
 )
 
@@ -22,6 +23,9 @@ var (
 	errNotModified  = &statusError{http.StatusNotModified, ""}
 	errPrecondition = &statusError{http.StatusPreconditionFailed, "If-Match or If-None-Match does not hold, so nothing was done"}
 )
+
+// listedTag matches one member of a list of tags. A comma in quotes is part of it.
+var listedTag = regexp.MustCompile(`(?:W/)?"[^"]*"|[^\s,]+`)
 
 // definitionTag returns the first part of c's tag, or missing if c is nil.
 func definitionTag(c *schedule) string {
@@ -50,8 +54,8 @@ func (c call) allowsChange(old *schedule) error {
 func (c call) precondition(tag string) error {
 	reads := c.r.Method == http.MethodGet || c.r.Method == http.MethodHead
 	matches := func(values []string, weakly bool) bool {
-		for given := range strings.SplitSeq(strings.Join(values, ","), ",") { // no tag of ours has a comma
-			if given = strings.TrimSpace(given); given == "*" {
+		for _, given := range listedTag.FindAllString(strings.Join(values, ","), -1) {
+			if given == "*" {
 				return tag != missing
 			}
 			if weakly {

@@ -23,7 +23,7 @@ func TestAGuardedWriteOverwritesNothing(t *testing.T) {
 			current := tag()
 			g.restart(time.Hour) // neither runs nor a restart spoil a tag for writing
 
-			for _, value := range []string{stale, "W/" + current, `"*"`, `""`, ""} {
+			for _, value := range []string{stale, "W/" + current, `"*"`, `"x,*,y"`, `""`, ""} {
 				try(412, "If-Match", value)
 			}
 			for _, value := range []string{"*", current, stale + ", W/" + current} {

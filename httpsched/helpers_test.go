@@ -295,9 +295,26 @@ func files(t testing.TB, dir string) map[string]string {
 	return content
 }
 
-// captureLog collects the log, to be read once the Service is at rest.
-func captureLog(t testing.TB) *bytes.Buffer {
-	log, before := new(bytes.Buffer), slog.Default()
+// A logBuffer may be read while the Service is running.
+type logBuffer struct {
+	mu   sync.Mutex
+	text bytes.Buffer
+}
+
+func (b *logBuffer) Write(p []byte) (int, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.text.Write(p)
+}
+
+func (b *logBuffer) String() string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.text.String()
+}
+
+func captureLog(t testing.TB) *logBuffer {
+	log, before := new(logBuffer), slog.Default()
 	slog.SetDefault(slog.New(slog.NewTextHandler(log, nil)))
 	t.Cleanup(func() { slog.SetDefault(before) })
 	return log
