@@ -140,18 +140,24 @@ func TestFaultyArgsHoldUpNoLaterTick(t *testing.T) {
 	w.wantReports("bad: tick 2000-01-01T02:00:00Z: will retry until the next is due: bad Args: panic: boom", "bad: tick 2000-01-01T05:00:00Z")
 }
 
-func TestFaultyArgsAreRetriedUntilTheNextTick(t *testing.T) {
-	w := newWorld(t)
-	var broken atomic.Bool
-	job := coded(t, "bad", hourly)
-	job.Args = func(k Tick) river.JobArgs {
+// withBrokenArgs starts a replica whose hourly job "bad" panics while broken is true.
+func (w *world) withBrokenArgs(catchUp CatchUp) (s *Scheduler, broken *atomic.Bool) {
+	broken = new(atomic.Bool)
+	job := coded(w.T, "bad", hourly)
+	job.CatchUp, job.Args = catchUp, func(k Tick) river.JobArgs {
 		if broken.Load() {
 			panic("boom")
 		}
 		return note{Tick: k}
 	}
-	s := w.replica(nil, job)
+	s = w.replica(nil, job)
 	broken.Store(true)
+	return s, broken
+}
+
+func TestFaultyArgsAreRetriedUntilTheNextTick(t *testing.T) {
+	w := newWorld(t)
+	s, broken := w.withBrokenArgs(CatchUpLatest)
 	w.pass("01:00", s)
 	w.pass("01:59:59.9", s)
 	if due := column[time.Time](w, "SELECT due_at FROM cronexpr_schedule")[0]; !due.Equal(at("02:00")) {
@@ -165,16 +171,7 @@ func TestFaultyArgsAreRetriedUntilTheNextTick(t *testing.T) {
 
 func TestFaultyArgsLoseNoTickUnderCatchUpAll(t *testing.T) {
 	w := newWorld(t)
-	var broken atomic.Bool
-	job := coded(t, "bad", hourly)
-	job.CatchUp, job.Args = CatchUpAll, func(k Tick) river.JobArgs {
-		if broken.Load() {
-			panic("boom")
-		}
-		return note{Tick: k}
-	}
-	s := w.replica(nil, job)
-	broken.Store(true)
+	s, broken := w.withBrokenArgs(CatchUpAll)
 	w.pass("01:00", s)
 	w.pass("03:00", s)
 	broken.Store(false)
