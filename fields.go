@@ -115,11 +115,11 @@ func (b *builder) addPlain(f syntax.Field, toks []syntax.Token) syntax.Field {
 			if f >= syntax.Weekday || n >= uint(f.Size()) {
 				break
 			}
-			if set |= 1 << (n & 63); next == syntax.Comma && toks[1].Value == 0 {
+			if set |= 1 << n; next == syntax.Comma && toks[1].Value == 0 {
 				continue
 			}
 		} else if set == 0 && (kind == syntax.Star || kind == syntax.Question && (f == syntax.Day || f == syntax.Weekday)) {
-			set, spelling = 1<<(f.Size()&63)-1, syntax.Written|syntax.Wild|syntax.LeadingStar|syntax.StarItem
+			set, spelling = 1<<f.Size()-1, syntax.Written|syntax.Wild|syntax.LeadingStar|syntax.StarItem
 		} else {
 			break
 		}

@@ -9,6 +9,9 @@ import (
 
 // This file searches the calendar and knows no zones. A wall time is the Unix
 // time at which a clock in UTC shows it.
+//
+// Shift counts here and in dayMask are masked with &63 or the like. That changes
+// no value, and spares the compiler's range check on each shift.
 
 const (
 	firstWall = -62135596800 // 0001-01-01 00:00:00

@@ -1,7 +1,7 @@
 // Bench times cronexpr beside other Go cron libraries in one process, and prints
 // the ratios as Markdown tables.
 //
-//	go run .              every table, in about two minutes
+//	go run .              every table, in about ten minutes
 //	go run . next parse   only these
 package main
 

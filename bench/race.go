@@ -16,7 +16,7 @@ type entrant struct {
 // the operations in a run. They take turns, so that a noisy spell falls on all,
 // and each keeps its best round.
 func race(name string, operations int, ours func(), others []entrant) row {
-	const rounds, leastRound = 35, time.Millisecond
+	const rounds, leastRound = 7, 5 * time.Millisecond
 	entrants := append([]entrant{{"ours", ours}}, others...)
 	best := slices.Repeat([]float64{math.Inf(1)}, len(entrants))
 	for round := range rounds {
