@@ -137,6 +137,9 @@ func (e *explainer) unexpected(f syntax.Field, t syntax.Token) syntax.Note {
 		hint = "* is a whole item or starts a step, as in */5; is a space missing?"
 	case syntax.Unknown, syntax.Ampersand:
 		reason, hint = unknownText(e.At(t.Span)), e.accepted(f)
+		if e.Detected && f == syntax.Weekday && len(e.fields) == 6 && t == e.fields[5][0] && e.Parses(dialect.Unix, e.Text[e.Body.Start:t.Start]) && e.Rules.BothDays != dialect.Refuse {
+			hint += "; if this is a crontab line's command, leave it out"
+		}
 	}
 	return e.Note("bad-item", f, t.Span, reason, hint)
 }
