@@ -31,9 +31,9 @@ func sameWalls(a, b *syntax.Sets) bool {
 	if *a == *b {
 		return true
 	}
-	// Twenty-eight years hold every kind of month. If years are listed, go on past
-	// the last that can be, to where only "every year" fires.
-	first, last := 2001, 2028
+	// If years are listed, go on past the last that can be, to where only "every
+	// year" fires.
+	first, last := zone.FirstSampleYear, zone.LastSampleYear
 	if !a.Years.IsEvery() || !b.Years.IsEvery() {
 		first, last = syntax.MinYear, syntax.MaxYear+40
 	}
@@ -53,7 +53,7 @@ func daysFiring(s *syntax.Sets, year, month int) uint64 {
 	if !syntax.Has(uint64(s.Months), month) || !s.Years.Has(year) {
 		return 0
 	}
-	return dayMask(s, zone.DaysIn(year, month), zone.WeekdayOf(zone.FirstOfMonth(year, month)))
+	return dayMask(s, zone.DaysIn(year, month), zone.FirstWeekday(year, month))
 }
 
 // Count returns the number of fire times after from, up to and including to. It
@@ -203,11 +203,11 @@ func (e *Expression) shifted(loc *time.Location, at, first int64) (list []Expres
 		sets = daily // however it was spelled
 	}
 	parts, err := rezone.Shift(&sets, e.distance(loc, at), time.Unix(first, 0).In(loc).Year(), daysFiring)
+	needsStep := e.IsCadence() && hasChanges(loc, at)
 	for _, s := range parts {
 		// A step keeps a cadence going through loc's repeated hours. Elsewhere it is
 		// only spelling, and spells a part of the minutes badly.
-		s.MinuteStep = e.IsCadence() && hasChanges(loc, at) ||
-			sets.MinuteStep && bits.OnesCount64(s.Minutes) == bits.OnesCount64(sets.Minutes)
+		s.MinuteStep = needsStep || sets.MinuteStep && bits.OnesCount64(s.Minutes) == bits.OnesCount64(sets.Minutes)
 		list = append(list, fromSets(s, loc))
 	}
 	return list, err
@@ -244,7 +244,7 @@ func (e *Expression) holdsUntil(list []Expression, loc *time.Location, shiftedAt
 
 		// Where the distance fits, the two can differ only in a moved fire or a
 		// repeated hour. Elsewhere neither may fire at all.
-		settled := max(at, ours.Start+int64(ours.Reached-ours.Offset), theirs.Start+int64(theirs.Reached-theirs.Offset))
+		settled := max(at, ours.RepeatsUntil(), theirs.RepeatsUntil())
 		if allCadences {
 			settled = at
 		}

@@ -70,14 +70,6 @@ func (c *checker) hasFinding(f syntax.Field) bool {
 
 func (c *checker) wrote(f syntax.Field, s syntax.Spelling) bool { return c.Spelling(f)&s != 0 }
 
-// ifHas returns text if the dialect's system has a feature.
-func (c *checker) ifHas(f dialect.Trait, text string) string {
-	if c.Supports(f) {
-		return text
-	}
-	return ""
-}
-
 // isGuess reports whether the values of a field came from a stand-in hash key.
 func (c *checker) isGuess(f syntax.Field) bool {
 	return c.Guessed && slices.ContainsFunc(c.ItemsOf(f), func(it syntax.Item) bool {

@@ -40,9 +40,9 @@ func (c *checker) lastDayAdvice(format string) string {
 		return fmt.Sprintf(format, "*-*~1")
 	}
 	if len(c.ItemsOf(syntax.Day)) > 1 {
-		return c.ifHas(dialect.LastDay|dialect.Listed, fmt.Sprintf(format, "L"))
+		return c.IfSupports(dialect.LastDay|dialect.Listed, fmt.Sprintf(format, "L"))
 	}
-	return c.ifHas(dialect.LastDay, fmt.Sprintf(format, "L"))
+	return c.IfSupports(dialect.LastDay, fmt.Sprintf(format, "L"))
 }
 
 func (c *checker) firesInOtherYears() bool {
@@ -71,7 +71,7 @@ func (c *checker) shortMonths() {
 		if lacking != nil {
 			hint := "to run in every month, choose a day up to the 28th, or the 1st of the next"
 			if advice := c.lastDayAdvice("write %s for the last day of every month"); advice != "" {
-				hint = advice + c.ifHas(dialect.LastDay|dialect.Offset, ", or L-1 for the day before it")
+				hint = advice + c.IfSupports(dialect.LastDay|dialect.Offset, ", or L-1 for the day before it")
 			}
 			c.reportItem("short-month", &it, "there is no "+english.Ordinal(day)+" in "+english.Join(lacking, "or"), hint)
 		}
@@ -83,7 +83,7 @@ func (c *checker) bothDays() {
 	case c.OnCalendar, c.demandsBothDays(syntax.Day), c.demandsBothDays(syntax.Weekday):
 		// Whoever writes these means both.
 	case c.Items != nil && c.MeansEither(c.Spelling(syntax.Day), c.Spelling(syntax.Weekday)):
-		hint := "write * in one of them" + c.ifHas(dialect.NthWeekday, "; for the first Monday, write MON#1")
+		hint := "write * in one of them" + c.IfSupports(dialect.NthWeekday, "; for the first Monday, write MON#1")
 		both := c.Sets
 		both.EitherDay = false
 		if offer, _ := c.offer(both); offer != "" && c.Sets.EitherDay {
@@ -157,7 +157,7 @@ func (c *checker) loneL() {
 	for _, it := range c.Items {
 		if it.Form == syntax.Saturday {
 			c.reportItem("weekday-l", &it, "L alone in the weekday field is every Saturday",
-				"write SAT"+c.ifHas(dialect.LastDay|dialect.NthWeekday, ", or FRIL for the last Friday of the month, or L as the day of month for its last day"))
+				"write SAT"+c.IfSupports(dialect.LastDay|dialect.NthWeekday, ", or FRIL for the last Friday of the month, or L as the day of month for its last day"))
 		}
 	}
 }

@@ -111,6 +111,14 @@ func (r *Rules) Supports(t Trait) bool {
 		!slices.ContainsFunc(r.Misreads, func(m Misreading) bool { return m.fits(t) })
 }
 
+// IfSupports returns a part of a hint if the system has a trait, and else "".
+func (r *Rules) IfSupports(t Trait, text string) string {
+	if r.Supports(t) {
+		return text
+	}
+	return ""
+}
+
 // Most returns the highest number of fields.
 func (r *Rules) Most() int { return int(r.Last-r.First) + 1 }
 

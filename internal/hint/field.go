@@ -17,25 +17,17 @@ import (
 
 // This file words the faults found within one field.
 
-// ifHas returns text if the dialect's system has a feature.
-func (e *explainer) ifHas(f dialect.Trait, text string) string {
-	if e.Rules.Supports(f) {
-		return text
-	}
-	return ""
-}
-
 // accepted lists what a field takes.
 func (e *explainer) accepted(f syntax.Field) string {
 	switch f {
 	case syntax.Day:
-		return "a day of month is 1 to 31" + e.ifHas(dialect.LastDay|dialect.Workday, ", L"+e.ifHas(dialect.Offset, ", L-3")+", 15W or LW")
+		return "a day of month is 1 to 31" + e.Rules.IfSupports(dialect.LastDay|dialect.Workday, ", L"+e.Rules.IfSupports(dialect.Offset, ", L-3")+", 15W or LW")
 	case syntax.Month:
 		return "a month is 1 to 12 or JAN to DEC"
 	case syntax.Weekday:
 		sunday := e.Rules.Sunday
 		return fmt.Sprintf("in %s a weekday is SUN to SAT or %d to %d (%[2]d is Sunday)", e.Rules.Name, sunday, sunday+6) +
-			e.ifHas(dialect.NthWeekday, ", with an optional L or #3")
+			e.Rules.IfSupports(dialect.NthWeekday, ", with an optional L or #3")
 	}
 	return fmt.Sprintf("%ss are %d to %d", f, f.Min(), f.Max())
 }
@@ -61,7 +53,7 @@ func (e *explainer) outOfRange(f syntax.Field, t syntax.Token) syntax.Note {
 	case f <= syntax.Minute && n == 60:
 		hint = "the first " + f.String() + " is 0, and the last is 59"
 	case f == syntax.Day && n == 0:
-		hint = "days start at 1; write * for every day" + e.ifHas(dialect.LastDay, ", or L for the last")
+		hint = "days start at 1; write * for every day" + e.Rules.IfSupports(dialect.LastDay, ", or L for the last")
 	case f == syntax.Month && n == 0:
 		hint = "January is 1; write * for every month"
 	case f == syntax.Weekday && n < syntax.MinYear:
@@ -126,13 +118,13 @@ func (e *explainer) unexpected(f syntax.Field, t syntax.Token) syntax.Note {
 		}
 	case syntax.W:
 		reason = "W follows a single day of month or L"
-		hint = "write " + e.ifHas(dialect.Workday, "15W for the weekday nearest the 15th, or ") + "MON-FRI in the weekday field for every working day"
+		hint = "write " + e.Rules.IfSupports(dialect.Workday, "15W for the weekday nearest the 15th, or ") + "MON-FRI in the weekday field for every working day"
 	case syntax.L:
 		reason = "L stands alone as a day of month, or follows a single weekday"
-		hint = cmp.Or(e.ifHas(dialect.LastDay, "write L"+e.ifHas(dialect.Offset, " or L-3")+" as the day of month, or FRIL as the weekday"), e.accepted(f))
+		hint = cmp.Or(e.Rules.IfSupports(dialect.LastDay, "write L"+e.Rules.IfSupports(dialect.Offset, " or L-3")+" as the day of month, or FRIL as the weekday"), e.accepted(f))
 	case syntax.Sharp:
 		reason = "# follows a single weekday"
-		hint = cmp.Or(e.ifHas(dialect.NthWeekday, "write FRI#3 in the weekday field for the third Friday"), e.accepted(f))
+		hint = cmp.Or(e.Rules.IfSupports(dialect.NthWeekday, "write FRI#3 in the weekday field for the third Friday"), e.accepted(f))
 	case syntax.Star:
 		hint = "* is a whole item or starts a step, as in */5; is a space missing?"
 	case syntax.Unknown, syntax.Ampersand:

@@ -73,13 +73,13 @@ func fromStart(s syntax.DaySet, short int) uint32 {
 // that those are in its years.
 func firingMonths(s *syntax.Sets, dayMask syntax.DayMask) (months uint16, kinds []month) {
 	years := s.Years.Members()
-	for year := 2001; year <= 2028 && s.Years.IsEvery(); year++ { // these hold every kind
+	for year := zone.FirstSampleYear; year <= zone.LastSampleYear && s.Years.IsEvery(); year++ {
 		years = append(years, year)
 	}
 	for _, m := range syntax.Members(uint64(s.Months)) {
 		before := len(kinds)
 		for _, year := range years {
-			kind := month{length: zone.DaysIn(year, m), firstWeekday: zone.WeekdayOf(zone.FirstOfMonth(year, m))}
+			kind := month{length: zone.DaysIn(year, m), firstWeekday: zone.FirstWeekday(year, m)}
 			if kind.days = dayMask(s, kind.length, kind.firstWeekday); kind.days != 0 {
 				months |= 1 << m
 			}

@@ -28,7 +28,7 @@ func (d dayShift) sets() ([]syntax.Sets, error) {
 	all := source{true, true}
 	if d.from.Years.IsEvery() {
 		var wanted table
-		for year := 2001; year <= 2028; year++ { // every kind of year
+		for year := zone.FirstSampleYear; year <= zone.LastSampleYear; year++ {
 			wanted.addYear(year, d.days(year, all))
 		}
 		return cover(wanted, *d.from, d.calendar)

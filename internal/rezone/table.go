@@ -16,10 +16,8 @@ type table struct {
 
 func leap(year int) int { return zone.DaysIn(year, 2) - 28 }
 
-func firstWeekday(year, month int) int { return zone.WeekdayOf(zone.FirstOfMonth(year, month)) }
-
 func (t *table) addYear(year int, days [13]uint32) {
-	kind := 7*leap(year) + firstWeekday(year, 1)
+	kind := 7*leap(year) + zone.FirstWeekday(year, 1)
 	t.years[kind], t.days[kind] = year, days
 }
 
@@ -56,7 +54,7 @@ func (t table) without(s *syntax.Sets, calendar Calendar) table {
 
 // weekdays returns the weekdays on which some days of c's month fall.
 func (c cell) weekdays(days uint32) uint8 {
-	week := (days>>1 | days>>8 | days>>15 | days>>22 | days>>29) & syntax.WholeWeek << firstWeekday(c.year, c.month)
+	week := (days>>1 | days>>8 | days>>15 | days>>22 | days>>29) & syntax.WholeWeek << zone.FirstWeekday(c.year, c.month)
 	return uint8(week&syntax.WholeWeek | week>>7)
 }
 

@@ -58,7 +58,7 @@ const (
 // steadySpan returns the part of p that is over MaxShift from its ends, and from
 // any wall times that it repeats.
 func (p Period) steadySpan() (start, end int64) {
-	return p.Start + int64(max(p.Reached-p.Offset, 0)) + MaxShift, p.End - MaxShift
+	return p.RepeatsUntil() + MaxShift, p.End - MaxShift
 }
 
 // SteadyOffset returns loc's offset at a Unix time, if the clock neither changes

@@ -21,6 +21,9 @@ func FirstOfMonth(year, month int) int {
 // WeekdayOf returns a day number's weekday, with Sunday as 0.
 func WeekdayOf(dayNumber int) int { return int(uint(dayNumber+3) % 7) }
 
+// FirstWeekday returns the weekday of a month's first day.
+func FirstWeekday(year, month int) int { return WeekdayOf(FirstOfMonth(year, month)) }
+
 // DaysIn returns the length of a month.
 func DaysIn(year, month int) int {
 	if month == 2 && year%4 == 0 && (year%100 != 0 || year%400 == 0) {
@@ -33,6 +36,9 @@ var monthLengths = [...]uint8{1: 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31}
 
 // A year of each kind, for asking how long a month can be.
 const CommonYear, LeapYear = 2001, 2000
+
+// These years hold every kind: common and leap, starting on each weekday.
+const FirstSampleYear, LastSampleYear = 2001, 2028
 
 // ShortestMonth returns the fewest days that one of a set of months can have.
 func ShortestMonth(months uint16) int {

@@ -27,6 +27,10 @@ type Period struct {
 // ChangesAt reports whether the clock is set, to begin p, at a Unix time.
 func (p Period) ChangesAt(at int64) bool { return p.Start == at && p.Reached != p.Offset }
 
+// RepeatsUntil returns when the clock has got past the wall times that it showed
+// before p, which is Start if it repeats none.
+func (p Period) RepeatsUntil() int64 { return p.Start + int64(max(p.Reached-p.Offset, 0)) }
+
 // readPeriod asks package time for a period that holds the Unix time at.
 //
 // It walks up to at from two days before and trusts only the ends that
