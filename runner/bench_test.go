@@ -42,6 +42,7 @@ func BenchmarkCrowd(b *testing.B) {
 			at := midnight
 			ahead.Store(int64(time.Until(at)))
 			c := systemClock()
+			c.poll = 0 // its timer would keep the last Runner alive, and in the count
 			c.read = func() reading {
 				t := time.Now().Add(time.Duration(ahead.Load()))
 				return reading{t, t}

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -265,4 +266,15 @@ func TestBoundsHoldAcrossAStep(t *testing.T) {
 		g.wantStarts("job", 2*hour)
 		g.wantSlots("job", hour)
 	})
+}
+
+func TestSinceEpochIsSub(t *testing.T) {
+	r := New(Config{})
+	defer r.Close()
+	epoch := r.epoch.Round(0)
+	for _, from := range []time.Time{epoch, epoch.Add(forever), epoch.Add(-forever), {}, endOfTime} {
+		for d := -3 * sec; d <= 3*sec; d += 199 * ms {
+			equal(t, fmt.Sprint(from.Add(d)), r.sinceEpoch(wallClock, from.Add(d)), from.Add(d).Sub(epoch))
+		}
+	}
 }

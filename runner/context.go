@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"runtime/pprof"
 	"time"
 )
 
@@ -39,4 +40,12 @@ func (x *run) Value(key any) any {
 func runOf(ctx context.Context) *run {
 	c, _ := ctx.Value(runKey{}).(*run)
 	return c
+}
+
+// labelled returns the Runner's context with the pprof label of e.
+func (h *shard) labelled(e *entry) context.Context {
+	if e.label != nil {
+		return e.label
+	}
+	return pprof.WithLabels(h.ctx, pprof.Labels("job", e.name))
 }

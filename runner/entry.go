@@ -1,6 +1,9 @@
 package runner
 
-import "time"
+import (
+	"context"
+	"time"
+)
 
 // An entry is the state of a named job. It outlives a Replace, and stays after
 // a Remove for as long as it has runs, so that a new job cannot overlap them.
@@ -10,6 +13,10 @@ type entry struct {
 	slot  time.Time     // the next fire time, on the job's clock; zero if none
 	fired time.Duration // the last wall time fired for, since the epoch, if hasFired
 	links
+
+	// label is held while the next slot is within a minute. Making it is a third
+	// of a quick run's cost, and holding it a quarter of a job's memory.
+	label context.Context
 
 	ran int64 // runs that went well
 

@@ -91,16 +91,13 @@ type options struct {
 
 var noOptions options
 
-func define(j *Job) (*definition, error) {
-	if err := j.validate(); err != nil {
-		return nil, jobError(j.Name, err)
-	}
+func define(j *Job) definition {
 	t := j.Trigger
-	s := &definition{j.Name, j.Run, t.schedule, t.period, t.kind, t.clock(), j.Overlap, &noOptions}
+	s := definition{j.Name, j.Run, t.schedule, t.period, t.kind, t.clock(), j.Overlap, &noOptions}
 	if cmp.Or(j.InitialDelay, j.Timeout, j.Jitter, j.Grace) != 0 || !cmp.Or(t.from, t.until, j.LastRun).IsZero() || j.OnError != nil || j.Exclude != nil {
 		s.options = &options{j.InitialDelay, j.Timeout, j.Jitter, j.Grace, t.from, t.until, j.LastRun.Round(0), j.OnError, j.Exclude}
 	}
-	return s, nil
+	return s
 }
 
 func (s *definition) trigger() Trigger { return Trigger{s.kind, s.schedule, s.period, s.from, s.until} }

@@ -114,9 +114,11 @@ func (q *fifo[T]) len() int { return len(q.items) - q.head }
 func (q *fifo[T]) push(x T) { q.items = append(q.items, x) }
 
 func (q *fifo[T]) pop() T {
-	x := q.items[q.head]
-	q.head++
-	if 2*q.head >= len(q.items) {
+	var x T
+	x, q.items[q.head] = q.items[q.head], x
+	if q.head++; q.head == len(q.items) {
+		q.items, q.head = q.items[:0], 0
+	} else if q.head > batch && 2*q.head >= len(q.items) {
 		n := copy(q.items, q.items[q.head:])
 		clear(q.items[n:])
 		q.items, q.head = q.items[:n], 0

@@ -8,7 +8,14 @@ import (
 // This file moves an entry from slot to slot, as a timeline decides.
 
 func (h *shard) timeline(e *entry, now reading) timeline {
-	return timeline{definition: e.definition, at: now, now: now.on(e.clock), zone: h.config.Location, slot: e.slot, spent: e.spent}
+	l := timeline{at: now, now: now.on(e.clock), zone: h.config.Location}
+	l.turnTo(e)
+	return l
+}
+
+// turnTo makes l the timeline of e, a job on the same clock.
+func (l *timeline) turnTo(e *entry) {
+	l.definition, l.slot, l.spent, l.decision = e.definition, e.slot, e.spent, decision{}
 }
 
 func (h *shard) lastFired(e *entry) time.Time {
@@ -18,7 +25,9 @@ func (h *shard) lastFired(e *entry) time.Time {
 	return h.epoch.Round(0).Add(e.fired)
 }
 
-func (h *shard) setFired(e *entry, t time.Time) { e.fired, e.hasFired = t.Round(0).Sub(h.epoch), true }
+func (h *shard) setFired(e *entry, t time.Time) {
+	e.fired, e.hasFired = h.sinceEpoch(wallClock, t), true
+}
 
 // unchanged reports whether e has begun with the trigger of s.
 func (e *entry) unchanged(s *definition) bool { return e.settled && e.trigger().Equal(s.trigger()) }
@@ -115,10 +124,16 @@ func (h *shard) fire(e *entry, l *timeline) {
 func (h *shard) enqueue(e *entry, l *timeline) {
 	hadEnded := e.settled && e.slot.IsZero()
 	e.slot = l.planned
+	if soon := !e.slot.IsZero() && e.slot.Unix()-l.now.Unix() <= 60; !soon {
+		e.label = nil
+	} else if e.label == nil {
+		e.label = h.labelled(e)
+	}
 	switch {
 	case !l.planned.IsZero():
 		if !e.paused && !e.delayed() {
-			h.queues[e.clock].push(e, l.due.Sub(h.epoch))
+			h.queues[e.clock].push(e, h.sinceEpoch(e.clock, l.due))
+			h.armed = false
 		}
 	case hadEnded, e.hasFired && e.trigger().IsOnce(): // no news
 	default:

@@ -78,7 +78,7 @@ func (h *shard) promote() {
 			h.running++
 			e.running++
 			x.job = e.definition // it may have been replaced meanwhile
-			x.Context = pprof.WithLabels(h.ctx, pprof.Labels("job", e.name))
+			x.Context = h.labelled(e)
 			h.ready.push(x)
 		}
 	}
@@ -99,20 +99,18 @@ func (h *shard) retire(e *entry) {
 	}
 }
 
-// execute calls the job's function and reports how it went. Its frames are
-// small, so that a job that blocks still fits the smallest stack.
+// execute is call for the job's function, in one small frame: a job that blocks
+// keeps the smallest stack, and the collector has little of it to scan.
 func (h *shard) execute(x *run) {
-	var start reading
-	var took time.Duration
-	h.call(func() error {
-		pprof.SetGoroutineLabels(x.Context)
-		start = h.clock.read()
-		defer func() { took = h.clock.since(start.mono) }()
-		if x.job.timeout > 0 || h.config.Wrap != nil {
-			return h.runGuarded(x, start.wall)
-		}
-		return x.job.run(x)
-	}, func(err error) { h.finish(x, start.wall, took, err) })
+	h.leave()
+	pprof.SetGoroutineLabels(x.Context)
+	start, err := h.clock.read(), errGoexit
+	defer func() { h.finish(x, &start, orPanic(err, recover())) }()
+	if x.job.timeout > 0 || h.config.Wrap != nil {
+		err = h.runGuarded(x, start.wall)
+	} else {
+		err = x.job.run(x)
+	}
 }
 
 // runGuarded calls the job's function under its Timeout and Config.Wrap. It is
@@ -131,20 +129,19 @@ func (h *shard) runGuarded(x *run, start time.Time) error {
 	return x.job.run(ctx)
 }
 
-// finish ends a run, once its handlers have returned.
-func (h *shard) finish(x *run, start time.Time, took time.Duration, err error) {
-	e := x.entry
+// finish takes the lock, and ends a run once its handlers have returned.
+func (h *shard) finish(x *run, start *reading, err error) {
+	e, ev := x.entry, Event{x.job.name, Ran, x.scheduled, start.wall, h.clock.since(start.mono), err}
+	if err != nil {
+		ev.Outcome = Failed
+	}
+	h.mu.Lock()
 	defer func() {
-		pprof.SetGoroutineLabels(context.Background())
 		h.running--
 		e.running--
 		h.retire(e)
 		h.promote()
 	}()
-	ev := Event{Job: x.job.name, Outcome: Ran, Scheduled: x.scheduled, Start: start, Duration: took, Err: err}
-	if err != nil {
-		ev.Outcome = Failed
-	}
 	if !x.orphaned() {
 		e.record(&ev)
 	}

@@ -219,6 +219,34 @@ func TestJobsThatShareAWorkerHaveTheirOwnLabels(t *testing.T) {
 	})
 }
 
+// A worker inherits the label of the job whose call starts it.
+func TestOtherCodeHasNoJobsLabel(t *testing.T) {
+	slowExclude := func(time.Time) bool { time.Sleep(hour); return true }
+	slowOnSkip := func(ev Event) {
+		if ev.Outcome == Skipped {
+			time.Sleep(hour)
+		}
+	}
+	for name, startWorker := range map[string]func(*rig){
+		"Exclude": func(g *rig) { g.add(Job{Trigger: FixedRate(day), Exclude: slowExclude}) },
+		"OnEvent": func(g *rig) { _ = g.RunNow("starter") },
+	} {
+		bubble(t, Config{OnEvent: slowOnSkip}, func(g *rig) {
+			g.start(Job{Name: "starter", Trigger: FixedRate(day), Run: func(context.Context) error {
+				startWorker(g)
+				time.Sleep(ms)
+				return nil
+			}})
+			g.until(sec)
+			var dump strings.Builder
+			g.must(pprof.Lookup("goroutine").WriteTo(&dump, 1))
+			equal(t, name+" is waiting", strings.Contains(dump.String(), "(*shard).call+"), true)
+			equal(t, name+" is labelled", strings.Contains(dump.String(), `"job":"starter"`), false)
+			g.until(2 * hour)
+		})
+	}
+}
+
 func TestHungCodeDelaysNoOtherJob(t *testing.T) {
 	bubble(t, Config{}, func(g *rig) {
 		release := make(chan struct{})

@@ -102,7 +102,7 @@ func newRunner(config Config, c clock) *Runner {
 		stopped: make(chan struct{}),
 	}
 	for i := range r.shards {
-		r.shards[i] = shard{Runner: r, jobs: make(map[string]*entry)}
+		r.shards[i].init(r)
 	}
 	base := context.Background()
 	if config.BaseContext != nil {
@@ -125,18 +125,17 @@ func (r *Runner) Add(job Job) error { return r.put(&job, false) }
 func (r *Runner) Replace(job Job) error { return r.put(&job, true) }
 
 func (r *Runner) put(job *Job, replace bool) error {
-	s, err := define(job)
-	if err != nil {
-		return err
+	if err := job.validate(); err != nil {
+		return jobError(job.Name, err)
 	}
-	h := r.lock(s.name)
+	h := r.lock(job.Name)
 	defer h.mu.Unlock()
-	e := h.jobs[s.name]
+	s, e := h.keep(define(job)), h.jobs[job.Name]
 	switch {
 	case h.closed:
 		return jobError(s.name, ErrClosed)
 	case e == nil:
-		e = &entry{definition: s, rare: &nothingRare}
+		e = h.entries.take(entry{definition: s, rare: &nothingRare}, len(h.jobs))
 		h.jobs[s.name] = e
 	case e.removed:
 		*e = entry{definition: s, rare: &nothingRare, active: e.active, running: e.running, life: e.life}

@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"maps"
 	"sync"
 	"time"
 )
@@ -16,23 +15,38 @@ type shard struct {
 
 	// mu guards the rest, and the shard's entries. Methods expect it to be held
 	// unless they say otherwise. It is never held around the user's code.
-	mu        sync.Mutex
-	started   bool
-	closed    bool
-	jobs      map[string]*entry
-	mostJobs  int          // the most that the map has held
-	unplanned dueQueue     // added before Start, all due at 0
-	queues    [2]dueQueue  // by clockID
-	waiting   fifo[*run]   // held back by MaxConcurrent
-	ready     fifo[*run]   // waiting only for a worker
-	chores    fifo[func()] // reports that belong to no run, and first plans
-	running   int          // runs that are ready or going
-
-	workers int
-	turns   int  // that workers have taken since the last batch was fired
+	//
+	// The fields that every run writes come first, to share few cache lines.
+	mu      sync.Mutex
+	started bool
+	closed  bool
 	spare   bool // a worker has been started and has not yet looked for work
-	timer   *time.Timer
-	wakeAt  time.Time // when timer goes off, on the monotonic clock; zero if unset
+	armed   bool // timer is set for all that is queued
+	running int  // runs that are ready or going
+	workers int
+	turns   int          // that workers have taken since the last batch was fired
+	ready   fifo[*run]   // waiting only for a worker
+	waiting fifo[*run]   // held back by MaxConcurrent
+	chores  fifo[func()] // reports that belong to no run, and first plans
+
+	queues    [2]dueQueue // by clockID
+	unplanned dueQueue    // added before Start, all due at 0
+	timer     *time.Timer
+	wakeAt    time.Time // when timer goes off, on the monotonic clock; zero if unset
+	asSpare   func()    // the life of a spare worker, made once to save an allocation on each
+
+	jobs     map[string]*entry
+	mostJobs int // the most that the map has held
+	memory
+}
+
+func (h *shard) init(r *Runner) {
+	h.Runner, h.jobs = r, make(map[string]*entry)
+	h.asSpare = func() {
+		h.mu.Lock()
+		h.spare = false
+		h.work()
+	}
 }
 
 // open takes the lock and has workers plan the jobs added so far, so that a
@@ -57,25 +71,6 @@ func (h *shard) open(now reading, planned *sync.WaitGroup) {
 	planned.Add(1)
 	h.chores.push(planNext)
 	h.dispatch()
-}
-
-// forget drops a removed entry that has no runs. A map never shrinks, nor does a
-// slice, so when three jobs in four have gone they are made anew.
-func (h *shard) forget(e *entry) {
-	h.mostJobs = max(h.mostJobs, len(h.jobs))
-	delete(h.jobs, e.name)
-	if len(h.jobs) >= h.mostJobs/4 || h.mostJobs < 256 {
-		return
-	}
-	jobs := make(map[string]*entry, len(h.jobs))
-	maps.Copy(jobs, h.jobs)
-	h.jobs, h.mostJobs = jobs, 0
-	for c := range h.queues {
-		h.queues[c].heap = append(dueHeap(nil), h.queues[c].heap...)
-	}
-	h.waiting.shrink()
-	h.ready.shrink()
-	h.chores.shrink()
 }
 
 // close takes the lock and ends all scheduling.

@@ -28,13 +28,16 @@ type timeline struct {
 	zone  *time.Location // for a schedule that has none
 	slot  time.Time      // the slot the job was waiting for; it places a rate's grid
 	spent time.Time      // no time of day fires up to here; see rare
-	err   error          // set if the schedule did not advance
+	decision
+}
 
-	// What begin, resume or fire decided. Each is set once it is known, so that
-	// a panic in Exclude still leaves the job its next slot.
+// A decision is what begin, resume or fire found. Each part is set once it is
+// known, so that a panic in Exclude still leaves the job its next slot.
+type decision struct {
 	planned, due time.Time // the slot to wait for, and when to wake for it
 	missed       time.Time // the first of the overdue slots that will not run
 	toRun        time.Time // the slot to run now
+	err          error     // set if the schedule did not advance
 }
 
 // An origin is what a job's first slot is planned from. Its times are wall times.

@@ -19,8 +19,7 @@ var errGoexit = errors.New("runtime.Goexit was called")
 // call runs f, the user's code, without the lock. Then it calls after, with the
 // lock, whether f returned, panicked or ended the goroutine.
 func (h *shard) call(f func() error, after func(error)) {
-	h.dispatch()
-	h.mu.Unlock()
+	h.leave()
 	err := errGoexit
 	defer func() {
 		err = orPanic(err, recover())
@@ -30,21 +29,20 @@ func (h *shard) call(f func() error, after func(error)) {
 	err = f()
 }
 
+// leave releases the lock on the way into the user's code.
+func (h *shard) leave() {
+	h.dispatch()
+	h.mu.Unlock()
+}
+
 // dispatch makes sure that a worker will come for the next thing to do.
 func (h *shard) dispatch() {
-	if h.spare {
-		return
-	}
-	if h.idle() && h.sleep() {
+	if h.spare || h.idle() && (h.armed || h.sleep()) {
 		return
 	}
 	h.spare = true
 	h.workers++
-	go func() {
-		h.mu.Lock()
-		h.spare = false
-		h.work()
-	}()
+	go h.asSpare()
 }
 
 // sleep sets the timer for the next job, unless one is due now. A timer that
@@ -53,7 +51,7 @@ func (h *shard) sleep() (ok bool) {
 	now, wait := h.clock.read(), forever
 	for c := range h.queues {
 		if heap := h.queues[c].heap; len(heap) > 0 && !h.closed {
-			elapsed := now.on(clockID(c)).Sub(h.epoch)
+			elapsed := h.sinceEpoch(clockID(c), now.on(clockID(c)))
 			if heap[0].due <= elapsed {
 				return false
 			}
@@ -63,6 +61,7 @@ func (h *shard) sleep() (ok bool) {
 		}
 	}
 	at := now.mono.Add(wait)
+	h.armed = true
 	if wait == forever || reached(h.wakeAt, at) {
 		return true
 	}
@@ -81,7 +80,7 @@ func (h *shard) wake() {
 		h.mu.Unlock()
 		return
 	}
-	h.wakeAt = time.Time{}
+	h.wakeAt, h.armed = time.Time{}, false
 	h.workers++
 	h.work()
 }
@@ -94,13 +93,13 @@ func (h *shard) work() {
 		h.finishIfIdle()
 		h.mu.Unlock()
 	}()
-	pprof.SetGoroutineLabels(context.Background()) // not those of the job that started it
 	if h.idle() {
 		h.fireDue()
 	}
 	// Each kind of work has its turn, so that none can starve the others.
 	for !h.idle() {
 		if h.chores.len() > 0 {
+			dropLabel()
 			h.chores.pop()()
 		}
 		if h.ready.len() > 0 {
@@ -116,26 +115,30 @@ func (h *shard) work() {
 // running them, so the workers that then block mostly keep the smallest.
 const batch = 128
 
-// fireDue fires a batch of the jobs that are due.
+// fireDue fires a batch of the jobs that are due on each clock.
 func (h *shard) fireDue() {
 	h.turns = 0
-	now := h.clock.read()
+	dropLabel()
 	for c := range h.queues {
-		q, elapsed := &h.queues[c], now.on(clockID(c)).Sub(h.epoch)
-		for range batch {
-			if h.closed || len(q.heap) == 0 || q.heap[0].due > elapsed {
+		q := &h.queues[c]
+		var l timeline
+		var elapsed time.Duration
+		for n, stale := 0, true; n < batch && len(q.heap) > 0 && !h.closed; n++ {
+			e := q.heap[0].entry
+			if stale {
+				l = h.timeline(e, h.clock.read())
+				elapsed = h.sinceEpoch(e.clock, l.now)
+			}
+			if q.heap[0].due > elapsed {
 				break
 			}
-			e := q.heap[0].entry
 			q.remove(e)
-			l := h.timeline(e, now)
-			if e.plain() && e.exclude == nil {
+			l.turnTo(e)
+			if stale = !e.plain() || e.exclude != nil; stale { // the user's code may take any time
+				h.reschedule(e, &l, l.fire)
+			} else {
 				l.fire()
 				h.apply(e, &l, l.err)
-			} else {
-				h.reschedule(e, &l, l.fire)
-				now = h.clock.read() // the user's code may have taken any time
-				elapsed = now.on(clockID(c)).Sub(h.epoch)
 			}
 			if reached(l.due, l.now) {
 				break // its next slot is due too, and would overlap a run that has had no chance
@@ -146,3 +149,7 @@ func (h *shard) fireDue() {
 
 // idle reports whether no run or chore is waiting for a worker.
 func (h *shard) idle() bool { return h.ready.len() == 0 && h.chores.len() == 0 }
+
+// dropLabel rids a worker of the pprof label of its last run, or of the job that
+// started it. Between two runs there is no need.
+func dropLabel() { pprof.SetGoroutineLabels(context.Background()) }
