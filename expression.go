@@ -94,8 +94,18 @@ func beyond(t time.Time, dir direction) int64 {
 }
 
 func (e *Expression) nearest(t time.Time, dir direction) time.Time {
-	loc := e.zoneFor(t)
-	fire := e.fields.seekInstant(loc, beyond(t, dir), dir)
+	f, loc, at := &e.fields, e.zoneFor(t), beyond(t, dir)
+	// A period is a day at most, so a steady offset outlasts it.
+	if f.isPeriodicAt(at) {
+		offset, steady := int64(0), true
+		if loc != time.UTC {
+			offset, steady = zone.SteadyOffset(loc, at)
+		}
+		if steady {
+			return time.Unix(f.seekPeriodic(at+offset, dir)-offset, 0).In(loc)
+		}
+	}
+	fire := f.seekInstant(loc, at, dir)
 	if fire == dir.never() {
 		return time.Time{}
 	}

@@ -18,7 +18,8 @@ import (
 // fields is a compiled expression: its sets, and what follows from them.
 type fields struct {
 	syntax.Sets
-	earliest, latest int32 // the first and the last second of the day that match
+	earliest, latest int32  // the first and the last second of the day that match
+	period           uint32 // the seconds from each match to the next, if that never varies
 	cycle            cycle
 	clockChange      clockChangeRule
 }
@@ -105,21 +106,27 @@ func (b *builder) add(it *syntax.Item) {
 const everyYear = 1
 
 // addPlain is a short cut past items for the fields that make up most
-// expressions: a lone * or ?, or a list of valid numbers. It takes the fields
-// from f on while they are such, and returns the first that is not.
+// expressions: a lone * or ?, */n for a time, or a list of valid numbers. It takes
+// the fields from f on while they are such, and returns the first that is not.
 func (b *builder) addPlain(f syntax.Field, toks []syntax.Token) syntax.Field {
-	for set := uint64(0); len(toks) >= 2 && f < syntax.FieldCount; toks = toks[2:] {
-		kind, next, spelling := toks[0].Kind, toks[1].Kind, syntax.Written
+	for i, set := 0, uint64(0); i+1 < len(toks) && f < syntax.Year; i += 2 {
+		kind, next, spelling := toks[i].Kind, toks[i+1].Kind, syntax.Written
 		if kind == syntax.Number {
-			n := uint(int(toks[0].Value) - f.Min())
-			if f >= syntax.Weekday || n >= uint(f.Size()) {
+			n := uint(int(toks[i].Value) - f.Min())
+			if f == syntax.Weekday || n >= uint(f.Size()) {
 				break
 			}
-			if set |= 1 << n; next == syntax.Comma && toks[1].Value == 0 {
+			if set |= 1 << (n & 63); next == syntax.Comma && toks[i+1].Value == 0 {
 				continue
 			}
 		} else if set == 0 && (kind == syntax.Star || kind == syntax.Question && (f == syntax.Day || f == syntax.Weekday)) {
-			set, spelling = 1<<f.Size()-1, syntax.Written|syntax.Wild|syntax.LeadingStar|syntax.StarItem
+			set, spelling = 1<<(f.Size()&63)-1, syntax.Written|syntax.Wild|syntax.LeadingStar|syntax.StarItem
+			if next == syntax.Slash && f < syntax.Day && toks[i+2].Kind == syntax.Number {
+				if step := int(toks[i+2].Value); step > 1 && step <= f.Size() {
+					set, spelling = stride{0, f.Size(), step}.bits(f.Size()), syntax.Written|syntax.LeadingStar|syntax.Stepped
+					i, next = i+2, toks[i+3].Kind
+				}
+			}
 		} else {
 			break
 		}
@@ -256,7 +263,7 @@ func (f *fields) derive() {
 	f.latest = int32(3600*(bits.Len32(f.Hours)-1) + 60*(bits.Len64(f.Minutes)-1) + bits.Len64(f.Seconds) - 1)
 	switch anyDate := f.HasAllDates(); {
 	case anyDate && f.HasAllWeekdays():
-		f.cycle = everyDay
+		f.cycle, f.period = everyDay, f.findPeriod()
 	case anyDate && f.Weekdays.IsWeekly() && f.Weekdays != 0:
 		f.cycle = byWeekday
 	case f.firesInSomeMonth():
@@ -275,6 +282,32 @@ func (f *fields) derive() {
 	default:
 		f.clockChange = firstPass
 	}
+}
+
+// findPeriod returns the distance between the times of day, and from the last to
+// the first of the next day, if that is always the same. Else it returns 0.
+func (f *fields) findPeriod() uint32 {
+	switch {
+	case f.Seconds&(f.Seconds-1) == 0 && f.Minutes&(f.Minutes-1) == 0:
+		return 3600 * spacing(uint64(f.Hours), 24)
+	case f.Hours != syntax.AllHours:
+	case f.Seconds&(f.Seconds-1) == 0:
+		return 60 * spacing(f.Minutes, 60)
+	case f.Minutes == syntax.AllSixty:
+		return spacing(f.Seconds, 60)
+	}
+	return 0
+}
+
+// spacing returns the distance between the members of a set around a dial of so
+// many values, or 0 if they are uneven: if turning it by the first gap changes it.
+func spacing(set uint64, size int) uint32 {
+	set >>= bits.TrailingZeros64(set)
+	gap := bits.TrailingZeros64(set&^1 | 1<<size)
+	if set>>gap|1<<(size-gap) != set {
+		return 0
+	}
+	return uint32(gap)
 }
 
 // firesInSomeMonth reports whether any selected month has a fire day in some

@@ -35,6 +35,9 @@ func FuzzParse(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string, dialect uint8, key string) {
 		parser := cronexpr.Parser{Dialect: cronexpr.Dialect(dialect % 10), HashKey: key}
 		e, err := parser.Parse(text)
+		if slow, ok := parser.ParseByItems(text); parser.Dialect != cronexpr.Systemd && (slow != e || ok != (err == nil)) {
+			t.Fatalf("%q: Parse gave %q and %v, but item by item it is %q", text, e, err, slow)
+		}
 		findings, checkErr := parser.Check(text, at)
 		// Check needs no key, and takes what a named system has beyond our grammar.
 		if (err == nil) != (checkErr == nil) && (key != "" && parser.Dialect == 0 || checkErr != nil) {

@@ -71,6 +71,33 @@ func midnightOf(day int) int64 { return int64(day-zone.UnixEpochDay) * zone.Seco
 
 func isSupported(wall int64) bool { return uint64(wall-firstWall) <= lastWall-firstWall }
 
+// isPeriodicAt reports whether f has a period, and a Unix time is so far within
+// the supported years that no offset takes it out of them.
+func (f *fields) isPeriodicAt(at int64) bool {
+	const low, high = firstWall + 1<<32, lastWall - 1<<32
+	return f.period != 0 && uint64(at-low) <= high-low
+}
+
+// seekPeriodic is seekWall where isPeriodicAt holds. It needs no calendar and no
+// sets, and halves the cost of the most common expressions.
+func (f *fields) seekPeriodic(wall int64, dir direction) int64 {
+	const manyDays = zone.SecondsPerDay << 22 // keeps the distance positive
+	distance := uint64((int64(f.earliest)-wall)*int64(dir) + manyDays)
+	wait := uint32(distance%zone.SecondsPerDay) % f.period // in 32 bits, which older processors divide far faster
+	if wait == 0 {
+		return wall // as a branch, so that the processor need not wait for the division
+	}
+	return wall + int64(dir)*int64(wait)
+}
+
+// bounds returns the matching seconds of the day that a search meets first and last.
+func (f *fields) bounds(dir direction) (opening, closing int) {
+	if dir == forward {
+		return int(f.earliest), int(f.latest)
+	}
+	return int(f.latest), int(f.earliest)
+}
+
 // seekWall returns the nearest matching wall time at or beyond wall.
 func (f *fields) seekWall(wall int64, dir direction) int64 {
 	if !isSupported(wall) {
@@ -81,11 +108,8 @@ func (f *fields) seekWall(wall int64, dir direction) int64 {
 		wall = limit
 	}
 	today, clock := dayOf(wall)
-	day, opening, closing := today, int(f.earliest), int(f.latest)
-	if dir == backward {
-		opening, closing = closing, opening
-	}
-	day += int(dir) & ((closing - clock) * int(dir) >> 31) // today is over if the clock is past closing
+	opening, closing := f.bounds(dir)
+	day := today + int(dir)&((closing-clock)*int(dir)>>31) // today is over if the clock is past closing
 	if f.cycle != everyDay {
 		run := f.seekDays(day, dir)
 		if run.fires == 0 {
@@ -93,25 +117,29 @@ func (f *fields) seekWall(wall int64, dir direction) int64 {
 		}
 		day = run.first + dir.first(run.fires)
 	}
-	if day != today {
-		if wall = midnightOf(day) + int64(opening); !isSupported(wall) {
-			return dir.never()
-		}
-		return wall
+	if day == today {
+		return wall + int64(f.seekClock(clock, dir)-clock)
 	}
+	if wall = midnightOf(day) + int64(opening); !isSupported(wall) {
+		return dir.never()
+	}
+	return wall
+}
 
-	// Today has a match left. Keep as much of the clock's time as matches.
+// seekClock returns the nearest matching second of the day at or beyond clock,
+// of which there must be one. It keeps as much of the clock's time as matches.
+func (f *fields) seekClock(clock int, dir direction) int {
 	minutes := uint32(clock) / 60
 	hour, minute, second := int(minutes/60), int(minutes%60), clock-int(60*minutes)
 	if syntax.Has(uint64(f.Hours), hour) {
 		if rest := dir.from(f.Seconds, second); rest != 0 && syntax.Has(f.Minutes, minute) {
-			return wall + int64(dir.first(rest)-second)
+			return clock + dir.first(rest) - second
 		}
 		if rest := dir.beyond(f.Minutes, minute); rest != 0 {
-			return wall + int64(60*(dir.first(rest)-minute)+dir.first(f.Seconds)-second)
+			return 3600*hour + 60*dir.first(rest) + dir.first(f.Seconds)
 		}
 	}
-	return wall + int64(3600*dir.first(dir.beyond(uint64(f.Hours), hour))+int(uint32(opening)%3600)-clock)
+	return 3600*dir.first(dir.beyond(uint64(f.Hours), hour)) + 60*dir.first(f.Minutes) + dir.first(f.Seconds)
 }
 
 // A dayRun is a month, or five weeks. Bit n of fires is the day number first+n.
@@ -183,28 +211,4 @@ func seekYear(s *syntax.YearSet, year int, dir direction) (int, bool) {
 		rest = s[word]
 	}
 	return syntax.MinYear + 64*word + dir.first(rest), true
-}
-
-// walkWalls yields a matching wall time and those beyond it, until yield returns
-// false. Counting through the sets is cheaper than a search for each.
-func (f *fields) walkWalls(wall int64, dir direction, yield func(int64) bool) {
-	day, clock := dayOf(wall)
-	hours, minutes, seconds := dir.from(uint64(f.Hours), clock/3600), dir.from(f.Minutes, clock/60%60), dir.from(f.Seconds, clock%60)
-	for run := f.seekDays(day, dir); run.fires != 0; run = f.nextRun(run, dir) {
-		for ; run.fires != 0; run.fires, hours = dir.rest(run.fires), uint64(f.Hours) {
-			midnight := midnightOf(run.first + dir.first(run.fires))
-			if !isSupported(midnight) {
-				return
-			}
-			for ; hours != 0; hours, minutes = dir.rest(hours), f.Minutes {
-				for ; minutes != 0; minutes, seconds = dir.rest(minutes), f.Seconds {
-					for minute := midnight + int64(3600*dir.first(hours)+60*dir.first(minutes)); seconds != 0; seconds = dir.rest(seconds) {
-						if !yield(minute + int64(dir.first(seconds))) {
-							return
-						}
-					}
-				}
-			}
-		}
-	}
 }

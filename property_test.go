@@ -1,6 +1,8 @@
 package cronexpr_test
 
 import (
+	"fmt"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -57,6 +59,45 @@ func TestClockChangesAgreeWithOracle(t *testing.T) {
 		s := sample{cronexpr.Spring, pick(t, "0", drawField(t, 0, 59, nil, nil)) + " " +
 			drawField(t, 0, 59, nil, nil) + " " + pick(t, "0-3,23", drawField(t, 0, 23, nil, nil)) + " * * *"}
 		checkAgainstOracle(t, s.parse(t), slowParse(s.Text, s.Dialect), drawInstant(t))
+	})
+}
+
+// drawEven writes a field whose values are evenly spaced around the dial, or nearly.
+func drawEven(t *rapid.T, size int) string {
+	step := pick(t, 1, size, 1, size, 2, 3, 4, 6, 12, size/2, between(t, 1, size))
+	field := fmt.Sprintf("%d/%d", between(t, 0, step-1), step)
+	return pick(t, field, field, field, "*", strconv.Itoa(between(t, 0, size-1)), field+","+strconv.Itoa(between(t, 0, size-1)))
+}
+
+func TestPeriodsAgreeWithOracle(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		s := sample{cronexpr.Spring, drawEven(t, 60) + " " + drawEven(t, 60) + " " + drawEven(t, 24) + " * * *"}
+		e, at := s.parse(t), drawInstant(t)
+		checkAgainstOracle(t, e, slowParse(s.Text, s.Dialect), at.Add(time.Duration(between(t, -60, 60))*time.Hour))
+
+		day := time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC)
+		want := 0
+		if shortest, longest := e.Gaps(day, day.AddDate(0, 0, 3)); shortest == longest {
+			want = int(shortest / time.Second)
+		}
+		if e.Period() != want {
+			t.Fatalf("%q has the period %d, want %d", s.Text, e.Period(), want)
+		}
+	})
+}
+
+func TestPlainFieldsAgreeWithItems(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		fields := make([]string, between(t, 5, 7))
+		for i := range fields {
+			n := strconv.Itoa(pick(t, between(t, 1, 7), between(t, 1, 7), between(t, 1, 7), 0, 12, 23, 24, 25, 31, 32, 59, 60, 61))
+			fields[i] = pick(t, "*", "*", "*", "*", n, n, "*/"+n, "*/"+n, n+",2", "*/"+n+",1", pick(t, "?", "?/2", "*/", "*/L", "*/2/2", "1,*", "1,*/2"))
+		}
+		parser, text := cronexpr.Parser{Dialect: pick(t, 0, 0, pick(t, allDialects[:5]...))}, strings.Join(fields, " ")
+		got, err := parser.Parse(text)
+		if want, ok := parser.ParseByItems(text); got != want || ok != (err == nil) {
+			t.Fatalf("%q in %v: got %q and %v, want %q", text, parser.Dialect, got, err, want)
+		}
 	})
 }
 
@@ -140,7 +181,7 @@ func TestTypedFormsEqualCleanForm(t *testing.T) {
 	})
 }
 
-// After and Before count through the sets where they can, and Next searches.
+// After and Before keep their place where they can, and Next searches afresh.
 func TestIterationAgreesWithSearch(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		e, start := drawBusy(t), drawInstant(t).Add(time.Duration(pick(t, 0, between(t, -100, 100)))*time.Hour)

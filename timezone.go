@@ -98,27 +98,54 @@ func instantOf(loc *time.Location, wall int64) int64 {
 	return max(wall-int64(p.Offset), p.Start)
 }
 
-// walk yields the fire times at or beyond the Unix time at. It counts through the
-// wall times while they are far from any clock change, and else searches for each.
+// walk yields the fire times at or beyond the Unix time at. Where it can, it keeps
+// its place among the days and its offset, which a search for each would lose.
 func (f *fields) walk(loc *time.Location, at int64, dir direction, yield func(time.Time) bool) {
 	for more := true; more; {
 		fire := f.seekInstant(loc, at, dir)
 		if fire == dir.never() {
 			return
 		}
-		offset, steady := zone.SteadyOffset(loc, fire)
-		if !steady {
+		if at, more = f.walkSteady(loc, fire, dir, yield); at == fire { // near a clock change
 			at, more = fire+int64(dir), yield(time.Unix(fire, 0).In(loc))
-			continue
 		}
-		f.walkWalls(fire+offset, dir, func(wall int64) bool {
+	}
+}
+
+// walkSteady yields the fire time at and those beyond it, a day at a time while the
+// days are far from any clock change. It returns where to search next, if anywhere.
+func (f *fields) walkSteady(loc *time.Location, at int64, dir direction, yield func(time.Time) bool) (next int64, more bool) {
+	offset, steady := zone.SteadyOffset(loc, at)
+	if !steady {
+		return at, true
+	}
+	day, clock := dayOf(at + offset)
+	opening, closing := f.bounds(dir)
+	step := int(dir) * int(f.period)
+	for run := f.seekDays(day, dir); run.fires != 0; run = f.nextRun(run, dir) {
+		for ; run.fires != 0; run.fires, clock = dir.rest(run.fires), opening {
+			midnight := midnightOf(run.first + dir.first(run.fires))
 			if loc != time.UTC {
-				if offset, steady = zone.SteadyOffset(loc, wall-offset); !steady {
-					return false
+				if offset, steady = zone.SteadyOffset(loc, midnight+int64(clock)-offset); steady && clock != closing {
+					_, steady = zone.SteadyOffset(loc, midnight+int64(closing)-offset)
 				}
 			}
-			at, more = wall-offset+int64(dir), yield(time.Unix(wall-offset, 0).In(loc))
-			return more
-		})
+			if !steady || !isSupported(midnight) {
+				return at, true
+			}
+			for {
+				if !yield(time.Unix(midnight+int64(clock)-offset, 0).In(loc)) {
+					return dir.never(), false
+				}
+				if clock == closing {
+					break
+				}
+				if clock += step; step == 0 {
+					clock = f.seekClock(clock+int(dir), dir)
+				}
+			}
+			at = midnight + int64(closing) - offset + int64(dir)
+		}
 	}
+	return at, true
 }

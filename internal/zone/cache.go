@@ -28,11 +28,13 @@ const (
 	// One miss in evictionOdds replaces an entry. A zone in steady use soon gets
 	// in, while a caller who loads a new Location for each call rarely pays for
 	// a table that is never read again.
-	evictionOdds = 1024
+	evictionOdds = 8192
 )
 
-// Each slot repeats its zone's Location, so that a miss follows no pointers.
-var zones [zoneSlots]struct {
+var zones [zoneSlots + zoneProbes]slot
+
+// A slot repeats its zone's Location, so that a miss follows no pointers.
+type slot struct {
 	loc  atomic.Pointer[time.Location]
 	zone atomic.Pointer[zone]
 }
@@ -98,14 +100,14 @@ func findPage(loc *time.Location, at int64) *page {
 	if z == nil {
 		return nil
 	}
-	slot := &z.pages[at>>pageBits&(pagesPerZone-1)]
-	pg := slot.Load()
+	place := &z.pages[at>>pageBits&(pagesPerZone-1)]
+	pg := place.Load()
 	if pg == nil || pg.number != at>>pageBits {
 		if pg != nil && !shouldEvict() {
 			return nil
 		}
 		pg = readPage(loc, at>>pageBits)
-		slot.Store(pg)
+		place.Store(pg)
 	}
 	return pg
 }
@@ -120,28 +122,27 @@ func findZone(loc *time.Location) *zone {
 	if loc.String() == "" {
 		return nil // time.Parse makes such a fixed zone for each offset that it reads
 	}
-	home := homeSlot(loc)
-	for probe := range uint64(zoneProbes) {
-		slot := &zones[(home+probe)%zoneSlots]
-		if key := slot.loc.Load(); key == loc || key == nil {
+	probes := (*[zoneProbes]slot)(zones[homeSlot(loc):])
+	for i := range probes {
+		if key := probes[i].loc.Load(); key == loc || key == nil {
 			// Racing stores can pair one zone's key with another's entry.
-			if z := slot.zone.Load(); z != nil && z.loc == loc {
+			if z := probes[i].zone.Load(); z != nil && z.loc == loc {
 				return z
 			}
-			return addZone(loc, home+probe)
+			return probes[i].add(loc)
 		}
 	}
 	if !shouldEvict() {
 		return nil
 	}
-	return addZone(loc, home+rand.Uint64N(zoneProbes))
+	return probes[rand.N(zoneProbes)].add(loc)
 }
 
-// addZone may overwrite a racing store, which costs only a later miss.
-func addZone(loc *time.Location, slot uint64) *zone {
+// add may overwrite a racing store, which costs only a later miss.
+func (s *slot) add(loc *time.Location) *zone {
 	z := &zone{loc: loc}
-	zones[slot%zoneSlots].zone.Store(z)
-	zones[slot%zoneSlots].loc.Store(loc)
+	s.zone.Store(z)
+	s.loc.Store(loc)
 	return z
 }
 
