@@ -130,15 +130,22 @@ func benchmarkReading(b *testing.B, dir string) {
 	})
 }
 
-// BenchmarkCrowd has 10,000 schedules fall due at one instant, by turns in memory
-// and with a directory, and reports the 99th percentile of the handlers' lateness.
+// BenchmarkCrowd has 10,000 schedules fall due at one instant, and reports the 99th
+// percentile of the handlers' lateness. A Service in memory has the even seconds and
+// one with a directory the odd, so that a noisy spell falls on both.
 func BenchmarkCrowd(b *testing.B) {
+	const rounds = 15
 	var p99 [2][]time.Duration
 	for b.Loop() {
-		p99[0] = append(p99[0], crowdLateness(b, "")...)
-		p99[1] = append(p99[1], crowdLateness(b, b.TempDir())...)
+		crowds := []*crowd{newCrowd(b, "", "0/2"), newCrowd(b, b.TempDir(), "1/2")}
+		first := time.Now().Add(5 * time.Second).Truncate(2 * time.Second)
+		for turn := range 2 * rounds {
+			p99[turn%2] = append(p99[turn%2], crowds[turn%2].lateness(b, first.Add(time.Duration(turn)*time.Second)))
+		}
+		for _, c := range crowds {
+			check(b, c.Close())
+		}
 	}
-	b.Log("each round, in memory:", p99[0], "with a directory:", p99[1])
 	memory, disk := median(p99[0]), median(p99[1])
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(memory/1e6, "ms-in-memory")
@@ -146,48 +153,46 @@ func BenchmarkCrowd(b *testing.B) {
 	b.ReportMetric(disk/memory, "ratio")
 }
 
-// crowdLateness returns the 99th percentile for each of five fire times.
-func crowdLateness(b *testing.B, dir string) (p99 []time.Duration) {
-	const crowd, rounds = 10_000, 5
-	arrivals := make(chan time.Time, crowd*rounds)
-	s, err := New(Config{Dir: dir, Authorize: allow, App: http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		arrivals <- time.Now()
+const crowdSize = 10_000
+
+type crowd struct {
+	*Service
+	mu       sync.Mutex
+	arrivals []time.Time
+}
+
+func newCrowd(b *testing.B, dir, seconds string) *crowd {
+	c := new(crowd)
+	var err error
+	c.Service, err = New(Config{Dir: dir, Authorize: allow, App: http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		c.mu.Lock()
+		c.arrivals = append(c.arrivals, time.Now())
+		c.mu.Unlock()
 		fmt.Fprint(w, "done")
 	})})
 	check(b, err)
-	defer func() { check(b, s.Close()) }()
-	putAll := func(cron string) {
-		var wg sync.WaitGroup
-		for first := range 16 {
-			wg.Go(func() {
-				for i := first; i < crowd; i += 16 {
-					if w := send(s, "PUT", "/schedules/"+numberedID(i), `{"cron": "`+cron+`", "path": "/reports", "body": `+benchBody+`}`); w.Code/100 != 2 {
-						b.Error(w.Body)
-					}
+	var wg sync.WaitGroup
+	for first := range 16 {
+		wg.Go(func() {
+			for i := first; i < crowdSize; i += 16 {
+				if w := send(c, "PUT", "/schedules/"+numberedID(i), `{"cron": "`+seconds+` * * * * *", "path": "/reports", "body": `+benchBody+`}`); w.Code/100 != 2 {
+					b.Error(w.Body)
 				}
-			})
-		}
-		wg.Wait()
+			}
+		})
 	}
-	began := time.Now()
-	putAll("0 0 31 2 *") // to learn how long that takes
-	first := time.Now().Add(2*time.Since(began) + 2*time.Second).UTC().Truncate(10 * time.Second).Add(10 * time.Second)
-	putAll(fmt.Sprintf("%d-%d/2 %d %d * * *", first.Second(), first.Second()+8, first.Minute(), first.Hour()))
-	if time.Now().After(first) {
-		b.Fatal("the first fire time came before all were put")
+	wg.Wait()
+	return c
+}
+
+// lateness waits for the runs of a fire time, and returns the 99th percentile.
+func (c *crowd) lateness(b *testing.B, due time.Time) time.Duration {
+	time.Sleep(time.Until(due.Add(950 * time.Millisecond)))
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	arrivals := slices.DeleteFunc(c.arrivals, due.After)
+	if c.arrivals = arrivals[:0]; len(arrivals) != crowdSize {
+		b.Fatalf("%d runs within the second", len(arrivals))
 	}
-	for round := range rounds {
-		due := first.Add(time.Duration(round) * 2 * time.Second)
-		time.Sleep(time.Until(due.Add(1900 * time.Millisecond)))
-		if len(arrivals) != crowd {
-			b.Fatalf("%d runs within 1.9 s", len(arrivals))
-		}
-		late := make([]time.Duration, crowd)
-		for i := range late {
-			late[i] = (<-arrivals).Sub(due)
-		}
-		slices.Sort(late)
-		p99 = append(p99, late[crowd*99/100].Round(time.Millisecond))
-	}
-	return p99
+	return arrivals[crowdSize*99/100].Sub(due)
 }

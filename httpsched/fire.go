@@ -17,8 +17,8 @@ const (
 	maxStuck = 10
 
 	// lookahead is how many runs may store their intent before their turn, so that
-	// a crowd needs few syncs and the pool does not stand idle during them. One
-	// that is not sent within patience takes its intent back.
+	// a crowd needs few syncs. One that has no place within patience takes its
+	// intent back.
 	lookahead = 512
 	patience  = 100 * time.Millisecond
 
@@ -101,29 +101,47 @@ func (s *scheduler) fire(f firing) {
 // place in the pool taken; or nil, with no place.
 func (s *scheduler) awaitTurn(f firing) (*progress, error) {
 	begun, err := s.intend(f)
-	if begun == nil || s.pool.await(f.wanted, patience) {
-		return begun, err
+	if begun == nil {
+		return nil, err
 	}
-	// A power cut loses every run that is intended, so none stays so for long.
-	s.record(f, nil)
-	if !s.pool.await(f.wanted, math.MaxInt64) {
-		return nil, nil
+	if !s.awaitPlaceBriefly(f) {
+		// A power cut loses every run that is intended, so none stays so for long.
+		s.record(f, nil)
+		if !s.pool.await(f.wanted, math.MaxInt64) {
+			return nil, nil
+		}
+		begun, err = s.intend(f)
 	}
-	if begun, err = s.intend(f); begun == nil {
+	// Only now: in a crowd, the sync of a run ahead has mostly covered this one.
+	if begun != nil {
+		s.syncing.Add(1)
+		err = s.disk.Sync(f.id)
+		s.syncing.Add(-1)
+	}
+	if begun == nil || err != nil {
 		s.pool.leave()
+		return nil, err
 	}
-	return begun, err
+	return begun, nil
 }
 
-// intend stores the intent of f. It returns nil if that fails or f is outdated.
+// awaitPlaceBriefly takes a place unless patience runs out. It does not while the
+// disk is what holds up the pool, or a slow one would need a sync for each poolful.
+func (s *scheduler) awaitPlaceBriefly(f firing) bool {
+	for !s.pool.await(f.wanted, patience) {
+		if s.syncing.Load() == 0 || f.wanted.Err() != nil {
+			return false
+		}
+	}
+	return true
+}
+
+// intend writes down the intent of f. It returns nil if that fails or f is outdated.
 func (s *scheduler) intend(f firing) (begun *progress, err error) {
 	if !f.update(func() {
 		begun = &progress{Series: f.series, Through: f.due.UTC(), Run: replay.Begin(), Skipped: f.Skipped}
 		err = s.disk.Intend(f.id, begun)
 	}) || err != nil {
-		return nil, err
-	}
-	if err := s.disk.Sync(); err != nil {
 		return nil, err
 	}
 	return begun, nil

@@ -217,6 +217,28 @@ func TestRunsThatAreDueTogetherShareASyncAndWaitForIt(t *testing.T) {
 	})
 }
 
+func TestACrowdSharesSyncsOnADiskOfAnySpeed(t *testing.T) {
+	if _, err := os.Stat("/proc/sys/kernel/random/boot_id"); err != nil {
+		t.Skip("this system stores no intent ahead of its turn")
+	}
+	for _, latency := range []time.Duration{time.Millisecond, patience / 3, patience + time.Millisecond, 7 * patience / 2} {
+		synctest.Test(t, func(t *testing.T) {
+			const crowd = 3 * lookahead
+			g := newRig(t, Config{Dir: t.TempDir()})
+			for i := range crowd {
+				g.must(201, "POST", "/schedules/schedule/"+numberedID(i)+"/0001/3600/x", "")
+			}
+			var syncs atomic.Int32
+			g.setSync(func(*os.File) error { syncs.Add(1); time.Sleep(latency); return nil })
+			pass(2 * time.Minute)
+			equal(t, "replays", len(g.take()), crowd)
+			if n := syncs.Load(); n > 10 {
+				t.Errorf("%d syncs of %v for %d runs", n, latency, crowd)
+			}
+		})
+	}
+}
+
 func TestARunWaitsForAFailingDiskAndIsThenSentOnce(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		log := captureLog(t)

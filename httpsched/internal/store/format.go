@@ -55,9 +55,10 @@ type line struct {
 type kind string
 
 const (
-	booted   kind = "boot" // the first line; its id is the bootID of the writer
-	noted    kind = "note"
-	intended kind = "intent"
+	booted    kind = "boot" // the first line; its id is the bootID of the writer
+	noted     kind = "note"
+	intended  kind = "intent"
+	confirmed kind = "sent" // makes the last intent a note, in a third of the bytes
 )
 
 const sumLength = len("00000000 ")
@@ -98,7 +99,7 @@ func readNotes(path string) (map[string][]byte, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	notes, maybeCut, number := map[string][]byte{}, true, 0
+	notes, intents, maybeCut, number := map[string][]byte{}, map[string][]byte{}, true, 0
 	for text := range bytes.Lines(data) {
 		number++
 		text, whole := bytes.CutSuffix(text, []byte("\n"))
@@ -113,6 +114,10 @@ func readNotes(path string) (map[string][]byte, error) {
 			maybeCut = l.id == "" || l.id != bootID()
 		case l.kind == noted, l.kind == intended && maybeCut:
 			notes[l.id] = l.text
+		case l.kind == intended:
+			intents[l.id] = l.text
+		case l.kind == confirmed && !maybeCut:
+			notes[l.id] = intents[l.id]
 		}
 	}
 	for id, note := range notes {

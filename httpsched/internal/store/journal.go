@@ -19,7 +19,10 @@ const (
 )
 
 // latest is what counts of one id's lines.
-type latest struct{ note, intent []byte }
+type latest struct {
+	note, intent []byte
+	count        uint64 // of all lines, up to the last of these
+}
 
 // A journal is a file of lines that only grows, until it is replaced by one with
 // the latest of each id. That also mends it after a failure, which leaves the
@@ -31,12 +34,13 @@ type journal struct {
 	latest map[string]latest
 	file   *os.File
 	buffer []byte // lines not yet written
+	spare  []byte // those being written
 	room   int    // bytes that may be written before the file is replaced
 
-	added, synced uint64      // counts of lines
-	syncing       bool        // a sync is going, without mu
-	syncEnded     sync.Cond   // on mu
-	later         *time.Timer // set while a sync of the notes is planned
+	added, written, synced uint64      // counts of lines
+	writing, syncing       bool        // one is going, without mu
+	writeEnded, syncEnded  sync.Cond   // on mu
+	later                  *time.Timer // set while a sync of the notes is planned
 
 	fault  error // why the file is not fit for more lines
 	failed time.Time
@@ -44,28 +48,32 @@ type journal struct {
 
 func newJournal(dir directory, notes map[string]latest) (*journal, error) {
 	j := &journal{dir: dir, latest: notes}
-	j.syncEnded.L = &j.mu
+	j.writeEnded.L, j.syncEnded.L = &j.mu, &j.mu
 	if err := j.rewrite(); err != nil {
 		return nil, err
 	}
 	return j, nil
 }
 
-// add writes a note at once, and leaves an intent for the next write. A note
-// with no text takes that of the intent.
+// add writes a line before it returns, but leaves an intent for the next write.
 func (j *journal) add(l line) error {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if l.text == nil {
-		l.text = j.latest[l.id].intent
+	// A confirmed run is sent next. Were another to write its line, a kill would
+	// have longer to come between the two.
+	for l.kind == confirmed && j.writing {
+		j.writeEnded.Wait()
 	}
 	j.added++
 	j.buffer = l.appendTo(j.buffer)
-	if l.kind == intended {
-		j.latest[l.id] = latest{j.latest[l.id].note, l.text}
+	switch l.kind {
+	case intended:
+		j.latest[l.id] = latest{j.latest[l.id].note, l.text, j.added}
 		return nil
+	case confirmed:
+		l.text = j.latest[l.id].intent
 	}
-	j.latest[l.id] = latest{note: l.text}
+	j.latest[l.id] = latest{note: l.text, count: j.added}
 	j.syncLater()
 	return j.flush()
 }
@@ -76,13 +84,27 @@ func (j *journal) forget(id string) {
 	delete(j.latest, id)
 }
 
+// flush returns when the lines so far are written, or lost to a fault. It lets go
+// of mu for the write, or in a crowd every other run would stand still behind it.
 func (j *journal) flush() error {
-	if j.fault == nil && len(j.buffer) > 0 {
-		n, err := j.file.Write(j.buffer)
-		j.room -= n
-		j.fail(err)
+	for count := j.added; j.written < count; {
+		if j.writing {
+			j.writeEnded.Wait()
+			continue
+		}
+		upTo := j.added
+		j.buffer, j.spare = j.spare[:0], j.buffer
+		if j.fault == nil {
+			j.writing = true
+			j.mu.Unlock()
+			n, err := j.file.Write(j.spare)
+			j.mu.Lock()
+			j.writing, j.room = false, j.room-n
+			j.fail(err)
+		}
+		j.written = upTo
+		j.writeEnded.Broadcast()
 	}
-	j.buffer = j.buffer[:0]
 	return j.fault
 }
 
@@ -93,10 +115,10 @@ func (j *journal) fail(err error) {
 	}
 }
 
-func (j *journal) sync() error {
+func (j *journal) sync(id string) error {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	return j.syncTo(j.added)
+	return j.syncTo(j.latest[id].count)
 }
 
 // syncTo makes so many lines durable. One caller syncs for all who are waiting,
@@ -108,10 +130,12 @@ func (j *journal) syncTo(count uint64) error {
 			j.syncEnded.Wait()
 		case j.fault != nil && time.Since(j.failed) < pause:
 			return j.fault
-		case j.fault != nil || j.room < 0:
-			j.fail(j.rewrite())
-		default:
+		case j.fault == nil && j.room >= 0:
 			j.syncFile()
+		case j.writing:
+			j.writeEnded.Wait()
+		default:
+			j.fail(j.rewrite())
 		}
 	}
 	return nil
@@ -121,14 +145,14 @@ func (j *journal) syncTo(count uint64) error {
 func (j *journal) syncFile() {
 	j.syncing = true
 	j.mu.Unlock()
-	runtime.Gosched() // runs that are about to add a line join in: a sixth of the syncs in a crowd
+	runtime.Gosched() // runs that are about to add a line join in
 	j.mu.Lock()
-	if written := j.added; j.flush() == nil {
+	if count := j.added; j.flush() == nil {
 		j.mu.Unlock()
 		err := j.dir.sync(j.file)
 		j.mu.Lock()
 		if j.fail(err); err == nil {
-			j.synced = written
+			j.synced = count
 		}
 	}
 	j.syncing = false
@@ -173,7 +197,8 @@ func (j *journal) rewrite() error {
 		j.file, err = os.OpenFile(j.dir.join(journalName), os.O_WRONLY|os.O_APPEND, 0)
 	}
 	if err == nil {
-		j.fault, j.buffer, j.synced, j.room = nil, j.buffer[:0], j.added, len(data)+slack
+		j.fault, j.buffer, j.room = nil, j.buffer[:0], len(data)+slack
+		j.written, j.synced = j.added, j.added
 	}
 	return err
 }

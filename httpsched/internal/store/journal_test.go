@@ -3,9 +3,12 @@ package store
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -90,7 +93,7 @@ func TestWhatOutlastsAKillAndAPowerCut(t *testing.T) {
 		m.intend(0)
 		m.intend(1)
 		m.intend(2)
-		check(t, m.Sync())
+		check(t, m.Sync(id(0)))
 		m.note(1, "done")
 		m.note(2, "withdrawn")
 		equal(t, "after a kill", m.afterKill(), "old;done;withdrawn;")
@@ -103,6 +106,54 @@ func TestWhatOutlastsAKillAndAPowerCut(t *testing.T) {
 		synctest.Wait()
 		equal(t, "and another", m.afterPowerCut(), "last;done;withdrawn;")
 	})
+}
+
+func TestAConfirmedIntentOutlastsAKill(t *testing.T) {
+	m := newMachine(t)
+	for n := range 3 {
+		m.note(n, "old")
+		m.intend(n)
+	}
+	check(t, m.Sync(id(2)))
+	check(t, m.Confirm(id(0)))
+	equal(t, "after a kill", m.afterKill(), "sent;old;old;")
+
+	m.journal.mu.Lock()
+	check(t, m.journal.rewrite())
+	m.journal.mu.Unlock()
+	check(t, m.Confirm(id(1)))
+	equal(t, "with a fresh file between intent and confirmation", m.afterKill(), "sent;sent;old;")
+}
+
+func TestEachLineIsWrittenWhenItsCallReturns(t *testing.T) {
+	m := newMachine(t)
+	var runs sync.WaitGroup
+	for n := range 3 {
+		runs.Go(func() {
+			for i := range 300 {
+				text := fmt.Sprint(n, "/", i)
+				err := errors.Join(m.Intend(id(n), &text), m.Sync(id(n)), m.Confirm(id(n)))
+				m.wantLatest(n, text)
+				text += " done"
+				if err = errors.Join(err, m.Note(id(n), &text)); err != nil {
+					t.Error(err)
+				}
+				m.wantLatest(n, text)
+				if i%20 == 0 { // so that the file is replaced among the writes
+					m.journal.mu.Lock()
+					m.journal.room = -1
+					m.journal.mu.Unlock()
+				}
+			}
+		})
+	}
+	runs.Wait()
+}
+
+func (m *machine) wantLatest(n int, want string) {
+	if notes, err := readNotes(m.dir.join(journalName)); err != nil || string(notes[id(n)]) != strconv.Quote(want) {
+		m.t.Errorf("the file has %s and %v, want %q", notes[id(n)], err, want)
+	}
 }
 
 func TestWithNoBootIDAnIntentAlwaysCounts(t *testing.T) {
@@ -122,7 +173,7 @@ func TestALineAddedDuringASyncWaitsForTheNext(t *testing.T) {
 		})
 		for n := range cap(returned) {
 			check(t, s.Intend(id(n), new(string)))
-			go func() { returned <- s.Sync() }()
+			go func() { returned <- s.Sync(id(n)) }()
 			synctest.Wait()
 		}
 		for _, want := range []int{1, 10} {
@@ -157,10 +208,10 @@ func TestNotesReachADiskThatRecovers(t *testing.T) {
 		m := newMachine(t)
 		m.note(0, "a")
 		m.failing.Store(true)
-		fails(t, m.Sync(), "no space left")
+		fails(t, m.Sync(id(0)), "no space left")
 		syncs, text := m.syncs.Load(), "b"
 		fails(t, m.Note(id(1), &text), "no space left")
-		fails(t, m.Sync(), "no space left")
+		fails(t, m.Sync(id(1)), "no space left")
 		equal(t, "syncs during the pause", m.syncs.Load(), syncs)
 		time.Sleep(time.Minute + pause/2)
 		m.failing.Store(false)
@@ -186,7 +237,7 @@ func TestTheJournalStaysSmallAndKeepsWhatCounts(t *testing.T) {
 		m.note(0, strings.Repeat("x", slack/16))
 	}
 	m.note(0, "a")
-	check(t, m.Sync())
+	check(t, m.Sync(id(0)))
 	if size := len(m.written()); size > slack/2 {
 		t.Errorf("the journal has %d bytes", size)
 	}

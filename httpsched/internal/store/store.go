@@ -113,7 +113,7 @@ func (s *Store[S, N]) Confirm(id string) error {
 	if s == nil {
 		return nil
 	}
-	return s.journal.add(line{kind: noted, id: id})
+	return s.journal.add(line{kind: confirmed, id: id})
 }
 
 func (s *Store[S, N]) add(k kind, id string, n *N) error {
@@ -127,13 +127,13 @@ func (s *Store[S, N]) add(k kind, id string, n *N) error {
 	return s.journal.add(line{k, id, text})
 }
 
-// Sync waits until all that was noted or intended is on the disk. Calls at the
-// same time share the wait.
-func (s *Store[S, N]) Sync() error {
+// Sync waits until what was noted or intended of id is on the disk. Each sync
+// takes all ids with it, so most calls in a crowd have nothing to wait for.
+func (s *Store[S, N]) Sync(id string) error {
 	if s == nil {
 		return nil
 	}
-	return s.journal.sync()
+	return s.journal.sync(id)
 }
 
 // Close syncs the notes and frees the directory.
