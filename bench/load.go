@@ -38,12 +38,12 @@ func loadRows() []row {
 
 	// Each start has a Location of its own, far more than any cache would keep.
 	// Parsing a time with an offset makes a fixed zone.
-	fixed := randomStarts(2027, time.FixedZone("", 19800))
+	fixed, named := randomStarts(2027, time.FixedZone("", 19800)), randomStarts(2027, time.FixedZone("IST", 19800))
 	for _, c := range []struct {
 		zone   string
 		starts []time.Time
 		search int
-	}{{"New York", starts, 0}, {"New York", starts, 2}, {"fixed offset", fixed, 0}, {"fixed offset", fixed, 2}} {
+	}{{"New York", starts, 0}, {"New York", starts, 2}, {"fixed offset", fixed, 0}, {"fixed offset", fixed, 2}, {"named offset", named, 0}} {
 		search := searches[c.search]
 		name := "Next with a new Location on every call, " + search.name + ", " + c.zone
 		own := make([]time.Time, len(c.starts))

@@ -25,6 +25,8 @@ var tables = []table{
 	{"rules", "Next where zones are described by rule", ruleRows, false},
 	{"walk", "Prev, Matches and iteration", walkRows, false},
 	{"parse", "Parse", parseRows, true},
+	{"untuned", "Next, untuned", untunedNextRows, true},
+	{"untuned", "Parse, untuned", untunedParseRows, true},
 	{"load", "Unusual loads", loadRows, false},
 	{"runner", "The runner", runnerRows, false},
 	{"blocking", "Jobs that block", blockingRows, false},
@@ -36,7 +38,7 @@ func main() {
 	keys := os.Args[1:]
 	for _, key := range keys {
 		if !slices.ContainsFunc(tables, func(t table) bool { return t.key == key }) {
-			fmt.Fprintln(os.Stderr, "usage: go run . [next] [rules] [walk] [parse] [load] [runner] [blocking] [million]")
+			fmt.Fprintln(os.Stderr, "usage: go run . [next] [rules] [walk] [parse] [untuned] [load] [runner] [blocking] [million]")
 			os.Exit(2)
 		}
 	}

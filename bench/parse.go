@@ -6,11 +6,15 @@ import (
 	"github.com/cronexpr/cronexpr"
 )
 
-func parseRows() (rows []row) {
+func parseRows() []row {
 	texts := []string{"*/5 * * * *", "0 9 * * 1-5", "5,20,35,50 8-18/2 1,15 JAN-JUN *"}
 	for _, search := range searches {
 		texts = append(texts, search.text)
 	}
+	return raceParses(texts)
+}
+
+func raceParses(texts []string) (rows []row) {
 	for _, text := range texts {
 		rows = append(rows, raceParse("`"+text+"`", text))
 	}

@@ -13,7 +13,9 @@ import (
 	"github.com/cronexpr/cronexpr"
 )
 
-var searches = []struct{ name, text string }{
+type search struct{ name, text string }
+
+var searches = []search{
 	{"every second", "* * * * * ?"},
 	{"every 5 minutes", "0 */5 * * * ?"},
 	{"daily", "0 30 9 * * ?"},
@@ -88,8 +90,10 @@ func chainLength(e cronexpr.Expression, start time.Time) (steps int) {
 	return max(steps, 1)
 }
 
-func nextRows() (rows []row) {
-	for _, loc := range []*time.Location{time.UTC, newYork()} {
+func nextRows() []row { return raceSearches(searches, time.UTC, newYork()) }
+
+func raceSearches(searches []search, zones ...*time.Location) (rows []row) {
+	for _, loc := range zones {
 		starts := randomStarts(2027, loc)
 		for _, search := range searches {
 			e := cronexpr.MustParse(search.text)
