@@ -81,13 +81,12 @@ func (f *fields) isPeriodicAt(at int64) bool {
 // seekPeriodic is seekWall where isPeriodicAt holds. It needs no calendar and no
 // sets, and halves the cost of the most common expressions.
 func (f *fields) seekPeriodic(wall int64, dir direction) int64 {
+	if f.period == 1 {
+		return wall // spares the division, which is most of the cost
+	}
 	const manyDays = zone.SecondsPerDay << 22 // keeps the distance positive
 	distance := uint64((int64(f.earliest)-wall)*int64(dir) + manyDays)
-	wait := uint32(distance%zone.SecondsPerDay) % f.period // in 32 bits, which older processors divide far faster
-	if wait == 0 {
-		return wall // as a branch, so that the processor need not wait for the division
-	}
-	return wall + int64(dir)*int64(wait)
+	return wall + int64(dir)*int64(distance%uint64(f.period))
 }
 
 // bounds returns the matching seconds of the day that a search meets first and last.

@@ -104,36 +104,29 @@ func (s *scheduler) awaitTurn(f firing) (*progress, error) {
 	if begun == nil {
 		return nil, err
 	}
-	if !s.awaitPlaceBriefly(f) {
-		// A power cut loses every run that is intended, so none stays so for long.
-		s.record(f, nil)
-		if !s.pool.await(f.wanted, math.MaxInt64) {
-			return nil, nil
+	// In a crowd the intent reaches the disk during the wait for a place. If not,
+	// the place is given back, so that a slow disk holds up no caller's job.
+	for s.pool.await(f.wanted, patience) {
+		if s.disk.IsSynced(f.id) {
+			return begun, nil
 		}
-		begun, err = s.intend(f)
-	}
-	// Only now: in a crowd, the sync of a run ahead has mostly covered this one.
-	if begun != nil {
-		s.syncing.Add(1)
-		err = s.disk.Sync(f.id)
-		s.syncing.Add(-1)
-	}
-	if begun == nil || err != nil {
 		s.pool.leave()
-		return nil, err
-	}
-	return begun, nil
-}
-
-// awaitPlaceBriefly takes a place unless patience runs out. It does not while the
-// disk is what holds up the pool, or a slow one would need a sync for each poolful.
-func (s *scheduler) awaitPlaceBriefly(f firing) bool {
-	for !s.pool.await(f.wanted, patience) {
-		if s.syncing.Load() == 0 || f.wanted.Err() != nil {
-			return false
+		if err := s.disk.Sync(f.id); err != nil {
+			return nil, err
 		}
 	}
-	return true
+	// A power cut loses every run that is intended, so none stays so for long.
+	s.record(f, nil)
+	if !s.pool.await(f.wanted, math.MaxInt64) {
+		return nil, nil
+	}
+	if begun, err = s.intend(f); begun != nil {
+		if err = s.disk.Sync(f.id); err == nil {
+			return begun, nil
+		}
+	}
+	s.pool.leave()
+	return nil, err
 }
 
 // intend writes down the intent of f. It returns nil if that fails or f is outdated.

@@ -239,6 +239,43 @@ func TestACrowdSharesSyncsOnADiskOfAnySpeed(t *testing.T) {
 	}
 }
 
+func TestAStalledDiskHoldsUpNoCallersJob(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := newRig(t, Config{Dir: t.TempDir(), MaxJobs: 4})
+		for i := range 10 {
+			g.must(201, "POST", "/schedules/schedule/"+numberedID(i)+"/0001/3600/x", "")
+		}
+		disk := g.holdSyncs()
+		defer close(disk.open)
+		pass(time.Minute)
+		g.must(202, "POST", "/jobs/run/y", "")
+		g.expect("00:01:00 POST /y")
+	})
+}
+
+func TestOverloadOnASlowDiskKeepsTheTurns(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const n = 150
+		captureLog(t)
+		g := newRig(t, Config{Dir: t.TempDir(), MaxJobs: 4, App: sleeper(20 * time.Millisecond)})
+		for i := range n {
+			g.must(201, "POST", fmt.Sprint("/schedules/schedule/", numberedID(i), "/0001/1/", i), "")
+			time.Sleep(time.Second / n)
+		}
+		g.setSync(func(*os.File) error { time.Sleep(30 * time.Millisecond); return nil })
+		pass(80 * time.Second)
+		g.setSync(nil)
+		last := map[string]int{}
+		for i, r := range g.take() {
+			if before, ran := last[r.line]; ran && i-before > 2*n {
+				t.Fatalf("%s waited for %d runs of the %d others", r.line, i-before, n-1)
+			}
+			last[r.line] = i
+		}
+		equal(t, "schedules that ran", len(last), n)
+	})
+}
+
 func TestARunWaitsForAFailingDiskAndIsThenSentOnce(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		log := captureLog(t)

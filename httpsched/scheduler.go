@@ -21,8 +21,6 @@ type scheduler struct {
 	runner *runner.Runner
 	limit  int
 
-	syncing atomic.Int32 // runs that have a place and wait for the disk
-
 	// open ends when no more runs may start, not even those already due.
 	open context.Context
 	shut context.CancelFunc

@@ -14,8 +14,8 @@ type entry struct {
 	fired time.Duration // the last wall time fired for, since the epoch, if hasFired
 	links
 
-	// label is held while the next slot is within a minute. Making it is a third
-	// of a quick run's cost, and holding it a quarter of a job's memory.
+	// label is held if the slot was within a minute when it was planned. Making it
+	// is a third of a quick run's cost, and holding it a quarter of a job's memory.
 	label context.Context
 
 	ran int64 // runs that went well

@@ -47,7 +47,7 @@ func TestCrowdKeepsOneCopyOfItsExpression(t *testing.T) {
 	}
 }
 
-func TestLabelIsHeldOnlyForASlotThatIsNear(t *testing.T) {
+func TestLabelIsHeldOnlyForASlotThatIsPlannedNear(t *testing.T) {
 	bubble(t, Config{}, func(g *rig) {
 		held := func() bool {
 			h := g.lock("job")

@@ -17,7 +17,7 @@ import (
 // Whatever it has no room for is read from package time directly.
 
 const (
-	zoneSlotBits = 10 // 1,024 zones, more than the IANA database has
+	zoneSlotBits = 10 // about 1,000 zones, more than the IANA database has
 	zoneSlots    = 1 << zoneSlotBits
 	zoneProbes   = 8
 

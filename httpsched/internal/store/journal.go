@@ -16,12 +16,16 @@ const (
 
 	// pause is how long a note may go unsynced, and a failing disk is left alone.
 	pause = time.Second
+
+	// crowded is how many unsynced lines start a sync that nobody has asked for, so
+	// that a crowd's intents are on the disk before their turn.
+	crowded = 512
 )
 
 // latest is what counts of one id's lines.
 type latest struct {
 	note, intent []byte
-	count        uint64 // of all lines, up to the last of these
+	number       uint64 // of the id's last line, counting those of all ids
 }
 
 // A journal is a file of lines that only grows, until it is replaced by one with
@@ -38,6 +42,7 @@ type journal struct {
 	room   int    // bytes that may be written before the file is replaced
 
 	added, written, synced uint64      // counts of lines
+	hurried                uint64      // added, when a sync was last started for being crowded
 	writing, syncing       bool        // one is going, without mu
 	writeEnded, syncEnded  sync.Cond   // on mu
 	later                  *time.Timer // set while a sync of the notes is planned
@@ -59,13 +64,18 @@ func newJournal(dir directory, notes map[string]latest) (*journal, error) {
 func (j *journal) add(l line) error {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	// A confirmed run is sent next. Were another to write its line, a kill would
-	// have longer to come between the two.
+	// A confirmed run is about to be sent. It writes its line itself, as waiting for
+	// another goroutine to would leave longer for a kill to come between the two.
 	for l.kind == confirmed && j.writing {
 		j.writeEnded.Wait()
 	}
 	j.added++
 	j.buffer = l.appendTo(j.buffer)
+	if j.added-max(j.hurried, j.synced) >= crowded {
+		j.hurried = j.added
+		j.syncLater()
+		j.later.Reset(0)
+	}
 	switch l.kind {
 	case intended:
 		j.latest[l.id] = latest{j.latest[l.id].note, l.text, j.added}
@@ -73,7 +83,7 @@ func (j *journal) add(l line) error {
 	case confirmed:
 		l.text = j.latest[l.id].intent
 	}
-	j.latest[l.id] = latest{note: l.text, count: j.added}
+	j.latest[l.id] = latest{note: l.text, number: j.added}
 	j.syncLater()
 	return j.flush()
 }
@@ -118,7 +128,13 @@ func (j *journal) fail(err error) {
 func (j *journal) sync(id string) error {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	return j.syncTo(j.latest[id].count)
+	return j.syncTo(j.latest[id].number)
+}
+
+func (j *journal) isSynced(id string) bool {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.synced >= j.latest[id].number
 }
 
 // syncTo makes so many lines durable. One caller syncs for all who are waiting,

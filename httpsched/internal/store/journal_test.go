@@ -156,6 +156,21 @@ func (m *machine) wantLatest(n int, want string) {
 	}
 }
 
+func TestManyLinesAreSyncedUnasked(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m := newMachine(t)
+		m.intend(0)
+		for _, want := range []bool{false, true} {
+			for range crowded / 2 {
+				m.intend(1)
+			}
+			synctest.Wait()
+			equal(t, "synced", m.IsSynced(id(0)), want)
+		}
+		equal(t, "after a power cut", m.afterPowerCut(), "sent;sent;;")
+	})
+}
+
 func TestWithNoBootIDAnIntentAlwaysCounts(t *testing.T) {
 	m := newMachine(t)
 	journal := line{intended, id(1), []byte(`"sent"`)}.appendTo(line{kind: booted}.appendTo(nil))

@@ -127,14 +127,17 @@ func (s *Store[S, N]) add(k kind, id string, n *N) error {
 	return s.journal.add(line{k, id, text})
 }
 
-// Sync waits until what was noted or intended of id is on the disk. Each sync
-// takes all ids with it, so most calls in a crowd have nothing to wait for.
+// Sync waits until what was noted or intended of id is on the disk. Calls at the
+// same time share the wait.
 func (s *Store[S, N]) Sync(id string) error {
 	if s == nil {
 		return nil
 	}
 	return s.journal.sync(id)
 }
+
+// IsSynced reports whether Sync has nothing to wait for.
+func (s *Store[S, N]) IsSynced(id string) bool { return s == nil || s.journal.isSynced(id) }
 
 // Close syncs the notes and frees the directory.
 func (s *Store[S, N]) Close() (err error) {
