@@ -19,7 +19,7 @@ const (
 
 	// crowded is how many unsynced lines start a sync that nobody has asked for, so
 	// that a crowd's intents are on the disk before their turn.
-	crowded = 512
+	crowded = 320
 )
 
 // latest is what counts of one id's lines.
