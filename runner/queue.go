@@ -116,9 +116,7 @@ func (q *fifo[T]) push(x T) { q.items = append(q.items, x) }
 func (q *fifo[T]) pop() T {
 	var x T
 	x, q.items[q.head] = q.items[q.head], x
-	if q.head++; q.head == len(q.items) {
-		q.items, q.head = q.items[:0], 0
-	} else if q.head > batch && 2*q.head >= len(q.items) {
+	if q.head++; 2*q.head >= len(q.items) {
 		n := copy(q.items, q.items[q.head:])
 		clear(q.items[n:])
 		q.items, q.head = q.items[:n], 0
