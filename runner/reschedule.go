@@ -133,7 +133,6 @@ func (h *shard) enqueue(e *entry, l *timeline) {
 	case !l.planned.IsZero():
 		if !e.paused && !e.delayed() {
 			h.queues[e.clock].push(e, h.sinceEpoch(e.clock, l.due))
-			h.armed = false
 		}
 	case hadEnded, e.hasFired && e.trigger().IsOnce(): // no news
 	default:

@@ -21,7 +21,6 @@ type shard struct {
 	started bool
 	closed  bool
 	spare   bool // a worker has been started and has not yet looked for work
-	armed   bool // timer is set for all that is queued
 	running int  // runs that are ready or going
 	workers int
 	turns   int          // that workers have taken since the last batch was fired

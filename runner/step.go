@@ -49,7 +49,6 @@ func (h *shard) noteStep(step, behind time.Duration) {
 			h.chores.push(func() { h.setBack(e, behind) })
 		}
 	}
-	h.armed = false
 	h.dispatch()
 }
 

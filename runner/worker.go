@@ -37,7 +37,7 @@ func (h *shard) leave() {
 
 // dispatch makes sure that a worker will come for the next thing to do.
 func (h *shard) dispatch() {
-	if h.spare || h.idle() && (h.armed || h.sleep()) {
+	if h.spare || h.idle() && h.sleep() {
 		return
 	}
 	h.spare = true
@@ -61,7 +61,6 @@ func (h *shard) sleep() (ok bool) {
 		}
 	}
 	at := now.mono.Add(wait)
-	h.armed = true
 	if wait == forever || reached(h.wakeAt, at) {
 		return true
 	}
@@ -80,7 +79,7 @@ func (h *shard) wake() {
 		h.mu.Unlock()
 		return
 	}
-	h.wakeAt, h.armed = time.Time{}, false
+	h.wakeAt = time.Time{}
 	h.workers++
 	h.work()
 }
