@@ -82,7 +82,7 @@ func (f *fields) isPeriodicAt(at int64) bool {
 // sets, and halves the cost of the most common expressions.
 func (f *fields) seekPeriodic(wall int64, dir direction) int64 {
 	if f.period == 1 {
-		return wall // spares the division, which is most of the cost
+		return wall // the division is half the cost of a call that waits for the last
 	}
 	const manyDays = zone.SecondsPerDay << 22 // keeps the distance positive
 	distance := uint64((int64(f.earliest)-wall)*int64(dir) + manyDays)

@@ -105,7 +105,7 @@ func (s *scheduler) awaitTurn(f firing) (*progress, error) {
 		return nil, err
 	}
 	// In a crowd the intent reaches the disk during the wait for a place. If not,
-	// the place is given back, so that a slow disk holds up no caller's job.
+	// the place is given back, or a stalled disk would fill the pool.
 	for s.pool.await(f.wanted, patience) {
 		if s.disk.IsSynced(f.id) {
 			return begun, nil

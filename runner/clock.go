@@ -44,8 +44,8 @@ func (r reading) fromWall(c clockID, t time.Time) time.Time {
 	return r.mono.Add(t.Sub(r.wall))
 }
 
-// sinceEpoch returns how long after the epoch t is on clock c. For wall times it
-// is three times as fast as Time.Sub, and like that stops at 292 years.
+// sinceEpoch returns how long after the epoch t is on clock c. It is Time.Sub
+// without the overflow check where none is needed, which is 4% of a quick fire.
 func (r *Runner) sinceEpoch(c clockID, t time.Time) time.Duration {
 	seconds := t.Unix() - r.epoch.Unix()
 	if c == monoClock || max(seconds, -seconds) >= int64(forever/time.Second)-1 {

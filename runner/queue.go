@@ -115,10 +115,10 @@ func (q *fifo[T]) push(x T) { q.items = append(q.items, x) }
 
 func (q *fifo[T]) pop() T {
 	var x T
-	x, q.items[q.head] = q.items[q.head], x
+	x, q.items[q.head] = q.items[q.head], x // or a stock would keep a removed job alive
 	if q.head++; 2*q.head >= len(q.items) {
 		n := copy(q.items, q.items[q.head:])
-		clear(q.items[n:])
+		clear(q.items[q.head:])
 		q.items, q.head = q.items[:n], 0
 	}
 	return x

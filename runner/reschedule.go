@@ -124,10 +124,10 @@ func (h *shard) fire(e *entry, l *timeline) {
 func (h *shard) enqueue(e *entry, l *timeline) {
 	hadEnded := e.settled && e.slot.IsZero()
 	e.slot = l.planned
-	if soon := !e.slot.IsZero() && e.slot.Unix()-l.now.Unix() <= 60; !soon {
-		e.label = nil
-	} else if e.label == nil {
+	if !e.slot.IsZero() && e.slot.Unix()-l.now.Unix() <= 60 {
 		e.label = h.labelled(e)
+	} else {
+		e.label = nil
 	}
 	switch {
 	case !l.planned.IsZero():

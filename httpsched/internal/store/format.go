@@ -58,7 +58,7 @@ const (
 	booted    kind = "boot" // the first line; its id is the bootID of the writer
 	noted     kind = "note"
 	intended  kind = "intent"
-	confirmed kind = "sent" // makes the last intent a note, in a third of the bytes
+	confirmed kind = "sent" // makes the last intent a note, without repeating it
 )
 
 const sumLength = len("00000000 ")
