@@ -2,7 +2,7 @@ package main
 
 import "time"
 
-// untuned are everyday expressions to measure with and never to profile with, so
+// untuned are everyday expressions to measure with and never to tune for, so
 // that they show whether a gain is general.
 var untuned = []string{
 	"* * * * *", "17 * * * *", "*/10 * * * *", "*/7 * * * *", "0 */6 * * *", "25 3 * * *", "0 8,13,17 * * *", "30 4 * * SUN",
