@@ -6,7 +6,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/cronexpr/cronexpr/internal/find"
+	"github.com/cronexpr/cronexpr/cronexpr/internal/find"
 	"github.com/cronexpr/cronexpr/internal/typed"
 )
 

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/cronexpr/cronexpr"
-	"github.com/cronexpr/cronexpr/internal/find"
-	"github.com/cronexpr/cronexpr/internal/judge"
+	"github.com/cronexpr/cronexpr/cronexpr/internal/audit"
+	"github.com/cronexpr/cronexpr/cronexpr/internal/find"
 )
 
 // A tally is what check has seen so far.
@@ -24,7 +24,7 @@ type tally struct {
 	dialects map[cronexpr.Dialect]bool
 }
 
-func (t *tally) add(r judge.Result) {
+func (t *tally) add(r audit.Result) {
 	for _, p := range r.Problems {
 		if p.Warning {
 			t.Warnings++
@@ -86,7 +86,7 @@ func (c *console) check(o *options) error {
 		switch {
 		case o.json:
 			report.add(r)
-		case o.paths == nil && r.Verdict == judge.Error && r.Problems[0].Code == "syntax" && !o.github:
+		case o.paths == nil && r.Verdict == audit.Error && r.Problems[0].Code == "syntax" && !o.github:
 			return c.reportProblems(r.Problems)
 		default:
 			c.printResult(r, o.github)
@@ -106,7 +106,7 @@ func (c *console) check(o *options) error {
 	return nil
 }
 
-func (c *console) checked(o *options) (iter.Seq[judge.Result], error) {
+func (c *console) checked(o *options) (iter.Seq[audit.Result], error) {
 	if o.paths != nil {
 		return c.search(o, o.parser.Location)
 	}
@@ -115,10 +115,10 @@ func (c *console) checked(o *options) (iter.Seq[judge.Result], error) {
 		return nil, err
 	}
 	e, _ := typedEntry(text, o.parser.Dialect)
-	return slices.Values([]judge.Result{c.judge(o, o.parser.Location).Entry(e)}), nil
+	return slices.Values([]audit.Result{c.judge(o, o.parser.Location).Entry(e)}), nil
 }
 
-func (c *console) printResult(r judge.Result, annotate bool) {
+func (c *console) printResult(r audit.Result, annotate bool) {
 	if r.Schedule.Unresolved {
 		c.printf("%s\n", printable(fmt.Sprintf("%sunresolved: %s", position(r.Schedule.Place), clip(cmp.Or(r.Schedule.Text, "its value is elsewhere"), 80))))
 	}

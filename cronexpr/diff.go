@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"time"
 
-	"github.com/cronexpr/cronexpr/internal/diff"
+	"github.com/cronexpr/cronexpr/cronexpr/internal/diff"
 )
 
 type difference struct {

@@ -5,7 +5,7 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"github.com/cronexpr/cronexpr/internal/judge"
+	"github.com/cronexpr/cronexpr/cronexpr/internal/audit"
 )
 
 type fieldJSON struct {
@@ -49,9 +49,9 @@ func (c *console) explain(o *options) error {
 	}
 	c.printf("\nIn the coming year: %s\n", count(int(perYear), "fire"))
 	if shortest < longest {
-		c.printf("Between fires: from %s to %s\n", judge.Duration(shortest), judge.Duration(longest))
+		c.printf("Between fires: from %s to %s\n", audit.Duration(shortest), audit.Duration(longest))
 	} else if longest > 0 {
-		c.printf("Between fires: always %s\n", judge.Duration(longest))
+		c.printf("Between fires: always %s\n", audit.Duration(longest))
 	}
 	c.printf("\n")
 	return c.printFires(s, fires)

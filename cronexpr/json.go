@@ -11,7 +11,7 @@ import (
 	"unicode"
 	"unicode/utf16"
 
-	"github.com/cronexpr/cronexpr/internal/judge"
+	"github.com/cronexpr/cronexpr/cronexpr/internal/audit"
 )
 
 // marshal indents v's lines after the first by prefix. It escapes what a terminal
@@ -70,10 +70,10 @@ type scheduleJSON struct {
 	Written  string        `json:"written,omitempty"`
 	Zone     string        `json:"zone"`
 	Disabled bool          `json:"disabled,omitempty"`
-	Verdict  judge.Verdict `json:"verdict"`
+	Verdict  audit.Verdict `json:"verdict"`
 }
 
-func newScheduleJSON(r judge.Result) scheduleJSON {
+func newScheduleJSON(r audit.Result) scheduleJSON {
 	s := scheduleJSON{r.Schedule.File, r.Schedule.Line, r.System, clip(r.Name, 80), r.Schedule.Text, r.Schedule.Written, r.Zone.Text, r.Disabled, r.Verdict}
 	if r.Location != nil {
 		s.Zone = r.Location.String()
@@ -105,7 +105,7 @@ func (j *checkJSON) open() {
 	}
 }
 
-func (j *checkJSON) add(r judge.Result) {
+func (j *checkJSON) add(r audit.Result) {
 	j.open()
 	for _, p := range r.Problems {
 		writeItem(j.out, &j.problems, problemJSON{p.File, p.Line, p.Column(), severity(p), p.Code, p.Field, p.Excerpt, p.Reason, hintFor(p)})

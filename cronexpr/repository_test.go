@@ -17,7 +17,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/cronexpr/cronexpr/internal/find"
+	"github.com/cronexpr/cronexpr/cronexpr/internal/find"
 )
 
 // repo.tsv is a model-labelled list of all that testdata/repo holds.

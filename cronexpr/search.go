@@ -8,19 +8,19 @@ import (
 	"time"
 
 	"github.com/cronexpr/cronexpr"
-	"github.com/cronexpr/cronexpr/internal/find"
-	"github.com/cronexpr/cronexpr/internal/judge"
+	"github.com/cronexpr/cronexpr/cronexpr/internal/audit"
+	"github.com/cronexpr/cronexpr/cronexpr/internal/find"
 )
 
-func (c *console) judge(o *options, machine *time.Location) *judge.Judge {
-	return &judge.Judge{
+func (c *console) judge(o *options, machine *time.Location) *audit.Judge {
+	return &audit.Judge{
 		HashKey: o.parser.HashKey, Machine: machine, MinGap: o.minGap, Ignore: o.ignore,
 		Start: func(loc *time.Location) time.Time { return c.start(o, loc) },
 	}
 }
 
 // search judges all that is under the paths of -f.
-func (c *console) search(o *options, machine *time.Location) (iter.Seq[judge.Result], error) {
+func (c *console) search(o *options, machine *time.Location) (iter.Seq[audit.Result], error) {
 	for _, operand := range o.operands { // as the shell makes of -f *.yaml
 		if _, err := os.Lstat(operand); err != nil {
 			return nil, usagef("give either an expression or paths with -f; there is no file %.64q", operand)
@@ -35,7 +35,7 @@ func (c *console) search(o *options, machine *time.Location) (iter.Seq[judge.Res
 	stop()
 
 	j := c.judge(o, machine)
-	return func(yield func(judge.Result) bool) {
+	return func(yield func(audit.Result) bool) {
 		for e := range entries {
 			if !yield(j.Entry(e)) {
 				return

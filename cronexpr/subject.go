@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/cronexpr/cronexpr"
-	"github.com/cronexpr/cronexpr/internal/find"
-	"github.com/cronexpr/cronexpr/internal/judge"
+	"github.com/cronexpr/cronexpr/cronexpr/internal/audit"
+	"github.com/cronexpr/cronexpr/cronexpr/internal/find"
 	"github.com/cronexpr/cronexpr/internal/typed"
 )
 
@@ -72,7 +72,7 @@ func (c *console) read(o *options, text string, d cronexpr.Dialect) (subject, er
 	}
 	e, err := parser.Parse(entry.Schedule.Text)
 	if err != nil {
-		return subject{}, c.reportProblems(judge.SyntaxProblems(entry.Schedule, err))
+		return subject{}, c.reportProblems(audit.SyntaxProblems(entry.Schedule, err))
 	}
 	if pasted {
 		fmt.Fprintf(c.stderr, "cronexpr: taking this for a crontab line that runs %s\n", printable(clip(entry.Name, 60)))
@@ -84,7 +84,7 @@ func (c *console) read(o *options, text string, d cronexpr.Dialect) (subject, er
 	if parser.Dialect != 0 { // whoever names a system must hear if it will not keep these times
 		findings, _ := parser.Check(entry.Schedule.Text, from)
 		for _, f := range findings {
-			if judge.IsError(f) {
+			if audit.IsError(f) {
 				fmt.Fprintf(c.stderr, "cronexpr: this is how cronexpr reads it, but %s\n", printable(f.Reason))
 			}
 		}

@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/cronexpr/cronexpr"
-	"github.com/cronexpr/cronexpr/internal/find"
-	"github.com/cronexpr/cronexpr/internal/judge"
-	"github.com/cronexpr/cronexpr/internal/timeline"
+	"github.com/cronexpr/cronexpr/cronexpr/internal/audit"
+	"github.com/cronexpr/cronexpr/cronexpr/internal/find"
+	"github.com/cronexpr/cronexpr/cronexpr/internal/timeline"
 )
 
 const (
@@ -57,7 +57,7 @@ func (c *console) timeline(o *options) error {
 	case o.json && o.html:
 		return usagef("give either --json or --html")
 	case !until.After(from) || until.Sub(from) > timeline.MaxSpan:
-		return usagef("--until must be after the start, %s, by at most %s", from.Format(time.RFC3339), judge.Duration(timeline.MaxSpan))
+		return usagef("--until must be after the start, %s, by at most %s", from.Format(time.RFC3339), audit.Duration(timeline.MaxSpan))
 	}
 	results, err := c.search(o, cmp.Or(o.machineZone, o.parser.Location))
 	if err != nil {
@@ -72,7 +72,7 @@ func (c *console) timeline(o *options) error {
 	for r := range results {
 		switch {
 		case r.System == "" && len(r.Problems) > 0 && r.Problems[0].Code == find.Unreadable:
-			if err := c.reportProblems(r.Problems); r.Verdict == judge.Error {
+			if err := c.reportProblems(r.Problems); r.Verdict == audit.Error {
 				incomplete = err
 			}
 		case r.System == "":
@@ -107,18 +107,18 @@ func (c *console) timeline(o *options) error {
 	return cmp.Or(err, incomplete)
 }
 
-func whyNoTimes(r judge.Result) string {
+func whyNoTimes(r audit.Result) string {
 	switch {
 	case r.Disabled:
 		return "switched off"
 	case !r.Expression.IsZero():
 		return ""
-	case r.Verdict == judge.Error:
+	case r.Verdict == audit.Error:
 		return "has an error: see cronexpr check"
-	case r.Verdict == judge.Unresolved:
+	case r.Verdict == audit.Unresolved:
 		return "unresolved"
 	case r.Interval > 0:
-		return "every " + judge.Duration(r.Interval) + ", at no fixed time"
+		return "every " + audit.Duration(r.Interval) + ", at no fixed time"
 	case r.Location == nil:
 		return "its zone is unresolved"
 	}
@@ -144,7 +144,7 @@ func (ch chart) heading() (span, summary string) {
 		starting += int(min(r.Starts, 1))
 	}
 	return fmt.Sprintf("%s to %s, %s", ch.From.Format(layout), ch.Until.Format(layout), zoneWords(ch.From.Location().String())),
-		fmt.Sprintf("Found %s, of which %d start in this time; a slot is %s", count(len(ch.Rows), "schedule"), starting, judge.Duration(ch.Slot))
+		fmt.Sprintf("Found %s, of which %d start in this time; a slot is %s", count(len(ch.Rows), "schedule"), starting, audit.Duration(ch.Slot))
 }
 
 func (ch chart) pileUpHeading(p timeline.PileUp) string {

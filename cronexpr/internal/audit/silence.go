@@ -1,11 +1,11 @@
-package judge
+package audit
 
 import (
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/cronexpr/cronexpr/internal/find"
+	"github.com/cronexpr/cronexpr/cronexpr/internal/find"
 	"github.com/cronexpr/cronexpr/internal/typed"
 )
 

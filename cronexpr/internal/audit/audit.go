@@ -1,5 +1,5 @@
-// Package judge gives a schedule that was found the verdict of its system.
-package judge
+// Package audit gives a schedule that was found the verdict of its system.
+package audit
 
 import (
 	"cmp"
@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/cronexpr/cronexpr"
-	"github.com/cronexpr/cronexpr/internal/find"
+	"github.com/cronexpr/cronexpr/cronexpr/internal/find"
 	"github.com/cronexpr/cronexpr/runner"
 )
 

@@ -1,4 +1,4 @@
-package judge
+package audit
 
 import (
 	"cmp"
@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/cronexpr/cronexpr"
-	"github.com/cronexpr/cronexpr/internal/find"
+	"github.com/cronexpr/cronexpr/cronexpr/internal/find"
 	"github.com/cronexpr/cronexpr/internal/typed"
 )
 
