@@ -40,7 +40,7 @@ import (
 	"time"
 
 	"github.com/cronexpr/cronexpr/internal/dialect"
-	"github.com/cronexpr/cronexpr/internal/typed"
+	"github.com/cronexpr/cronexpr/internal/syntax"
 )
 
 // A Dialect settles the few points on which cron systems disagree. The zero
@@ -105,7 +105,7 @@ func (d Dialect) MarshalText() ([]byte, error) {
 
 // UnmarshalText reads a dialect's name in any letter case. Empty text is "auto".
 func (d *Dialect) UnmarshalText(text []byte) error {
-	name := typed.Trim(string(text))
+	name := syntax.Trim(string(text))
 	letters := func(s string) string { return strings.ReplaceAll(s, "-", "") } // NodeCron is node-cron
 	var known []string
 	for i := range dialect.Table {
@@ -114,7 +114,7 @@ func (d *Dialect) UnmarshalText(text []byte) error {
 			return nil
 		}
 	}
-	return fmt.Errorf("cronexpr: unknown dialect %q; the dialects are %s and auto", typed.Excerpt(name), strings.Join(known[1:], ", "))
+	return fmt.Errorf("cronexpr: unknown dialect %q; the dialects are %s and auto", syntax.Excerpt(name), strings.Join(known[1:], ", "))
 }
 
 // A Parser holds the settings for reading expressions. The zero Parser is the

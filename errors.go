@@ -7,11 +7,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cronexpr/cronexpr/internal/check"
 	"github.com/cronexpr/cronexpr/internal/dialect"
 	"github.com/cronexpr/cronexpr/internal/hint"
+	"github.com/cronexpr/cronexpr/internal/lint"
 	"github.com/cronexpr/cronexpr/internal/syntax"
-	"github.com/cronexpr/cronexpr/internal/verdict"
 )
 
 // A SyntaxError says where an expression is wrong, why, and how to mend it.
@@ -117,12 +116,12 @@ func (p Parser) Check(text string, now time.Time) (findings []Finding, err error
 	var notes []syntax.Note
 	valid := r.faults == nil
 	if e := r.out; valid {
-		notes = check.All(&check.Subject{
+		notes = lint.All(&lint.Subject{
 			Text: dialect.Text{Source: r.source, Sets: e.fields.Sets}, System: e.dialect.system(p.HashKey),
 			Now: now.In(e.zoneFor(now)), Fires: e, Walls: e.In(time.UTC), Guessed: keyless && e.hashed != 0,
 		})
 	} else if r.rules != nil {
-		notes, valid = check.Trigger(p.Dialect.rules(), &r.source)
+		notes, valid = lint.Trigger(p.Dialect.rules(), &r.source)
 	}
 	if !valid {
 		return nil, errors.Join(r.errors()...)
@@ -146,8 +145,8 @@ func (p Parser) readItems(text string) *reader {
 }
 
 // system lends the engine to the packages that judge and write text in d.
-func (d Dialect) system(hashKey string) *verdict.System {
-	return &verdict.System{
+func (d Dialect) system(hashKey string) *dialect.System {
+	return &dialect.System{
 		Rules: d.rules(), DayMask: dayMask,
 		Read: func(text string) (dialect.Text, bool) {
 			r := Parser{Dialect: d, HashKey: hashKey}.readItems(text)

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/cronexpr/cronexpr/internal/hint"
-	"github.com/cronexpr/cronexpr/internal/typed"
+	"github.com/cronexpr/cronexpr/internal/syntax"
 	"github.com/cronexpr/cronexpr/internal/zone"
 )
 
@@ -142,7 +142,7 @@ func Date(year int, month time.Month, day, hour, minute, second int, loc *time.L
 // LoadZone is [time.LoadLocation] for an IANA name in any letter case, as a
 // CRON_TZ prefix takes it. Every call for one name gives the same Location.
 func LoadZone(name string) (*time.Location, error) {
-	if loc := zone.Load(typed.Trim(name)); loc != nil {
+	if loc := zone.Load(syntax.Trim(name)); loc != nil {
 		return loc, nil
 	}
 	note := hint.UnknownZone(name, 0)

@@ -8,7 +8,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/cronexpr/cronexpr/internal/syntax"
-	"github.com/cronexpr/cronexpr/internal/typed"
 )
 
 // This file turns text into tokens, each with its byte offsets.
@@ -110,7 +109,7 @@ func lexOther(text string, start int) (kind syntax.TokenKind, value, end int) {
 		return lexWord(text, start)
 	}
 	r, size := utf8.DecodeRuneInString(text[start:])
-	switch r, end = typed.Fold(r), start+size; {
+	switch r, end = syntax.Fold(r), start+size; {
 	case unicode.IsSpace(r):
 		return syntax.End, 0, skipSpace(text, end)
 	case r == ',':
@@ -195,9 +194,9 @@ func trim(text string, from int) (string, int) {
 	if from < len(text) && isGraphic(text[from]) && isGraphic(text[len(text)-1]) {
 		return text, from
 	}
-	rest := strings.TrimLeftFunc(text[from:], typed.IsBlank)
+	rest := strings.TrimLeftFunc(text[from:], syntax.IsBlank)
 	from = len(text) - len(rest)
-	return text[:from+len(strings.TrimRightFunc(rest, typed.IsBlank))], from
+	return text[:from+len(strings.TrimRightFunc(rest, syntax.IsBlank))], from
 }
 
 func isGraphic(c byte) bool { return '!' <= c && c <= '~' }

@@ -9,7 +9,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/cronexpr/cronexpr/internal/syntax"
-	"github.com/cronexpr/cronexpr/internal/typed"
 	"github.com/cronexpr/cronexpr/internal/zone"
 )
 
@@ -38,7 +37,9 @@ var shorthands = map[string]string{
 	"anually":       "1-1", // systemd keeps this misspelling working
 }
 
-func shorthand(word string) string { return shorthands[strings.ToLower(strings.Map(typed.Fold, word))] }
+func shorthand(word string) string {
+	return shorthands[strings.ToLower(strings.Map(syntax.Fold, word))]
+}
 
 func (r *reader) readCalendar() {
 	r.rules = r.out.dialect.rules()
@@ -95,7 +96,7 @@ func (r *reader) peek() rune {
 	case unicode.IsSpace(c):
 		return ' '
 	default:
-		return typed.Fold(c)
+		return syntax.Fold(c)
 	}
 }
 

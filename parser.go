@@ -7,7 +7,6 @@ import (
 
 	"github.com/cronexpr/cronexpr/internal/dialect"
 	"github.com/cronexpr/cronexpr/internal/syntax"
-	"github.com/cronexpr/cronexpr/internal/typed"
 	"github.com/cronexpr/cronexpr/internal/zone"
 )
 
@@ -73,7 +72,7 @@ func (r *reader) read(p Parser, text string) {
 
 // skip consumes prefix, in any letter case, if it comes next.
 func (r *reader) skip(prefix string) bool {
-	if !typed.HasPrefix(r.text[r.from:], prefix) {
+	if !syntax.HasPrefix(r.text[r.from:], prefix) {
 		return false
 	}
 	r.from += len(prefix)
@@ -86,7 +85,7 @@ func (r *reader) readZone() {
 	if !r.skip("CRON_TZ=") && !r.skip("TZ=") {
 		return
 	}
-	start, end := r.from, r.from+len(typed.FirstWord(r.text[r.from:]))
+	start, end := r.from, r.from+len(syntax.FirstWord(r.text[r.from:]))
 	r.source.Zone = syntax.Between(prefix, end)
 	if start == end {
 		r.failAt(syntax.EmptyZone, syntax.NoField, prefix, end)

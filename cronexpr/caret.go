@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/cronexpr/cronexpr/cronexpr/internal/find"
-	"github.com/cronexpr/cronexpr/internal/typed"
+	"github.com/cronexpr/cronexpr/internal/syntax"
 )
 
 // remedies says, by the code of a syntax error, how to follow its hint in a shell.
@@ -73,7 +73,7 @@ func printProblem(w io.Writer, p find.Problem) {
 		if len(before) > context {
 			before = append([]rune("..."), before[len(before)-context:]...)
 		}
-		after := []rune(typed.Shorten(at.Source[at.Offset:], 8*context))
+		after := []rune(syntax.Shorten(at.Source[at.Offset:], 8*context))
 		if len(after) > context {
 			after = append(after[:context], []rune("...")...)
 		}

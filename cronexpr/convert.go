@@ -44,7 +44,7 @@ func (c *console) convert(o *options) error {
 	case rules.ZoneSetting != "":
 		fmt.Fprintf(c.stderr, "The zone, %s, is not part of the text: give it as %s.\n", s.Zone, rules.ZoneSetting)
 	default:
-		fmt.Fprintf(c.stderr, "The zone, %s, is not part of the text, and %s takes none: see --to-zone.\n", s.Zone, rules.System())
+		fmt.Fprintf(c.stderr, "The zone, %s, is not part of the text, and %s takes none: see --to-zone.\n", s.Zone, rules.SystemName())
 	}
 	c.printf("%s\n", text)
 	return nil

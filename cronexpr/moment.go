@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/cronexpr/cronexpr"
-	"github.com/cronexpr/cronexpr/internal/typed"
+	"github.com/cronexpr/cronexpr/internal/syntax"
 	"github.com/cronexpr/cronexpr/runner"
 )
 
@@ -17,7 +17,7 @@ type moment func(base time.Time) time.Time
 // parseMoment takes a time of day for the last one before the base if backwards, and
 // else for the next.
 func parseMoment(text string, backwards bool) (moment, error) {
-	text = strings.ToUpper(strings.Join(strings.Fields(strings.Map(typed.Fold, text)), " "))
+	text = strings.ToUpper(strings.Join(strings.Fields(strings.Map(syntax.Fold, text)), " "))
 	if text == "NOW" {
 		return func(base time.Time) time.Time { return base }, nil
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/cronexpr/cronexpr"
 	"github.com/cronexpr/cronexpr/cronexpr/internal/audit"
 	"github.com/cronexpr/cronexpr/cronexpr/internal/find"
-	"github.com/cronexpr/cronexpr/internal/typed"
+	"github.com/cronexpr/cronexpr/internal/syntax"
 )
 
 // A subject is the expression that a command works on.
@@ -32,9 +32,9 @@ type header struct {
 // timer or, if pasted, of a crontab.
 func typedEntry(text string, d cronexpr.Dialect) (e find.Entry, pasted bool) {
 	at := find.Place{Source: text}
-	if key, value, ok := strings.Cut(text, "="); ok && strings.EqualFold(typed.Trim(key), "OnCalendar") {
-		offset := len(text) - len(strings.TrimLeftFunc(value, typed.IsBlank))
-		return find.Entry{System: find.Systemd, Schedule: find.Value{Place: at.Plus(offset), Text: typed.Trim(value)}}, false
+	if key, value, ok := strings.Cut(text, "="); ok && strings.EqualFold(syntax.Trim(key), "OnCalendar") {
+		offset := len(text) - len(strings.TrimLeftFunc(value, syntax.IsBlank))
+		return find.Entry{System: find.Systemd, Schedule: find.Value{Place: at.Plus(offset), Text: syntax.Trim(value)}}, false
 	}
 	e = find.Entry{System: nameOf(d), Schedule: find.Value{Place: at, Text: text}}
 	if _, err := (cronexpr.Parser{Dialect: d}).Parse(text); err == nil || e.System == find.Systemd {
@@ -67,7 +67,7 @@ func (c *console) read(o *options, text string, d cronexpr.Dialect) (subject, er
 		return subject{}, err
 	}
 	if entry.Zone.Text != "" { // a prefix, which the library reads
-		start := strings.IndexFunc(text, func(r rune) bool { return !typed.IsBlank(r) })
+		start := strings.IndexFunc(text, func(r rune) bool { return !syntax.IsBlank(r) })
 		entry.Schedule.Text, entry.Schedule.Offset = text[start:entry.Schedule.Offset+len(entry.Schedule.Text)], start
 	}
 	e, err := parser.Parse(entry.Schedule.Text)

@@ -14,7 +14,7 @@ import (
 
 	"github.com/cronexpr/cronexpr"
 	"github.com/cronexpr/cronexpr/httpsched/internal/replay"
-	"github.com/cronexpr/cronexpr/internal/typed"
+	"github.com/cronexpr/cronexpr/internal/syntax"
 )
 
 const (
@@ -33,7 +33,7 @@ type definition struct {
 // parseDefinition reads data as JSON whatever content type it came with, since
 // curl calls everything a form.
 func parseDefinition(data []byte) (*definition, error) {
-	data = bytes.TrimRightFunc(bytes.TrimPrefix(data, []byte("\uFEFF")), typed.IsBlank)
+	data = bytes.TrimRightFunc(bytes.TrimPrefix(data, []byte("\uFEFF")), syntax.IsBlank)
 	switch {
 	case len(data) == 0:
 		return nil, badRequest("the body is empty; send JSON such as %s", definitionExample)
@@ -117,7 +117,7 @@ func (d *definition) setHeader(name string, value json.RawMessage) (err error) {
 func scalar(name string, value json.RawMessage) (string, error) {
 	var text string
 	if json.Unmarshal(value, &text) == nil {
-		return typed.Trim(text), nil
+		return syntax.Trim(text), nil
 	}
 	if json.Unmarshal(value, new(json.Number)) != nil {
 		return "", badRequest("%s must be a JSON string or number", name)

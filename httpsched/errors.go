@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"strconv"
 
-	"github.com/cronexpr/cronexpr/internal/typed"
+	"github.com/cronexpr/cronexpr/internal/syntax"
 )
 
 // A statusError is an error that is fit to show to callers, with the status
@@ -47,5 +47,5 @@ func excerpt(text string, limit int) string {
 	if len(text) <= limit {
 		return text
 	}
-	return typed.Shorten(text, limit) + "…"
+	return syntax.Shorten(text, limit) + "…"
 }

@@ -11,7 +11,6 @@ import (
 
 	"github.com/cronexpr/cronexpr"
 	"github.com/cronexpr/cronexpr/internal/syntax"
-	"github.com/cronexpr/cronexpr/internal/typed"
 	"github.com/cronexpr/cronexpr/internal/zone"
 )
 
@@ -88,7 +87,7 @@ func parseTrigger(p cronexpr.Parser, text string, depth int) (t Trigger, err err
 	}
 	triggers, offset := make([]Trigger, len(parts)), 0
 	for i, part := range parts {
-		inner, start, body := part, offset, typed.Trim(part)
+		inner, start, body := part, offset, syntax.Trim(part)
 		if i == 0 {
 			body = first
 		}
@@ -122,10 +121,10 @@ func split(text string) (parts []string, bounds string) {
 		case depth > 0:
 		case r == ';':
 			parts, start = append(parts, text[start:i]), i+1
-		case blank && isBoundWord(typed.FirstWord(text[i:])):
+		case blank && isBoundWord(syntax.FirstWord(text[i:])):
 			return append(parts, text[start:i]), text[i:]
 		}
-		blank = typed.IsBlank(r) || r == ')'
+		blank = syntax.IsBlank(r) || r == ')'
 	}
 	return append(parts, text[start:]), ""
 }
@@ -136,16 +135,16 @@ func isBoundWord(word string) bool {
 
 // cutZone returns the zone of text, which is p's unless it has a prefix, and the rest.
 func cutZone(p cronexpr.Parser, text string) (loc *time.Location, rest string, err error) {
-	rest = typed.Trim(text)
-	if !typed.HasPrefix(rest, "CRON_TZ=") && !typed.HasPrefix(rest, "TZ=") {
+	rest = syntax.Trim(text)
+	if !syntax.HasPrefix(rest, "CRON_TZ=") && !syntax.HasPrefix(rest, "TZ=") {
 		return p.Location, rest, nil
 	}
-	prefix := typed.FirstWord(rest)
+	prefix := syntax.FirstWord(rest)
 	_, name, _ := strings.Cut(prefix, "=")
 	if loc = zone.Load(name); loc == nil {
 		_, err = p.Parse(text) // which says what is wrong with the name
 	}
-	return loc, typed.Trim(rest[len(prefix):]), err
+	return loc, syntax.Trim(rest[len(prefix):]), err
 }
 
 var (
@@ -162,7 +161,7 @@ func parseSingle(p cronexpr.Parser, text, body string, from time.Time) (Trigger,
 	switch {
 	case body == "":
 		return Trigger{}, errors.New(`no expression or period; write "-" to switch a job off`)
-	case strings.Map(typed.Fold, body) == "-":
+	case strings.Map(syntax.Fold, body) == "-":
 		return Off().From(from), nil
 	case match == nil:
 		e, err := p.Parse(text)
@@ -175,7 +174,7 @@ func parseSingle(p cronexpr.Parser, text, body string, from time.Time) (Trigger,
 		}
 		return Cron(e).From(from), err
 	}
-	word, argument := strings.ToLower(match[1]), typed.Trim(match[2]+match[3])
+	word, argument := strings.ToLower(match[1]), syntax.Trim(match[2]+match[3])
 	if word == "@once" {
 		at, err := parseTime(word, argument, p.Location)
 		return Once(at).From(from), err
@@ -200,7 +199,7 @@ func parseBounds(text string, loc *time.Location) (from, until time.Time, err er
 		return from, until, errors.New(`put parentheses around a part that has a "from" or "until" of its own`)
 	}
 	unread := map[string]*time.Time{"from": &from, "until": &until}
-	for pair := range slices.Chunk(strings.Fields(typed.Trim(text)), 2) {
+	for pair := range slices.Chunk(strings.Fields(syntax.Trim(text)), 2) {
 		word := strings.ToLower(pair[0])
 		bound := unread[word]
 		if bound == nil {
@@ -216,7 +215,7 @@ func parseBounds(text string, loc *time.Location) (from, until time.Time, err er
 
 // parseTime reads the time after word. One with no offset is in loc, if there is one.
 func parseTime(word, text string, loc *time.Location) (time.Time, error) {
-	text = strings.ToUpper(strings.Map(typed.Fold, text))
+	text = strings.ToUpper(strings.Map(syntax.Fold, text))
 	for _, layout := range []string{"2006-01-02T15:04:05", "2006-01-02T15:04"} {
 		// Parse would answer in time.Local if that has the same offset.
 		if t, err := time.ParseInLocation(layout+"Z07:00", text, time.UTC); err == nil {

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/cronexpr/cronexpr/internal/english"
-	"github.com/cronexpr/cronexpr/internal/typed"
+	"github.com/cronexpr/cronexpr/internal/syntax"
 )
 
 // A period is a length of time as it was written.
@@ -49,7 +49,7 @@ var (
 )
 
 func parsePeriod(text string) (p period, err error) {
-	text = strings.Join(strings.Fields(strings.Map(typed.Fold, text)), " ")
+	text = strings.Join(strings.Fields(strings.Map(syntax.Fold, text)), " ")
 	switch c := foreign.FindString(text); {
 	case strings.Contains(text, "#"):
 		return p, errors.New("a comment is not part of a trigger; remove it")

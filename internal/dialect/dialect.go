@@ -100,8 +100,8 @@ const (
 	BothPasses Handling = "runs it on both passes"
 )
 
-// System names the real scheduler.
-func (r *Rules) System() string { return cmp.Or(r.Program, r.Name) }
+// SystemName names the real scheduler.
+func (r *Rules) SystemName() string { return cmp.Or(r.Program, r.Name) }
 
 // Supports reports whether the system has cron items with these traits, and
 // reads them as we do.

@@ -7,7 +7,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/cronexpr/cronexpr/internal/syntax"
-	"github.com/cronexpr/cronexpr/internal/typed"
 )
 
 // This file words the faults in systemd's grammar.
@@ -17,7 +16,7 @@ const calendarShape = `write weekdays, a date, a time and a zone, or some of the
 // calendarFault words a fault, unless it is worded as in cron.
 func (e *explainer) calendarFault(fault syntax.Fault) (syntax.Note, bool) {
 	f, at := fault.Field, fault.At.Span
-	if typed.HasPrefix(e.At(e.Body), "@every") {
+	if syntax.HasPrefix(e.At(e.Body), "@every") {
 		return e.unknownMacro(), true
 	}
 	if from, converted := e.Convert(e.Text); from != "" {
@@ -46,12 +45,12 @@ func (e *explainer) calendarFault(fault syntax.Fault) (syntax.Note, bool) {
 func (e *explainer) unexpectedInCalendar(f syntax.Field, at syntax.Span) (reason, hint string) {
 	text, afterStar := e.At(at), strings.HasSuffix(e.Text[:at.Start], "*")
 	first, _ := utf8.DecodeRuneInString(text)
-	switch first = typed.Fold(first); {
+	switch first = syntax.Fold(first); {
 	case e.Body.IsEmpty():
 		return "the expression is empty", calendarShape
 	case at.IsEmpty():
 		return "something is missing at the end", calendarShape
-	case isComment(text) && typed.IsBlank(rune(e.Text[max(at.Start, 1)-1])):
+	case isComment(text) && syntax.IsBlank(rune(e.Text[max(at.Start, 1)-1])):
 		return "a comment is not part of an expression", "remove it"
 	case strings.EqualFold(text, "T"):
 		return "a T cannot join the date and the time", "write a space"

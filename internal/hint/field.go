@@ -12,7 +12,6 @@ import (
 	"github.com/cronexpr/cronexpr/internal/english"
 	"github.com/cronexpr/cronexpr/internal/render"
 	"github.com/cronexpr/cronexpr/internal/syntax"
-	"github.com/cronexpr/cronexpr/internal/typed"
 )
 
 // This file words the faults found within one field.
@@ -157,7 +156,7 @@ const longestOffer = 120
 func (e *explainer) ambiguousWeekday(fault syntax.Fault) syntax.Note {
 	with := func(weekdays syntax.WeekdaySet) string {
 		whole := e.Text[:fault.At.Start] + render.Weekdays(weekdays) + e.Text[fault.At.End:]
-		if whole = strings.Join(strings.FieldsFunc(whole, typed.IsBlank), " "); len(whole) > longestOffer || !e.Parses(dialect.Auto, whole) {
+		if whole = strings.Join(strings.FieldsFunc(whole, syntax.IsBlank), " "); len(whole) > longestOffer || !e.Parses(dialect.Auto, whole) {
 			return render.Weekdays(weekdays)
 		}
 		return `"` + whole + `"`

@@ -10,7 +10,6 @@ import (
 
 	"github.com/cronexpr/cronexpr/internal/dialect"
 	"github.com/cronexpr/cronexpr/internal/syntax"
-	"github.com/cronexpr/cronexpr/internal/typed"
 	"github.com/cronexpr/cronexpr/internal/zone"
 )
 
@@ -124,7 +123,7 @@ func (e *explainer) explain(fault syntax.Fault) syntax.Note {
 
 // UnknownZone explains a name that could not be loaded.
 func UnknownZone(name string, offset int) syntax.Note {
-	note := syntax.Note{Code: "unknown-zone", Offset: offset, Excerpt: typed.Excerpt(name),
+	note := syntax.Note{Code: "unknown-zone", Offset: offset, Excerpt: syntax.Excerpt(name),
 		Reason: "unknown time zone", Hint: "write an IANA name such as Europe/Paris or UTC"}
 	switch {
 	case strings.ContainsAny(name, quotes):

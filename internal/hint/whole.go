@@ -8,7 +8,6 @@ import (
 
 	"github.com/cronexpr/cronexpr/internal/dialect"
 	"github.com/cronexpr/cronexpr/internal/syntax"
-	"github.com/cronexpr/cronexpr/internal/typed"
 	"github.com/cronexpr/cronexpr/internal/zone"
 )
 
@@ -32,7 +31,7 @@ func (e *explainer) interval(form dialect.Interval, start, end int) syntax.Note 
 	case e.Rules.OnCalendar:
 		hint = "use OnUnitActiveSec= in place of OnCalendar="
 	default:
-		hint += "; " + e.Rules.System() + " has no intervals"
+		hint += "; " + e.Rules.SystemName() + " has no intervals"
 	}
 	return e.note("interval", start, end, "this is an interval, not a calendar", hint)
 }
@@ -48,7 +47,7 @@ func (e *explainer) commonCause() (syntax.Note, bool) {
 		return e.note("quotes", start, start+size, "quotes are not part of an expression", "remove them"), true
 	case len(e.Tokens) == 2 && e.Tokens[0].Kind == syntax.Dash:
 		return e.note("off", start, end, "- switches a job off and is not a calendar", "write an expression, or use it where a trigger is taken"), true
-	case typed.HasPrefix(body, "rate("):
+	case syntax.HasPrefix(body, "rate("):
 		return e.interval(dialect.RateCall, start, end), true
 	case e.Detected && !e.Rules.Wrapped && strings.Contains(body, ":") && e.Parses(dialect.Systemd, body):
 		return e.note("wrong-dialect", start, end, "this is systemd's grammar, which is never detected", "name the systemd dialect"), true
@@ -77,12 +76,12 @@ func (e *explainer) oddField(index int) (syntax.Note, bool) {
 	isCommand := index >= 5 && (head.Kind == syntax.Slash && toks[1].Kind == syntax.Unknown ||
 		head.Kind == syntax.Unknown && (index == 5 && !isLast || index >= e.Rules.Most() || strings.ContainsAny(text, "./")))
 	switch {
-	case typed.HasPrefix(text, "cron ("):
+	case syntax.HasPrefix(text, "cron ("):
 		return blame(head, "a space stands between cron and (", "remove it")
-	case typed.HasPrefix(text, "CRON_TZ"), typed.HasPrefix(text, "TZ"):
+	case syntax.HasPrefix(text, "CRON_TZ"), syntax.HasPrefix(text, "TZ"):
 		return e.note("misplaced-zone", start, end, "a zone goes once, before the fields, with no space around the =", e.placeZone("Europe/Paris")), true
-	case index == 0 && head.Kind == syntax.Unknown && zone.Load(typed.FirstWord(text)) != nil:
-		return e.misplacedZone(start, typed.FirstWord(text)), true
+	case index == 0 && head.Kind == syntax.Unknown && zone.Load(syntax.FirstWord(text)) != nil:
+		return e.misplacedZone(start, syntax.FirstWord(text)), true
 	case isComment(text), isCommand, index >= 5 && isLast && zone.Load(text) != nil:
 		return e.trailingText(start, "the fields"), true
 	case index > 0 && (head.Kind == syntax.Comma || head.Kind == syntax.Dash || head.Kind == syntax.Slash && toks[1].Kind == syntax.End):
@@ -95,7 +94,7 @@ func (e *explainer) oddField(index int) (syntax.Note, bool) {
 
 func isComment(text string) bool {
 	first, _ := utf8.DecodeRuneInString(text)
-	return typed.Fold(first) == '#' || strings.HasPrefix(text, "//")
+	return syntax.Fold(first) == '#' || strings.HasPrefix(text, "//")
 }
 
 func (e *explainer) trailingText(start int, after string) syntax.Note {
@@ -127,7 +126,7 @@ func (e *explainer) placeZone(name string) string {
 
 // startOfRest returns where the body goes on after the blanks at an offset.
 func (e *explainer) startOfRest(offset int) int {
-	return int(e.Body.End) - len(strings.TrimLeftFunc(e.Text[offset:e.Body.End], typed.IsBlank))
+	return int(e.Body.End) - len(strings.TrimLeftFunc(e.Text[offset:e.Body.End], syntax.IsBlank))
 }
 
 func (e *explainer) unclosedWrapper(opening syntax.Span) syntax.Note {
@@ -138,14 +137,14 @@ func (e *explainer) unclosedWrapper(opening syntax.Span) syntax.Note {
 }
 
 func (e *explainer) unknownMacro() syntax.Note {
-	name := typed.FirstWord(e.At(e.Body))
+	name := syntax.FirstWord(e.At(e.Body))
 	start, end := int(e.Body.Start), int(e.Body.Start)+len(name)
 	switch {
 	case end < int(e.Body.End) && e.Parses(dialect.Auto, name):
-		return e.trailingText(e.startOfRest(end), strings.ToLower(typed.Trim(name)))
-	case typed.HasPrefix(name, "@every"):
+		return e.trailingText(e.startOfRest(end), strings.ToLower(syntax.Trim(name)))
+	case syntax.HasPrefix(name, "@every"):
 		return e.interval(dialect.EveryMacro, start, end)
-	case typed.HasPrefix(name, "@delay"):
+	case syntax.HasPrefix(name, "@delay"):
 		return e.interval(dialect.NoIntervals, start, end)
 	case strings.EqualFold(name, "@reboot"):
 		return e.note("reboot", start, end, "@reboot is an event and has no fire times", "run the job when the program starts")

@@ -5,7 +5,6 @@ import (
 
 	"github.com/cronexpr/cronexpr/internal/dialect"
 	"github.com/cronexpr/cronexpr/internal/syntax"
-	"github.com/cronexpr/cronexpr/internal/verdict"
 )
 
 // What more than one grammar lacks.
@@ -17,7 +16,7 @@ const (
 // Format returns text that a system reads as s, or else what it cannot say. It
 // tries the other ways to select the same days before it gives up, and reads
 // each text back to hear the system's verdict on it.
-func Format(s syntax.Sets, system *verdict.System) (text string, lacks []string) {
+func Format(s syntax.Sets, system *dialect.System) (text string, lacks []string) {
 	if system.First != syntax.Second && s.Seconds != 1 {
 		lacks, s.Seconds = append(lacks, "seconds"), 1
 	}
@@ -43,7 +42,7 @@ func Format(s syntax.Sets, system *verdict.System) (text string, lacks []string)
 }
 
 // try writes s as it stands, and names what is wrong with that in the system.
-func try(s *syntax.Sets, system *verdict.System) (text string, lacks []string) {
+func try(s *syntax.Sets, system *dialect.System) (text string, lacks []string) {
 	write := cronText
 	if system.OnCalendar {
 		write = calendarText

@@ -1,7 +1,5 @@
 package syntax
 
-import "github.com/cronexpr/cronexpr/internal/typed"
-
 // A Source is a text and what the parser saw in it.
 type Source struct {
 	Text     string // as given
@@ -69,7 +67,7 @@ type Note struct {
 
 // Note returns a Note on a part of the text.
 func (s *Source) Note(code string, f Field, at Span, reason, hint string) Note {
-	return Note{code, f.String(), int(at.Start), typed.Excerpt(s.At(at)), reason, hint}
+	return Note{code, f.String(), int(at.Start), Excerpt(s.At(at)), reason, hint}
 }
 
 // A Fault is a reason to refuse a text, not yet put into words.

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/cronexpr/cronexpr/internal/typed"
+	"github.com/cronexpr/cronexpr/internal/syntax"
 )
 
 // loaded shares one Location among all the expressions that name a zone. Only
@@ -26,7 +26,7 @@ func Load(name string) *time.Location {
 	if loc != nil {
 		return loc
 	}
-	name = strings.Map(typed.Fold, name)
+	name = strings.Map(syntax.Fold, name)
 	if !zoneNamePattern().MatchString(name) {
 		return nil
 	}
@@ -86,9 +86,9 @@ func CheckReloadable(loc *time.Location) error {
 	name := loc.String()
 	switch named := Load(name); {
 	case named == nil && !HasDatabase():
-		return fmt.Errorf(`zone %q cannot be loaded by name without a time zone database; install one, or import _ "time/tzdata"`, typed.Excerpt(name))
+		return fmt.Errorf(`zone %q cannot be loaded by name without a time zone database; install one, or import _ "time/tzdata"`, syntax.Excerpt(name))
 	case named == nil:
-		return fmt.Errorf("zone %q cannot be loaded by name; bind one by its IANA name", typed.Excerpt(name))
+		return fmt.Errorf("zone %q cannot be loaded by name; bind one by its IANA name", syntax.Excerpt(name))
 	case strings.EqualFold(name, "Local"), strings.EqualFold(name, "localtime"):
 		return fmt.Errorf("zone %q is another zone on another machine; bind one by its IANA name", name)
 	case !Same(loc, named):

@@ -7,7 +7,7 @@ import (
 
 	"github.com/cronexpr/cronexpr"
 	"github.com/cronexpr/cronexpr/cronexpr/internal/find"
-	"github.com/cronexpr/cronexpr/internal/typed"
+	"github.com/cronexpr/cronexpr/internal/syntax"
 )
 
 // gap reports two runs that can be closer than MinGap, ever after start.
@@ -25,7 +25,7 @@ func (j *Judge) gap(r *Result, e cronexpr.Expression, start time.Time) []find.Pr
 		return nil
 	}
 	f := cronexpr.Finding{
-		Code: "min-gap", Excerpt: typed.Excerpt(r.Schedule.Text), Hint: "run it less often",
+		Code: "min-gap", Excerpt: syntax.Excerpt(r.Schedule.Text), Hint: "run it less often",
 		Reason: fmt.Sprintf("two runs can be %s apart, and the least allowed is %s", Duration(shortest), Duration(j.MinGap)),
 	}
 	if j.shortestGap(e.In(time.UTC), start) >= j.MinGap {

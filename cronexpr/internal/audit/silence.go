@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/cronexpr/cronexpr/cronexpr/internal/find"
-	"github.com/cronexpr/cronexpr/internal/typed"
+	"github.com/cronexpr/cronexpr/internal/syntax"
 )
 
 var ignoreComment = regexp.MustCompile(`(?:#|//|;|/\*)\s*cronexpr:\s*ignore[ =]\s*([\w-]+(?:,\s*[\w-]+)*)`)
@@ -14,7 +14,7 @@ var ignoreComment = regexp.MustCompile(`(?:#|//|;|/\*)\s*cronexpr:\s*ignore[ =]\
 // silences reports whether a comment at the end of the line, or alone on the line
 // above, says to ignore a code.
 func silences(p find.Place, code string) bool {
-	for i, line := range [...]string{p.Source, typed.Trim(p.Above)} {
+	for i, line := range [...]string{p.Source, syntax.Trim(p.Above)} {
 		mark := strings.LastIndex(line, "cronexpr:")
 		if mark < 0 {
 			continue

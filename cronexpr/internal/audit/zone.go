@@ -9,7 +9,7 @@ import (
 
 	"github.com/cronexpr/cronexpr"
 	"github.com/cronexpr/cronexpr/cronexpr/internal/find"
-	"github.com/cronexpr/cronexpr/internal/typed"
+	"github.com/cronexpr/cronexpr/internal/syntax"
 )
 
 const zoneField = "zone"
@@ -42,7 +42,7 @@ func (j *Judge) zone(e find.Entry) (*time.Location, []find.Problem) {
 		}
 		hint = "write " + loc.String()
 	}
-	f := cronexpr.Finding{Code: "refused", Field: zoneField, Excerpt: typed.Excerpt(name), Reason: "no time zone has this name", Hint: hint}
+	f := cronexpr.Finding{Code: "refused", Field: zoneField, Excerpt: syntax.Excerpt(name), Reason: "no time zone has this name", Hint: hint}
 	if e.System == find.Unix || e.System == find.Spring && strings.HasPrefix(name, "GMT") {
 		f.Code, f.Reason = "misread", f.Reason+", so the job runs in UTC"
 	}

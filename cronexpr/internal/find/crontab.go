@@ -14,7 +14,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cronexpr/cronexpr/internal/typed"
+	"github.com/cronexpr/cronexpr/internal/syntax"
 )
 
 // The rules in this file and in job.go are those of load_user, load_env and
@@ -89,7 +89,7 @@ var (
 
 func startsWithJob(head string) bool {
 	for line := range strings.Lines(head) {
-		if line = typed.Trim(line); line != "" && line[0] != '#' && !variable.MatchString(mask(line)) && !instruction.MatchString(line) {
+		if line = syntax.Trim(line); line != "" && line[0] != '#' && !variable.MatchString(mask(line)) && !instruction.MatchString(line) {
 			return jobStart.MatchString(action.ReplaceAllString(line, "0")) || actionAndCommand.MatchString(line)
 		}
 	}
@@ -141,7 +141,7 @@ func (t *crontab) asSaved(at Place, raw string) (problems []Problem) {
 	if t.system != Unix {
 		return nil
 	}
-	text, end := typed.Trim(at.Source), at.Plus(len(at.Source))
+	text, end := syntax.Trim(at.Source), at.Plus(len(at.Source))
 	isComment := strings.HasPrefix(text, "#")
 	if strings.HasPrefix(raw, "\ufeff") {
 		problems = append(problems, at.Fault("", "byte-order-mark",
@@ -182,7 +182,7 @@ var (
 )
 
 func (t *crontab) line(at Place) Entry {
-	text := typed.Trim(at.Source)
+	text := syntax.Trim(at.Source)
 	var e Entry
 	switch {
 	case text == "" || text[0] == '#':
@@ -204,7 +204,7 @@ func (t *crontab) line(at Place) Entry {
 	default:
 		e = t.job(at)
 	}
-	if indent := len(at.Source) - len(strings.TrimLeftFunc(at.Source, typed.IsBlank)); t.system == Unix {
+	if indent := len(at.Source) - len(strings.TrimLeftFunc(at.Source, syntax.IsBlank)); t.system == Unix {
 		e.Problems = append(oddBlank(at, indent), e.Problems...)
 	}
 	return e
@@ -230,7 +230,7 @@ func (t *crontab) variable(name string, at Place) (e Entry) {
 		after = strings.TrimLeft(after, " \t")
 		p = at.Plus(len(written)-len(after)).Fault(after, "bad-variable", "text follows the quoted value"+ignored, "put a comment on a line of its own")
 	case written == "":
-		p = t.notDebian(at, "", "refused", "ignores the whole file if a variable has no value", "write "+typed.Excerpt(name)+`=""`)
+		p = t.notDebian(at, "", "refused", "ignores the whole file if a variable has no value", "write "+syntax.Excerpt(name)+`=""`)
 	case len(strings.TrimLeft(at.Source, " \t")) > debianBytes:
 		p = t.notDebian(at, written, "misread", fmt.Sprintf("cuts a variable's line after %d bytes", debianBytes), "set it in a script")
 	case name == "CRON_TZ" && value != "":

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/cronexpr/cronexpr/internal/typed"
+	"github.com/cronexpr/cronexpr/internal/syntax"
 )
 
 // The systems, named as their dialects are in text.
@@ -109,7 +109,7 @@ type Problem struct {
 
 // Fault returns an error about the text that stands at p.
 func (p Place) Fault(text, code, reason, hint string) Problem {
-	return Problem{Place: p, Code: code, Excerpt: typed.Excerpt(text), Reason: reason, Hint: hint}
+	return Problem{Place: p, Code: code, Excerpt: syntax.Excerpt(text), Reason: reason, Hint: hint}
 }
 
 // Unreadable is the code for a file that may hold schedules that were not found.

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/cronexpr/cronexpr/internal/typed"
+	"github.com/cronexpr/cronexpr/internal/syntax"
 )
 
 var (
@@ -37,8 +37,8 @@ func Pasted(text, dialect string) (Entry, bool) {
 
 // nextWord returns where the first word after an offset starts and ends.
 func nextWord(text string, from int) (start, end int) {
-	start = len(text) - len(strings.TrimLeftFunc(text[from:], typed.IsBlank))
-	if length := strings.IndexFunc(text[start:], typed.IsBlank); length >= 0 {
+	start = len(text) - len(strings.TrimLeftFunc(text[from:], syntax.IsBlank))
+	if length := strings.IndexFunc(text[start:], syntax.IsBlank); length >= 0 {
 		return start, start + length
 	}
 	return start, len(text)
@@ -78,7 +78,7 @@ func mask(line string) string {
 func (t *crontab) job(at Place) Entry {
 	e := Entry{System: t.system, Zone: t.zone}
 	at.Offset, _ = nextWord(at.Source, at.Offset)
-	if rest := at.Source[at.Offset:]; t.hasUsers && len(rest) > 1 && rest[0] == '-' && !typed.IsBlank(rune(rest[1])) {
+	if rest := at.Source[at.Offset:]; t.hasUsers && len(rest) > 1 && rest[0] == '-' && !syntax.IsBlank(rune(rest[1])) {
 		e.Problems = append(e.Problems, t.notDebian(at, "-", "refused", "ignores the whole file if a job starts with -", "remove the -"))
 		at.Offset++
 	}
@@ -87,7 +87,7 @@ func (t *crontab) job(at Place) Entry {
 	spans := fields(masked, at.Offset)
 	end := spans[len(spans)-1][1]
 	command, _ := nextWord(at.Source, end)
-	e.Schedule, e.Name = Value{Place: at, Text: at.Source[at.Offset:end]}, typed.Trim(at.Source[command:])
+	e.Schedule, e.Name = Value{Place: at, Text: at.Source[at.Offset:end]}, syntax.Trim(at.Source[command:])
 	e.Schedule.Unresolved = masked[:end] != at.Source[:end] || t.template && placeholder.MatchString(e.Schedule.Text)
 	if t.system != Unix || e.Schedule.Unresolved {
 		return e
@@ -162,7 +162,7 @@ func (t *crontab) command(e *Entry, at Place, masked string) {
 			fault(at.Fault(user, "no-user", "in /etc/crontab and cron.d, cron takes the word after the schedule for a user", "put root, or the job's user, before the command"))
 			return
 		}
-		at.Offset, e.Name = next, typed.Trim(at.Source[next:])
+		at.Offset, e.Name = next, syntax.Trim(at.Source[next:])
 	}
 	command := masked[at.Offset:]
 	switch cut, deliberate := percent(command); {

@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/cronexpr/cronexpr/internal/typed"
+	"github.com/cronexpr/cronexpr/internal/syntax"
 )
 
 // readTimer reads a systemd timer, or a drop-in for one.
@@ -22,15 +22,15 @@ func readTimer(f *file) {
 			start = offset
 		}
 		offset += len(line)
-		if line = typed.Trim(line); strings.HasPrefix(line, "#") || strings.HasPrefix(line, ";") {
+		if line = syntax.Trim(line); strings.HasPrefix(line, "#") || strings.HasPrefix(line, ";") {
 			continue
 		}
 		line, goesOn := strings.CutSuffix(line, `\`)
-		if setting = typed.Shorten(setting+line+" ", maxText); goesOn && offset < len(f.text) {
+		if setting = syntax.Shorten(setting+line+" ", maxText); goesOn && offset < len(f.text) {
 			continue
 		}
 		key, value, _ := strings.Cut(setting, "=")
-		key, value, setting = typed.Trim(key), typed.Trim(value), ""
+		key, value, setting = syntax.Trim(key), syntax.Trim(value), ""
 
 		switch {
 		case strings.HasPrefix(key, "["):

@@ -3,7 +3,7 @@ package find
 import (
 	"strings"
 
-	"github.com/cronexpr/cronexpr/internal/typed"
+	"github.com/cronexpr/cronexpr/internal/syntax"
 )
 
 // A token is a piece of Java, Kotlin, HCL or JSON. Comments are none.
@@ -63,7 +63,7 @@ func (f *file) tokens(l language) (tokens []token, ok bool) {
 // next returns the kind and the length of what text starts with, or -1.
 func (l language) next(text string) (tokenKind, int) {
 	inWord := func(r rune) bool {
-		return r == '_' || r == '$' || r == '-' && l.hcl || '0' <= r && r <= '9' || 'a' <= r|0x20 && r|0x20 <= 'z' || r > 0x7f && !typed.IsBlank(r)
+		return r == '_' || r == '$' || r == '-' && l.hcl || '0' <= r && r <= '9' || 'a' <= r|0x20 && r|0x20 <= 'z' || r > 0x7f && !syntax.IsBlank(r)
 	}
 	switch c := text[0]; {
 	case strings.HasPrefix(text, "//"), c == '#' && l.hcl:
@@ -84,7 +84,7 @@ func (l language) next(text string) (tokenKind, int) {
 	if length := len(text) - len(strings.TrimLeftFunc(text, inWord)); length > 0 {
 		return wordToken, length
 	}
-	if length := len(text) - len(strings.TrimLeftFunc(text, func(r rune) bool { return r != '\n' && typed.IsBlank(r) })); length > 0 {
+	if length := len(text) - len(strings.TrimLeftFunc(text, func(r rune) bool { return r != '\n' && syntax.IsBlank(r) })); length > 0 {
 		return 0, length
 	}
 	return markToken, 1

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/cronexpr/cronexpr/internal/typed"
+	"github.com/cronexpr/cronexpr/internal/syntax"
 )
 
 // MaxEntity is how many bytes of a response's body are kept.
@@ -54,7 +54,7 @@ func (w *recorder) WriteHeader(code int) {
 	}
 	w.kept.Code, w.kept.Header = code, KeepHeaders(w.header, responseHeaders)
 	for name, value := range w.kept.Header {
-		w.kept.Header[name] = typed.Shorten(w.secrets.mask(value), MaxHeader)
+		w.kept.Header[name] = syntax.Shorten(w.secrets.mask(value), MaxHeader)
 	}
 }
 
@@ -106,6 +106,6 @@ func (w *recorder) result() (*Response, *Failure) {
 	}
 	r := w.kept
 	r.Truncated = len(r.Body) > MaxEntity
-	r.Body = []byte(typed.Shorten(w.secrets.mask(string(r.Body)), MaxEntity))
+	r.Body = []byte(syntax.Shorten(w.secrets.mask(string(r.Body)), MaxEntity))
 	return &r, nil
 }

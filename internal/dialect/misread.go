@@ -1,11 +1,10 @@
-package verdict
+package dialect
 
 import (
 	"math/bits"
 	"slices"
 	"strings"
 
-	"github.com/cronexpr/cronexpr/internal/dialect"
 	"github.com/cronexpr/cronexpr/internal/english"
 	"github.com/cronexpr/cronexpr/internal/syntax"
 )
@@ -16,7 +15,7 @@ import (
 // An edit is an item that the system reads its own way.
 type edit struct {
 	index int // among all the items
-	dialect.Misreading
+	Misreading
 }
 
 // misreadings objects only if the fires differ, and only to the items that make
@@ -26,7 +25,7 @@ func (j *judge) misreadings() {
 		return
 	}
 	// SharpOnLowest looks at the other items of its field, so it goes last.
-	if i := slices.IndexFunc(j.edits, func(e edit) bool { return e.As == dialect.SharpOnLowest }); i >= 0 {
+	if i := slices.IndexFunc(j.edits, func(e edit) bool { return e.As == SharpOnLowest }); i >= 0 {
 		j.edits = slices.Concat(j.edits[:i], j.edits[i+1:], j.edits[i:i+1])
 	}
 	theirs := j.after(len(j.edits))
@@ -37,8 +36,8 @@ func (j *judge) misreadings() {
 	effect := j.describe(theirs)
 	for _, e := range blamed {
 		it := &j.Items[e.index]
-		j.object(Objection{Outcome: dialect.Misread, Field: it.Field, At: it.Span, Name: e.Name,
-			Reason: j.Rules.System() + " " + string(e.As) + ", so it " + effect}, "")
+		j.object(Objection{Outcome: Misread, Field: it.Field, At: it.Span, Name: e.Name,
+			Reason: j.Rules.SystemName() + " " + string(e.As) + ", so it " + effect}, "")
 	}
 }
 
@@ -78,25 +77,25 @@ func (j *judge) apply(e edit, items []syntax.Item) []syntax.Item {
 	first, last := j.Ends(&it)
 
 	switch e.As {
-	case dialect.SelectsNothing:
+	case SelectsNothing:
 		it.Form = syntax.Nothing
-	case dialect.EndsAtSharp:
+	case EndsAtSharp:
 		it, items = single(it.First), items[:e.index+1] // the weekday is its last field
-	case dialect.FirstNameOnly:
+	case FirstNameOnly:
 		it = single(it.First)
-	case dialect.IgnoresStep:
+	case IgnoresStep:
 		it.Step = syntax.Token{}
-	case dialect.LowestValue:
+	case LowestValue:
 		it = single(number(low))
-	case dialect.StartsEarly:
+	case StartsEarly:
 		items = append(items, single(number(first-1)))
-	case dialect.LosesLowest:
+	case LosesLowest:
 		step := int(it.Step.Value)
 		if resumes := low + step - (high+1-first)%step; resumes <= last {
 			items = append(items, syntax.Item{Field: f, Form: syntax.Range, First: number(resumes), Last: it.Last, Step: it.Step})
 		}
 		it.Last = number(high)
-	case dialect.SharpOnLowest:
+	case SharpOnLowest:
 		weekdays := j.Compile(j.Rules, items).Weekdays
 		var used uint64
 		for row := range syntax.LastRow {

@@ -1,6 +1,6 @@
-// Package check finds what is valid in an expression but probably not meant, and
+// Package lint finds what is valid in an expression but probably not meant, and
 // words a named system's verdict on it.
-package check
+package lint
 
 import (
 	"slices"
@@ -8,13 +8,12 @@ import (
 
 	"github.com/cronexpr/cronexpr/internal/dialect"
 	"github.com/cronexpr/cronexpr/internal/syntax"
-	"github.com/cronexpr/cronexpr/internal/verdict"
 )
 
 // A Subject is a valid expression, and the dialect that it was read in.
 type Subject struct {
 	dialect.Text
-	*verdict.System
+	*dialect.System
 	// Guessed is set if an H was resolved with a stand-in for its key.
 	Guessed bool
 

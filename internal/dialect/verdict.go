@@ -1,7 +1,4 @@
-// Package verdict says what a real system does with a valid text, from that
-// system's row in the dialect table. Check reports its objections, and Format
-// gives out only text to which it has none.
-package verdict
+package dialect
 
 import (
 	"cmp"
@@ -10,23 +7,24 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/cronexpr/cronexpr/internal/dialect"
 	"github.com/cronexpr/cronexpr/internal/syntax"
-	"github.com/cronexpr/cronexpr/internal/typed"
 )
+
+// This file says what a real system does with a valid text. Check reports its
+// objections, and Format gives out only text to which it has none.
 
 // A System is a row of the table, with the root package's engine.
 type System struct {
-	*dialect.Rules
-	Read      func(text string) (t dialect.Text, valid bool)  // in this dialect
-	Compile   func(*dialect.Rules, []syntax.Item) syntax.Sets // the items must be in range for that dialect
+	*Rules
+	Read      func(text string) (t Text, valid bool)  // in this dialect
+	Compile   func(*Rules, []syntax.Item) syntax.Sets // the items must be in range for that dialect
 	SameWalls func(a, b syntax.Sets) bool
 	DayMask   syntax.DayMask
 }
 
 // An Objection is a part of a text that a system will not run as we would.
 type Objection struct {
-	Outcome dialect.Outcome
+	Outcome Outcome
 	Field   syntax.Field
 	At      syntax.Span
 	Name    string // of what the text has, such as "a reversed range"
@@ -36,13 +34,13 @@ type Objection struct {
 
 // Judge returns a system's objections to a text. What it would make of a text
 // that it refuses is moot, so refusals come alone.
-func (s *System) Judge(t *dialect.Text) []Objection {
+func (s *System) Judge(t *Text) []Objection {
 	j := judge{System: s, Text: t}
 	j.frame()
 	j.characters()
 	j.items()
 	j.quirks()
-	isMoot := func(o Objection) bool { return o.Outcome != dialect.Refused }
+	isMoot := func(o Objection) bool { return o.Outcome != Refused }
 	if refusals := slices.DeleteFunc(slices.Clone(j.objections), isMoot); len(refusals) > 0 {
 		return refusals
 	}
@@ -52,20 +50,20 @@ func (s *System) Judge(t *dialect.Text) []Objection {
 
 type judge struct {
 	*System
-	*dialect.Text
+	*Text
 	objections []Objection
 	edits      []edit
 }
 
 // object records an objection, once for each field. effect may be empty.
 func (j *judge) object(o Objection, effect string) {
-	switch system := j.Rules.System(); {
+	switch system := j.Rules.SystemName(); {
 	case slices.ContainsFunc(j.objections, func(old Objection) bool { return old.Field == o.Field && old.Name == o.Name }):
 		return
 	case o.Reason != "":
-	case o.Outcome == dialect.Refused:
+	case o.Outcome == Refused:
 		o.Reason = system + " refuses " + o.Name
-	case o.Outcome == dialect.Undocumented:
+	case o.Outcome == Undocumented:
 		o.Reason = system + " does not document " + o.Name
 	default:
 		o.Reason = system + " mishandles " + o.Name + ": " + effect
@@ -74,7 +72,7 @@ func (j *judge) object(o Objection, effect string) {
 }
 
 func (j *judge) refuse(at syntax.Span, name string) {
-	j.object(Objection{Outcome: dialect.Refused, Field: syntax.NoField, At: at, Name: name}, "")
+	j.object(Objection{Outcome: Refused, Field: syntax.NoField, At: at, Name: name}, "")
 }
 
 // frame judges a zone prefix and a macro.
@@ -83,8 +81,8 @@ func (j *judge) frame() {
 		j.refuse(j.Zone, "a zone in the text")
 	}
 	switch macro := j.At(j.Body); {
-	case j.Items != nil, j.Macros == dialect.AnyCase:
-	case j.Macros == dialect.NoMacros:
+	case j.Items != nil, j.Macros == AnyCase:
+	case j.Macros == NoMacros:
 		j.refuse(j.Body, "macros")
 	case macro != strings.ToLower(macro):
 		j.refuse(j.Body, "a macro that is not in lower case")
@@ -95,10 +93,10 @@ func (j *judge) frame() {
 // full-width punctuation.
 func (j *judge) characters() {
 	text := j.Source.Text
-	start := len(text) - len(strings.TrimLeftFunc(text, typed.IsBlank))
-	end := len(strings.TrimRightFunc(text, typed.IsBlank))
+	start := len(text) - len(strings.TrimLeftFunc(text, syntax.IsBlank))
+	end := len(strings.TrimRightFunc(text, syntax.IsBlank))
 	padding, around := j.Padding, " at either end"
-	if j.Items == nil && j.Macros != dialect.NoMacros {
+	if j.Items == nil && j.Macros != NoMacros {
 		padding, around = j.MacroPadding, " around a macro"
 	}
 	for i, c := range text {
@@ -108,13 +106,13 @@ func (j *judge) characters() {
 			if !strings.ContainsRune(padding, c) {
 				j.refuse(at, nameOf(c)+around)
 			}
-		case typed.IsBlank(c):
+		case syntax.IsBlank(c):
 			if !strings.ContainsRune(j.Blanks, c) {
 				j.refuse(at, nameOf(c)+" between fields")
 			}
 		case c < utf8.RuneSelf:
 		case j.SkipsJunk && j.followsValue(at):
-			j.object(Objection{Outcome: dialect.Misread, Field: syntax.NoField, At: at, Name: nameOf(c)}, "it ignores that and what follows")
+			j.object(Objection{Outcome: Misread, Field: syntax.NoField, At: at, Name: nameOf(c)}, "it ignores that and what follows")
 		default:
 			j.refuse(at, nameOf(c))
 		}
@@ -145,20 +143,20 @@ func (j *judge) items() {
 		items, ignored := j.ItemsOf(f), false
 		first := slices.IndexFunc(j.Items, func(it syntax.Item) bool { return it.Field == f })
 		for i, traits := range j.Traits(&j.Source, f) {
-			matches := func(p dialect.Pattern) bool { return p.Matches(f, traits) }
-			object := func(outcome dialect.Outcome, p dialect.Pattern, effect string) {
+			matches := func(p Pattern) bool { return p.Matches(f, traits) }
+			object := func(outcome Outcome, p Pattern, effect string) {
 				j.object(Objection{Outcome: outcome, Field: f, At: items[i].Span, Name: p.Name, Advice: p.Advice}, effect)
 			}
-			if ignored && traits&dialect.Spaced == 0 {
-				if traits&dialect.Hash != 0 { // comparing fires would depend on the key
-					object(dialect.Misread, dialect.Pattern{Name: "H after a #"}, "it ignores the rest of the field")
+			if ignored && traits&Spaced == 0 {
+				if traits&Hash != 0 { // comparing fires would depend on the key
+					object(Misread, Pattern{Name: "H after a #"}, "it ignores the rest of the field")
 				}
 			} else if k := slices.IndexFunc(j.Refuses, matches); k >= 0 {
-				object(dialect.Refused, j.Refuses[k], "")
+				object(Refused, j.Refuses[k], "")
 			} else if k := slices.IndexFunc(j.Undocumented, matches); k >= 0 {
-				object(dialect.Undocumented, j.Undocumented[k], "")
-			} else if k := slices.IndexFunc(j.Misreads, func(m dialect.Misreading) bool { return matches(m.Pattern) }); k >= 0 {
-				j.edits, ignored = append(j.edits, edit{first + i, j.Misreads[k]}), j.Misreads[k].As == dialect.EndsAtSharp
+				object(Undocumented, j.Undocumented[k], "")
+			} else if k := slices.IndexFunc(j.Misreads, func(m Misreading) bool { return matches(m.Pattern) }); k >= 0 {
+				j.edits, ignored = append(j.edits, edit{first + i, j.Misreads[k]}), j.Misreads[k].As == EndsAtSharp
 			}
 		}
 	}
@@ -170,7 +168,7 @@ func (j *judge) quirks() {
 			continue
 		}
 		at := j.SpanOf(q.Field)
-		if i := slices.IndexFunc(j.Traits(&j.Source, q.Field), func(t dialect.Trait) bool { return t&q.At != 0 && t&q.At == q.At }); i >= 0 {
+		if i := slices.IndexFunc(j.Traits(&j.Source, q.Field), func(t Trait) bool { return t&q.At != 0 && t&q.At == q.At }); i >= 0 {
 			at = j.ItemsOf(q.Field)[i].Span
 		} else if q.AtZone {
 			at = j.Zone

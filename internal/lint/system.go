@@ -1,4 +1,4 @@
-package check
+package lint
 
 import (
 	"cmp"
@@ -7,7 +7,6 @@ import (
 	"github.com/cronexpr/cronexpr/internal/dialect"
 	"github.com/cronexpr/cronexpr/internal/render"
 	"github.com/cronexpr/cronexpr/internal/syntax"
-	"github.com/cronexpr/cronexpr/internal/verdict"
 	"github.com/cronexpr/cronexpr/internal/zone"
 )
 
@@ -68,9 +67,9 @@ func Trigger(rules *dialect.Rules, src *syntax.Source) (findings []syntax.Note, 
 	if !src.Zone.IsEmpty() {
 		at = src.Body
 	}
-	o, known := verdict.Trigger(rules, src.At(at))
+	o, known := dialect.Trigger(rules, src.At(at))
 	if !src.Zone.IsEmpty() {
-		findings = append(findings, src.Note(string(dialect.Refused), syntax.NoField, src.Zone, rules.System()+" refuses a zone in the text", "remove it"))
+		findings = append(findings, src.Note(string(dialect.Refused), syntax.NoField, src.Zone, rules.SystemName()+" refuses a zone in the text", "remove it"))
 	}
 	if o.Outcome != "" {
 		findings = append(findings, src.Note(string(o.Outcome), syntax.NoField, at, o.Reason, o.Advice))

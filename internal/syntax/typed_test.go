@@ -1,24 +1,24 @@
-package typed_test
+package syntax_test
 
 import (
 	"fmt"
 	"testing"
 
-	"github.com/cronexpr/cronexpr/internal/typed"
+	"github.com/cronexpr/cronexpr/internal/syntax"
 )
 
 func TestShortenCutsBetweenCharacters(t *testing.T) {
 	for limit, want := range []string{"", "a", "a", "aé", "aé", "aé", "aé", "aé😀", "aé😀"} {
-		if got := typed.Shorten("aé😀", limit); got != want {
+		if got := syntax.Shorten("aé😀", limit); got != want {
 			t.Errorf("to %d bytes: got %q, want %q", limit, got, want)
 		}
 	}
-	if got := typed.Shorten("\x80\x80\x80\x80\x80\x80\x80\x80", 6); len(got) != 3 {
+	if got := syntax.Shorten("\x80\x80\x80\x80\x80\x80\x80\x80", 6); len(got) != 3 {
 		t.Errorf("bytes that are not UTF-8 were cut to %q", got)
 	}
 }
 
 func ExampleTrim() {
-	fmt.Printf("%q\n", typed.Trim("\ufeff@daily\r\n"))
+	fmt.Printf("%q\n", syntax.Trim("\ufeff@daily\r\n"))
 	// Output: "@daily"
 }

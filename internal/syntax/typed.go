@@ -1,11 +1,12 @@
-// Package typed handles text as people type, paste and save it.
-package typed
+package syntax
 
 import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
 )
+
+// This file handles text as people type, paste and save it.
 
 // IsBlank reports whether r may surround a text unseen: a space, or the byte
 // order mark and zero-width space that come along when text is saved or pasted.

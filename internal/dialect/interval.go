@@ -1,4 +1,4 @@
-package verdict
+package dialect
 
 import (
 	"fmt"
@@ -8,34 +8,33 @@ import (
 	"sync"
 	"time"
 
-	"github.com/cronexpr/cronexpr/internal/dialect"
 	"github.com/cronexpr/cronexpr/internal/english"
-	"github.com/cronexpr/cronexpr/internal/typed"
+	"github.com/cronexpr/cronexpr/internal/syntax"
 )
 
 // This file judges the texts that a system has beside calendars.
 
 // Trigger reports whether text is meant as one of the system's intervals or
 // events. The objection has no Outcome if the system runs it as it is written.
-func Trigger(r *dialect.Rules, text string) (o Objection, is bool) {
-	tidy := strings.ToLower(strings.Join(strings.FieldsFunc(text, typed.IsBlank), " "))
+func Trigger(r *Rules, text string) (o Objection, is bool) {
+	tidy := strings.ToLower(strings.Join(strings.FieldsFunc(text, syntax.IsBlank), " "))
 	var taken bool
 	var mended, example string
 	switch {
 	case r.Event != "" && tidy == r.Event:
 		taken, mended = strings.Trim(text, r.Padding) == r.Event, r.Event
-	case r.Intervals == dialect.EveryMacro && strings.HasPrefix(tidy, "@every"):
+	case r.Intervals == EveryMacro && strings.HasPrefix(tidy, "@every"):
 		var interval time.Duration
 		interval, taken = readEvery(text)
 		mended, example = mendEvery(tidy), `hours, minutes and seconds, as in "`+r.Intervals.Example()+`"`
 		if theirs := roundEvery(interval); taken && theirs != interval {
-			return Objection{Outcome: dialect.Misread, Advice: "write " + example,
-				Reason: fmt.Sprintf("%s rounds an interval to whole seconds, one at least, so it reads this as %v", r.System(), theirs)}, true
+			return Objection{Outcome: Misread, Advice: "write " + example,
+				Reason: fmt.Sprintf("%s rounds an interval to whole seconds, one at least, so it reads this as %v", r.SystemName(), theirs)}, true
 		}
-	case r.Intervals == dialect.RateCall && strings.HasPrefix(tidy, "rate"):
+	case r.Intervals == RateCall && strings.HasPrefix(tidy, "rate"):
 		mended, example = mendRate(tidy), `a whole number of minutes, hours or days, as in "`+r.Intervals.Example()+`"`
 		taken = text == mended
-	case r.Intervals == dialect.RateCall && strings.HasPrefix(tidy, "at("):
+	case r.Intervals == RateCall && strings.HasPrefix(tidy, "at("):
 		const layout = "at(2006-01-02T15:04:05)"
 		at, _ := time.Parse(layout, text) // which also takes 9:00:00 and 09:00:00.5
 		taken, example = at.Format(layout) == text, `a date and a time, as in "at(2030-01-31T09:00:00)"`
@@ -46,9 +45,9 @@ func Trigger(r *dialect.Rules, text string) (o Objection, is bool) {
 	case taken:
 		return o, true
 	case mended != "":
-		return Objection{Outcome: dialect.Refused, Reason: r.System() + " refuses this spelling", Advice: `write "` + mended + `"`}, true
+		return Objection{Outcome: Refused, Reason: r.SystemName() + " refuses this spelling", Advice: `write "` + mended + `"`}, true
 	}
-	return Objection{Outcome: dialect.Refused, Reason: r.System() + " refuses this", Advice: "write " + example}, true
+	return Objection{Outcome: Refused, Reason: r.SystemName() + " refuses this", Advice: "write " + example}, true
 }
 
 func readEvery(text string) (interval time.Duration, valid bool) {
@@ -69,7 +68,7 @@ func mendEvery(text string) string {
 		}
 	}
 	text = "@every " + duration
-	if interval, valid := readEvery(text); valid && interval == roundEvery(interval) && text == typed.Excerpt(text) {
+	if interval, valid := readEvery(text); valid && interval == roundEvery(interval) && text == syntax.Excerpt(text) {
 		return text
 	}
 	return ""
