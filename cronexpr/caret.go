@@ -21,21 +21,21 @@ var remedies = map[string]string{
 }
 
 // hintFor names no flag for a file, whose place settles the dialect.
-func hintFor(p find.Problem) string {
+func hintFor(p find.Finding) string {
 	if p.File != "" {
 		return p.Hint
 	}
 	return p.Hint + remedies[p.Cause]
 }
 
-func severity(p find.Problem) string {
+func severity(p find.Finding) string {
 	if p.Warning {
 		return "warning"
 	}
 	return "error"
 }
 
-func reason(p find.Problem) string {
+func reason(p find.Finding) string {
 	if p.Field != "" {
 		return p.Field + ": " + p.Reason
 	}
@@ -52,7 +52,7 @@ func position(p find.Place) string {
 	return fmt.Sprintf("%s:%d:%d: ", p.File, p.Line, p.Column())
 }
 
-func (c *console) reportProblems(problems []find.Problem) error {
+func (c *console) reportProblems(problems []find.Finding) error {
 	for _, p := range problems {
 		printProblem(c.stderr, p)
 	}
@@ -60,7 +60,7 @@ func (c *console) reportProblems(problems []find.Problem) error {
 }
 
 // printProblem shows the problem's line with a caret under the fault.
-func printProblem(w io.Writer, p find.Problem) {
+func printProblem(w io.Writer, p find.Finding) {
 	heading := position(p.Place) + severity(p) + ": " + reason(p)
 	if p.Code != "syntax" {
 		heading += " [" + p.Code + "]"

@@ -25,7 +25,7 @@ type tally struct {
 }
 
 func (t *tally) add(r audit.Result) {
-	for _, p := range r.Problems {
+	for _, p := range r.Findings {
 		if p.Warning {
 			t.Warnings++
 		} else {
@@ -86,8 +86,8 @@ func (c *console) check(o *options) error {
 		switch {
 		case o.json:
 			report.add(r)
-		case o.paths == nil && r.Verdict == audit.Error && r.Problems[0].Code == "syntax" && !o.github:
-			return c.reportProblems(r.Problems)
+		case o.paths == nil && r.Verdict == audit.Error && r.Findings[0].Code == "syntax" && !o.github:
+			return c.reportProblems(r.Findings)
 		default:
 			c.printResult(r, o.github)
 		}
@@ -122,7 +122,7 @@ func (c *console) printResult(r audit.Result, annotate bool) {
 	if r.Schedule.Unresolved {
 		c.printf("%s\n", printable(fmt.Sprintf("%sunresolved: %s", position(r.Schedule.Place), clip(cmp.Or(r.Schedule.Text, "its value is elsewhere"), 80))))
 	}
-	for _, p := range r.Problems {
+	for _, p := range r.Findings {
 		if printProblem(c.stdout, p); annotate {
 			c.annotate(p)
 		}
@@ -135,7 +135,7 @@ var (
 )
 
 // annotate writes the workflow command that shows a problem in GitHub's diff.
-func (c *console) annotate(p find.Problem) {
+func (c *console) annotate(p find.Finding) {
 	c.printf("::%s title=cronexpr %s", severity(p), p.Code)
 	if p.File != "" {
 		c.printf(",file=%s", escapeProperty.Replace(printable(p.File)))

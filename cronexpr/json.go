@@ -107,7 +107,7 @@ func (j *checkJSON) open() {
 
 func (j *checkJSON) add(r audit.Result) {
 	j.open()
-	for _, p := range r.Problems {
+	for _, p := range r.Findings {
 		writeItem(j.out, &j.problems, problemJSON{p.File, p.Line, p.Column(), severity(p), p.Code, p.Field, p.Excerpt, p.Reason, hintFor(p)})
 	}
 	if r.System != "" {

@@ -72,7 +72,7 @@ func (c *console) read(o *options, text string, d cronexpr.Dialect) (subject, er
 	}
 	e, err := parser.Parse(entry.Schedule.Text)
 	if err != nil {
-		return subject{}, c.reportProblems(audit.SyntaxProblems(entry.Schedule, err))
+		return subject{}, c.reportProblems(audit.SyntaxFindings(entry.Schedule, err))
 	}
 	if pasted {
 		fmt.Fprintf(c.stderr, "cronexpr: taking this for a crontab line that runs %s\n", printable(clip(entry.Name, 60)))

@@ -71,8 +71,8 @@ func (c *console) timeline(o *options) error {
 	)
 	for r := range results {
 		switch {
-		case r.System == "" && len(r.Problems) > 0 && r.Problems[0].Code == find.Unreadable:
-			if err := c.reportProblems(r.Problems); r.Verdict == audit.Error {
+		case r.System == "" && len(r.Findings) > 0 && r.Findings[0].Code == find.Unreadable:
+			if err := c.reportProblems(r.Findings); r.Verdict == audit.Error {
 				incomplete = err
 			}
 		case r.System == "":

@@ -17,6 +17,7 @@ import (
 type Judge struct {
 	HashKey string
 	Machine *time.Location // for a system that goes by its machine's zone; nil for Start's own
+	Cluster *time.Location // for a CronJob that names no zone; nil for UTC
 	// Start says whence to look for clock changes and gaps in a zone, which may be nil.
 	Start  func(*time.Location) time.Time
 	MinGap time.Duration
@@ -38,6 +39,7 @@ const (
 )
 
 // A Result is an entry with all of its problems, less those that are silenced.
+// Its Interval is also set for a text that gives a fixed rate.
 type Result struct {
 	find.Entry
 	Verdict  Verdict
@@ -46,8 +48,18 @@ type Result struct {
 	// Expression is when the system starts the job, bound to Location. It is zero
 	// if that is not known.
 	Expression cronexpr.Expression
-	Interval   time.Duration // of a fixed rate
+
+	zoneInText bool
 }
+
+// FollowsHost reports whether the schedule runs in the zone of a machine or a
+// cluster, since it names none of its own.
+func (r *Result) FollowsHost() bool {
+	return r.Host != find.Service && r.Zone.Text == "" && !r.Zone.Unresolved && !r.zoneInText
+}
+
+// Runs reports whether the system will start the job at all, as far as is known.
+func (r *Result) Runs() bool { return !r.Disabled && !r.Dead }
 
 // Entry judges what was found in a file. One with no System has only its problems sifted.
 func (j *Judge) Entry(e find.Entry) Result {
@@ -55,24 +67,24 @@ func (j *Judge) Entry(e find.Entry) Result {
 	if e.System != "" {
 		j.schedule(&r)
 	}
-	r.Problems = slices.DeleteFunc(r.Problems, func(p find.Problem) bool {
+	r.Findings = slices.DeleteFunc(r.Findings, func(p find.Finding) bool {
 		return slices.Contains(j.Ignore, p.Code) || silences(p.Place, p.Code) || silences(e.Schedule.Place, p.Code)
 	})
 	switch {
-	case hasError(r.Problems):
+	case hasError(r.Findings):
 		r.Verdict = Error
 	case e.Schedule.Unresolved:
 		r.Verdict = Unresolved
-	case len(r.Problems) > 0:
+	case len(r.Findings) > 0:
 		r.Verdict = Warning
 	default:
 		r.Verdict = OK
 	}
 	// One wrong zone can stand for many schedules, and is told once.
-	if len(r.Problems) > 0 && r.Problems[0].Field == zoneField {
-		fault := r.Problems[0].Place
+	if len(r.Findings) > 0 && r.Findings[0].Field == zoneField {
+		fault := r.Findings[0].Place
 		if fault == j.lastZoneFault {
-			r.Problems = r.Problems[1:]
+			r.Findings = r.Findings[1:]
 		}
 		j.lastZoneFault = fault
 	}
@@ -82,24 +94,25 @@ func (j *Judge) Entry(e find.Entry) Result {
 // IsError reports whether a finding says that the system will not run a schedule as it is written.
 func IsError(f cronexpr.Finding) bool { return f.Code == "refused" || f.Code == "misread" }
 
-func hasError(problems []find.Problem) bool {
-	return slices.ContainsFunc(problems, func(p find.Problem) bool { return !p.Warning })
+func hasError(problems []find.Finding) bool {
+	return slices.ContainsFunc(problems, func(p find.Finding) bool { return !p.Warning })
 }
 
 func (j *Judge) schedule(r *Result) {
 	if err := r.Dialect.UnmarshalText([]byte(r.System)); err != nil {
 		panic(err) // every system is a dialect
 	}
-	inFile := slices.Concat(r.Problems, zoneAsCommand(r.Entry))
-	r.Location, r.Problems = j.zone(r.Entry)
+	inFile := slices.Concat(r.Findings, zoneAsCommand(r.Entry))
+	r.Location, r.Findings = j.zone(r.Entry)
 	if r.Schedule.Unresolved {
-		r.Problems = append(r.Problems, inFile...)
+		r.Findings = append(r.Findings, inFile...)
 		return
 	}
 
 	text := cmp.Or(r.Plain, r.Schedule.Text)
 	parser := cronexpr.Parser{Dialect: r.Dialect, Location: cmp.Or(r.Location, time.UTC), HashKey: cmp.Or(j.HashKey, anyKey)}
 	e, err := parser.Parse(text)
+	r.zoneInText = err == nil && e.Location() != parser.Location
 	if err == nil && (r.Location != nil || e.Location() != parser.Location) {
 		r.Location = e.Location()
 	}
@@ -114,7 +127,7 @@ func (j *Judge) schedule(r *Result) {
 	}
 	findings, err := parser.Check(text, start)
 
-	problems := SyntaxProblems(r.Schedule, err)
+	problems := SyntaxFindings(r.Schedule, err)
 	for _, f := range findings {
 		p := place(r.Schedule, f)
 		p.Warning = !IsError(f)
@@ -130,14 +143,14 @@ func (j *Judge) schedule(r *Result) {
 			problems[i].Reason += fmt.Sprintf(" (by EventBridge's rules: %s has its own, which may allow this)", r.Service)
 		}
 	}
-	r.Problems = slices.Concat(r.Problems, problems, j.gap(r, e, start), inFile)
+	r.Findings = slices.Concat(r.Findings, problems, j.gap(r, e, start), inFile)
 }
 
 // anyKey stands in for a key that was not given, so that H has some value.
 const anyKey = "any"
 
-// SyntaxProblems unpacks the error that Parse or Check gave for v's text.
-func SyntaxProblems(v find.Value, err error) (problems []find.Problem) {
+// SyntaxFindings unpacks the error that Parse or Check gave for v's text.
+func SyntaxFindings(v find.Value, err error) (problems []find.Finding) {
 	errs := []error{err}
 	if joined, ok := err.(interface{ Unwrap() []error }); ok {
 		errs = joined.Unwrap()
@@ -153,8 +166,8 @@ func SyntaxProblems(v find.Value, err error) (problems []find.Problem) {
 }
 
 // place puts a finding in v's line, or at v's name if its text stands elsewhere.
-func place(v find.Value, f cronexpr.Finding) find.Problem {
-	p := find.Problem{Place: v.Place, Code: f.Code, Field: f.Field, Excerpt: f.Excerpt, Reason: f.Reason, Hint: f.Hint}
+func place(v find.Value, f cronexpr.Finding) find.Finding {
+	p := find.Finding{Place: v.Place, Code: f.Code, Field: f.Field, Excerpt: f.Excerpt, Reason: f.Reason, Hint: f.Hint}
 	if offset := min(f.Offset, len(v.Text)); v.Verbatim() {
 		p.Offset += offset
 	} else {

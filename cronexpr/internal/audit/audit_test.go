@@ -18,7 +18,7 @@ func value(text string) find.Value { return find.Value{Place: find.Place{Source:
 // outcome gives the verdict, the codes, the zone and whether the times are known.
 func outcome(r Result) string {
 	words := []string{string(r.Verdict)}
-	for _, p := range r.Problems {
+	for _, p := range r.Findings {
 		words = append(words, p.Code)
 	}
 	if r.Location != nil {
@@ -49,7 +49,7 @@ func TestZones(t *testing.T) {
 		{find.Spring, "-", "", "ok machine"},
 		{find.Systemd, "09:00 Asia/Dubai", "", "ok Asia/Dubai 05:00"},
 	} {
-		e := find.Entry{System: c.system, Schedule: value(c.text), Zone: value(c.zone), Hosted: c.system == find.Kubernetes}
+		e := find.Entry{System: c.system, Schedule: value(c.text), Zone: value(c.zone), Host: map[string]find.Host{find.Kubernetes: find.Cluster}[c.system]}
 		e.Zone.Unresolved = strings.HasPrefix(c.zone, "$")
 		if got := outcome(newJudge().Entry(e)); got != c.want {
 			t.Errorf("%+v: got %q", c, got)
@@ -95,7 +95,7 @@ func TestMinGapInARepeatedHour(t *testing.T) {
 }
 
 func TestOtherServicesOnlyWarn(t *testing.T) {
-	e := find.Entry{System: find.EventBridge, Schedule: value("cron(0 6 ? * SUN)"), Service: "SSM", Hosted: true}
+	e := find.Entry{System: find.EventBridge, Schedule: value("cron(0 6 ? * SUN)"), Service: "SSM", Host: find.Service}
 	if got := outcome(newJudge().Entry(e)); got != "warning syntax UTC" {
 		t.Errorf("got %q", got)
 	}
@@ -134,6 +134,6 @@ func TestCommentOnScheduleSilencesItsZone(t *testing.T) {
 
 func ExampleJudge_Entry() {
 	r := newJudge().Entry(find.Entry{System: find.Kubernetes, Schedule: value("0 9 * * 7")})
-	fmt.Println(r.Verdict, r.Problems[0].Code, r.Problems[0].Column())
+	fmt.Println(r.Verdict, r.Findings[0].Code, r.Findings[0].Column())
 	// Output: error refused 9
 }

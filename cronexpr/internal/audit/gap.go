@@ -11,7 +11,7 @@ import (
 )
 
 // gap reports two runs that can be closer than MinGap, ever after start.
-func (j *Judge) gap(r *Result, e cronexpr.Expression, start time.Time) []find.Problem {
+func (j *Judge) gap(r *Result, e cronexpr.Expression, start time.Time) []find.Finding {
 	if j.MinGap == 0 {
 		return nil
 	}
@@ -31,7 +31,7 @@ func (j *Judge) gap(r *Result, e cronexpr.Expression, start time.Time) []find.Pr
 	if j.shortestGap(e.In(time.UTC), start) >= j.MinGap {
 		f.Hint = "a clock change brings them that close: keep clear of its hours, or use UTC"
 	}
-	return []find.Problem{place(r.Schedule, f)}
+	return []find.Finding{place(r.Schedule, f)}
 }
 
 // closestTimes returns the least distance between two of e's times of day, around the clock.

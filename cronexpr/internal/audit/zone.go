@@ -15,12 +15,14 @@ import (
 const zoneField = "zone"
 
 // zone returns the zone that an entry runs in, or nil if it is wrong or unresolved.
-func (j *Judge) zone(e find.Entry) (*time.Location, []find.Problem) {
+func (j *Judge) zone(e find.Entry) (*time.Location, []find.Finding) {
 	name := e.Zone.Text
 	switch {
 	case e.Zone.Unresolved:
 		return nil, nil
-	case name == "" && e.Hosted:
+	case name == "" && e.Host == find.Cluster:
+		return cmp.Or(j.Cluster, time.UTC), nil
+	case name == "" && e.Host == find.Service:
 		return time.UTC, nil
 	case name == "":
 		return j.Start(j.Machine).Location(), nil
@@ -46,11 +48,11 @@ func (j *Judge) zone(e find.Entry) (*time.Location, []find.Problem) {
 	if e.System == find.Unix || e.System == find.Spring && strings.HasPrefix(name, "GMT") {
 		f.Code, f.Reason = "misread", f.Reason+", so the job runs in UTC"
 	}
-	return nil, []find.Problem{place(e.Zone, f)}
+	return nil, []find.Finding{place(e.Zone, f)}
 }
 
 // zoneAsCommand reports a zone after a crontab's fields, where cron would run it.
-func zoneAsCommand(e find.Entry) []find.Problem {
+func zoneAsCommand(e find.Entry) []find.Finding {
 	word, _, _ := strings.Cut(e.Name, " ")
 	if e.System != find.Unix || word == "" || word[0] < 'A' || word[0] > 'Z' || strings.Contains(word, "=") {
 		return nil
@@ -59,7 +61,7 @@ func zoneAsCommand(e find.Entry) []find.Problem {
 		return nil
 	}
 	at := e.Schedule.Plus(strings.Index(e.Schedule.Source[e.Schedule.Offset:], word))
-	return []find.Problem{at.Fault(word, "misread", "cron takes this zone for the command", "cronie takes CRON_TZ="+word+" on a line of its own; Debian's cron uses the machine's zone")}
+	return []find.Finding{at.Fault(word, "misread", "cron takes this zone for the command", "cronie takes CRON_TZ="+word+" on a line of its own; Debian's cron uses the machine's zone")}
 }
 
 // What java.util.TimeZone takes besides IANA names.

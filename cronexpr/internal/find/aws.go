@@ -44,7 +44,7 @@ func (f *file) addAWS(e Entry, resourceType string) {
 			e.Plain = m[1] + ")"
 		}
 	case !strings.Contains(schedule, "("):
-		e.Problems = []Problem{e.Schedule.Fault(schedule, "refused", "AWS takes a schedule only as cron(...) or rate(...)", "put the six fields inside cron(...)")}
+		e.Findings = []Finding{e.Schedule.Fault(schedule, "refused", "AWS takes a schedule only as cron(...) or rate(...)", "put the six fields inside cron(...)")}
 	}
 	f.add(e)
 }

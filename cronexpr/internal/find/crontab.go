@@ -71,7 +71,7 @@ func (f *Finder) readCrontab(c candidate, yield func(Entry) bool) bool {
 	t := crontab{system: cmp.Or(f.Dialect, Unix), debian: f.Dialect == Unix, template: template}
 	t.hasUsers = t.system == Unix && systemCrontab.MatchString(installed)
 	if t.system == Unix && dottedName.MatchString(installed) {
-		if !yield(Entry{Problems: []Problem{t.notDebian(Place{File: name}, "", "refused",
+		if !yield(Entry{Findings: []Finding{t.notDebian(Place{File: name}, "", "refused",
 			"passes over a file in /etc/cron.d with this name", "use only letters, digits, - and _")}}) {
 			return false
 		}
@@ -104,10 +104,10 @@ func (t *crontab) read(name string, input io.Reader, yield func(Entry) bool) boo
 	for scanner.Scan() {
 		raw := scanner.Text()
 		at.Line, at.Above, at.Source = at.Line+1, at.Source, strings.TrimRight(strings.TrimPrefix(raw, "\ufeff"), "\r\n")
-		if e := t.line(at); (e.System != "" || e.Problems != nil) && !yield(e) {
+		if e := t.line(at); (e.System != "" || e.Findings != nil) && !yield(e) {
 			return false
 		}
-		if problems := t.asSaved(at, raw); problems != nil && !yield(Entry{Problems: problems}) {
+		if problems := t.asSaved(at, raw); problems != nil && !yield(Entry{Findings: problems}) {
 			return false
 		}
 	}
@@ -137,7 +137,7 @@ func scanLineWithEnd(data []byte, atEOF bool) (int, []byte, error) {
 }
 
 // asSaved returns what cron minds in the way that a line was saved.
-func (t *crontab) asSaved(at Place, raw string) (problems []Problem) {
+func (t *crontab) asSaved(at Place, raw string) (problems []Finding) {
 	if t.system != Unix {
 		return nil
 	}
@@ -164,7 +164,7 @@ func (t *crontab) asSaved(at Place, raw string) (problems []Problem) {
 }
 
 // notDebian reports what cronie takes. code is for when only Debian's cron counts.
-func (t *crontab) notDebian(at Place, text, code, debianDoes, hint string) Problem {
+func (t *crontab) notDebian(at Place, text, code, debianDoes, hint string) Finding {
 	if t.debian {
 		return at.Fault(text, code, "Debian's cron "+debianDoes, hint)
 	}
@@ -195,7 +195,7 @@ func (t *crontab) line(at Place) Entry {
 		e = t.job(at.Plus(m[3]))
 		e.Zone = newValue(at.Plus(m[4]), at.Source[m[4]:m[5]])
 		if t.system == Unix {
-			e.Problems = append(e.Problems, at.Plus(m[2]).Fault(at.Source[m[2]:m[3]], "misread",
+			e.Findings = append(e.Findings, at.Plus(m[2]).Fault(at.Source[m[2]:m[3]], "misread",
 				"cron takes this whole line for a variable, and never runs the job", "cronie takes CRON_TZ on a line of its own; Debian's cron uses the machine's zone"))
 		}
 	case variable.MatchString(mask(at.Source)):
@@ -205,7 +205,7 @@ func (t *crontab) line(at Place) Entry {
 		e = t.job(at)
 	}
 	if indent := len(at.Source) - len(strings.TrimLeftFunc(at.Source, syntax.IsBlank)); t.system == Unix {
-		e.Problems = append(oddBlank(at, indent), e.Problems...)
+		e.Findings = append(oddBlank(at, indent), e.Findings...)
 	}
 	return e
 }
@@ -220,7 +220,7 @@ func (t *crontab) variable(name string, at Place) (e Entry) {
 		t.zone = newValue(at, value)
 	}
 	const ignored = ", so cron takes the line for a bad job, and Debian's ignores the whole file"
-	var p Problem
+	var p Finding
 	switch {
 	case t.system != Unix, placeholder.MatchString(written) && (t.template || strings.Contains(written, "{{")):
 		return e
@@ -238,14 +238,14 @@ func (t *crontab) variable(name string, at Place) (e Entry) {
 	default:
 		return e
 	}
-	return Entry{Problems: []Problem{p}}
+	return Entry{Findings: []Finding{p}}
 }
 
 // oddBlank reports a blank other than a space or a tab in the bytes from at.
-func oddBlank(at Place, length int) []Problem {
+func oddBlank(at Place, length int) []Finding {
 	for i, r := range at.Source[at.Offset : at.Offset+length] {
 		if r != ' ' && r != '\t' {
-			return []Problem{at.Plus(i).Fault(string(r), "refused", fmt.Sprintf("cron does not take the character %U for a space", r), "type a plain space")}
+			return []Finding{at.Plus(i).Fault(string(r), "refused", fmt.Sprintf("cron does not take the character %U for a space", r), "type a plain space")}
 		}
 	}
 	return nil

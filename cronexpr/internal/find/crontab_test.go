@@ -16,7 +16,7 @@ func codes(t crontab, text string) string {
 		if e.System != "" {
 			list = append(list, "job")
 		}
-		for _, p := range e.Problems {
+		for _, p := range e.Findings {
 			list = append(list, fmt.Sprintf("%d:%d:%s%s", p.Line, p.Column(), p.Code, map[bool]string{true: "?"}[p.Warning]))
 		}
 		return true

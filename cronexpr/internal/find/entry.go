@@ -9,6 +9,7 @@ package find
 import (
 	"regexp"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/cronexpr/cronexpr/internal/syntax"
@@ -25,20 +26,51 @@ const (
 	Unix        = "unix"
 )
 
-// An Entry is a schedule, or with no System just problems of its file.
+// Unknown is the system of a schedule whose place has no row in the table.
+const Unknown = "unknown"
+
+// An Entry is a schedule, or with no System just findings about its file.
 type Entry struct {
 	System   string
-	Name     string // of the job, as far as the file tells
+	Name     string // the job's whole name or command, as far as the file tells
 	Schedule Value
 	Zone     Value // with no Text if none stands beside the schedule
-	Hosted   bool  // with no zone it runs in UTC, not in a machine's own
-	Disabled bool
+	Host     Host
+
+	// Job is the same for all variants of one job, and differs between jobs. It is
+	// empty if the job can have no variants.
+	Job string
+	// Environment names the variant, such as "staging". It is empty for the base
+	// that the variants are laid over, and for a job that has none.
+	Environment string
+
+	Disabled    bool          // switched off on purpose
+	Dead        bool          // its system will not run it, for a fault elsewhere in its file
+	RandomDelay time.Duration // a run starts up to this long after its fire time
+	DaysLater   int           // a run starts this many days after its fire time
+	Interval    time.Duration // between the runs of a timer that has no calendar
+
 	// Plain, if set, is the schedule without what only its place adds to the
 	// system's grammar. Its items stand at the same offsets.
 	Plain string
 	// Service, if set, runs the schedule by a grammar that is only like the system's.
 	Service  string
-	Problems []Problem
+	Findings []Finding
+}
+
+// A Host says whose zone a schedule follows if it names none.
+type Host uint8
+
+const (
+	Machine Host = iota // that of the machine that runs it
+	Cluster             // that of a cluster's controller, which is nearly always UTC
+	Service             // nobody's: the service always uses UTC
+)
+
+// IsUnreadable reports whether e stands for a file that may hold schedules which
+// could not be read. Its first finding says why.
+func (e *Entry) IsUnreadable() bool {
+	return e.System == "" && len(e.Findings) > 0 && e.Findings[0].Code == Unreadable
 }
 
 // A Place is a position in a file.
@@ -94,8 +126,8 @@ func resolvedValue(p Place, written, text string, known bool) Value {
 	return v
 }
 
-// A Problem is an error or a warning at a place.
-type Problem struct {
+// A Finding is an error or a warning at a place.
+type Finding struct {
 	Place
 	Warning bool
 	Code    string
@@ -108,13 +140,13 @@ type Problem struct {
 }
 
 // Fault returns an error about the text that stands at p.
-func (p Place) Fault(text, code, reason, hint string) Problem {
-	return Problem{Place: p, Code: code, Excerpt: syntax.Excerpt(text), Reason: reason, Hint: hint}
+func (p Place) Fault(text, code, reason, hint string) Finding {
+	return Finding{Place: p, Code: code, Excerpt: syntax.Excerpt(text), Reason: reason, Hint: hint}
 }
 
 // Unreadable is the code for a file that may hold schedules that were not found.
 const Unreadable = "unreadable"
 
 func unreadable(p Place, reason, hint string) Entry {
-	return Entry{Problems: []Problem{p.Fault("", Unreadable, reason, hint)}}
+	return Entry{Findings: []Finding{p.Fault("", Unreadable, reason, hint)}}
 }

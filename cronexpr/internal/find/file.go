@@ -47,7 +47,7 @@ func newDirectories() directories { return directories{map[string][]valueUse{}, 
 func (finder *Finder) read(c candidate, known directories, yield func(Entry) bool) bool {
 	if errors.Is(c.err, errLink) {
 		e := unreadable(Place{File: c.path}, c.err.Error(), "name it with -f to check it, or with --exclude")
-		e.Problems[0].Warning = true
+		e.Findings[0].Warning = true
 		return yield(e)
 	} else if c.err != nil {
 		return yield(cannotRead(c.path, c.err))
@@ -77,7 +77,7 @@ func (finder *Finder) read(c candidate, known directories, yield func(Entry) boo
 
 func (e *Entry) place() *Place {
 	if e.System == "" {
-		return &e.Problems[0].Place
+		return &e.Findings[0].Place
 	}
 	return &e.Schedule.Place
 }
@@ -138,7 +138,7 @@ func (f *file) spend(steps int) bool {
 
 func (f *file) add(e Entry) {
 	if f.spend(10) {
-		e.Hosted = e.System != Spring && e.System != Systemd
+		e.Host = map[string]Host{Kubernetes: Cluster, GitHub: Service, EventBridge: Service, Cloudflare: Service}[e.System]
 		f.entries = append(f.entries, e)
 	}
 }

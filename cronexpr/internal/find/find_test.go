@@ -51,7 +51,7 @@ func summary(e Entry) string {
 	add(e.Disabled, "disabled")
 	add(e.Plain != "" && e.Plain != e.Schedule.Text, "plain="+e.Plain)
 	add(e.Service != "", "service="+e.Service)
-	for _, p := range e.Problems {
+	for _, p := range e.Findings {
 		add(p.Warning, p.Code+"?")
 		add(!p.Warning, p.Code)
 	}
@@ -293,7 +293,7 @@ func FuzzRead(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		check := func(e Entry) bool {
 			places := []Place{e.Schedule.Place, e.Zone.Place}
-			for _, p := range e.Problems {
+			for _, p := range e.Findings {
 				places = append(places, p.Place)
 			}
 			for _, p := range places {
@@ -321,7 +321,7 @@ func FuzzRead(f *testing.F) {
 func ExampleFinder_Find() {
 	finder := Finder{Stdin: strings.NewReader("MAILTO=ops\n30 2 * * * backup > /srv/$(date +%F)\n")}
 	for e := range finder.Find([]string{"-"}) {
-		fmt.Println(e.Schedule.Line, e.System, e.Schedule.Text, e.Problems[0].Code)
+		fmt.Println(e.Schedule.Line, e.System, e.Schedule.Text, e.Findings[0].Code)
 	}
 	// Output: 2 unix 30 2 * * * percent
 }

@@ -25,14 +25,14 @@ func (d document) workflow(root *yaml.Node) {
 		}
 		for key, zone := range d.pairs(item) {
 			if isZoneKey(key) && key != "timezone" {
-				e.Problems = wrongZoneKey(d.value(zone), key, "workflow's schedule")
+				e.Findings = wrongZoneKey(d.value(zone), key, "workflow's schedule")
 			}
 		}
 		switch {
 		case !is(schedules, yaml.SequenceNode) || cron == nil:
-			e.Problems = []Problem{e.Schedule.Fault(e.Schedule.Text, "refused", "GitHub takes only a list here, each item with the key cron", "start a line under schedule with - cron:")}
+			e.Findings = []Finding{e.Schedule.Fault(e.Schedule.Text, "refused", "GitHub takes only a list here, each item with the key cron", "start a line under schedule with - cron:")}
 		case containsAny(e.Schedule.Text, "${{"):
-			e.Problems = []Problem{e.Schedule.Fault(e.Schedule.Text, "refused", "GitHub evaluates no expression in a schedule", "write the schedule itself")}
+			e.Findings = []Finding{e.Schedule.Fault(e.Schedule.Text, "refused", "GitHub evaluates no expression in a schedule", "write the schedule itself")}
 		}
 		d.add(e)
 	}

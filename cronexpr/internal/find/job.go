@@ -79,7 +79,7 @@ func (t *crontab) job(at Place) Entry {
 	e := Entry{System: t.system, Zone: t.zone}
 	at.Offset, _ = nextWord(at.Source, at.Offset)
 	if rest := at.Source[at.Offset:]; t.hasUsers && len(rest) > 1 && rest[0] == '-' && !syntax.IsBlank(rune(rest[1])) {
-		e.Problems = append(e.Problems, t.notDebian(at, "-", "refused", "ignores the whole file if a job starts with -", "remove the -"))
+		e.Findings = append(e.Findings, t.notDebian(at, "-", "refused", "ignores the whole file if a job starts with -", "remove the -"))
 		at.Offset++
 	}
 
@@ -97,7 +97,7 @@ func (t *crontab) job(at Place) Entry {
 	}
 	if len(spans) == 5 || at.Source[at.Offset] == '@' { // else there is no telling where the command starts
 		at.Offset = end
-		e.Problems = append(e.Problems, oddBlank(at, command-end)...)
+		e.Findings = append(e.Findings, oddBlank(at, command-end)...)
 		at.Offset = command
 		t.command(&e, at, masked)
 	}
@@ -133,11 +133,11 @@ func (t *crontab) cronieItems(e *Entry, spans [][2]int) {
 			if low == "" {
 				code, does = "refused", "has no random values, and ignores the whole file"
 			}
-			e.Problems = append(e.Problems, t.notDebian(at.Plus(m[2]), field[m[2]:m[3]], code, does, "write one value"))
+			e.Findings = append(e.Findings, t.notDebian(at.Plus(m[2]), field[m[2]:m[3]], code, does, "write one value"))
 		}
 		if m := toSunday.FindStringSubmatchIndex(field); m != nil && i == 4 {
 			pad(span[0]+m[4], span[0]+m[5], "7")
-			e.Problems = append(e.Problems, t.notDebian(at.Plus(m[2]), field[m[2]:m[3]], "misread",
+			e.Findings = append(e.Findings, t.notDebian(at.Plus(m[2]), field[m[2]:m[3]], "misread",
 				"selects no day for a range that ends in Sunday as 0", "write "+field[m[2]:m[4]]+"7"))
 		}
 	}
@@ -153,7 +153,7 @@ var (
 
 // command checks what follows a schedule, from at.
 func (t *crontab) command(e *Entry, at Place, masked string) {
-	fault := func(p Problem) { e.Problems = append(e.Problems, p) }
+	fault := func(p Finding) { e.Findings = append(e.Findings, p) }
 	if _, end := nextWord(masked, at.Offset); t.hasUsers && e.Name != "" {
 		next, _ := nextWord(masked, end)
 		user, rest := masked[at.Offset:end], masked[next:]

@@ -49,7 +49,7 @@ func (d document) kubernetes(root *yaml.Node) {
 		}
 		for key, zone := range d.pairs(spec) {
 			if isZoneKey(key) && key != zoneKey(kind) {
-				e.Problems = wrongZoneKey(d.value(zone), key, kind)
+				e.Findings = wrongZoneKey(d.value(zone), key, kind)
 			}
 		}
 		for _, key := range []string{"schedule", "schedules"} {
@@ -78,8 +78,8 @@ func isZoneKey(key string) bool {
 	return strings.EqualFold(key, "timezone") || key == "time_zone" || key == "time-zone"
 }
 
-func wrongZoneKey(zone Value, key, kind string) []Problem {
-	return []Problem{zone.Fault(zone.Text, "misread", "a "+kind+" has no key "+key+", so this zone does not apply", "write "+zoneKey(kind))}
+func wrongZoneKey(zone Value, key, kind string) []Finding {
+	return []Finding{zone.Fault(zone.Text, "misread", "a "+kind+" has no key "+key+", so this zone does not apply", "write "+zoneKey(kind))}
 }
 
 // of allows for the zone prefix that Argo takes and Kubernetes refuses.

@@ -138,7 +138,7 @@ func (d document) kubernetesTemplate() {
 		e := Entry{System: Kubernetes, Name: scalar(job.name.value), Zone: d.helmDefault(d.settingValue(job.zones[zoneKey(kind)])), Disabled: job.suspended}
 		for _, key := range slices.Sorted(maps.Keys(job.zones)) {
 			if key != zoneKey(kind) {
-				e.Problems = wrongZoneKey(d.settingValue(job.zones[key]), key, kind)
+				e.Findings = wrongZoneKey(d.settingValue(job.zones[key]), key, kind)
 			}
 		}
 		if job.schedules == nil { // an action writes it

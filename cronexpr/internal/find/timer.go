@@ -45,7 +45,7 @@ func readTimer(f *file) {
 			at := f.at(start)
 			e := Entry{System: Systemd, Name: name, Schedule: newValue(at.Plus(strings.IndexByte(at.Source, '=')+1), value)}
 			if key != "OnCalendar" || section != "[Timer]" {
-				e.Problems = []Problem{newValue(at, key).Fault(key, "refused", "systemd ignores this line", "write OnCalendar= under [Timer], both in this letter case")}
+				e.Findings = []Finding{newValue(at, key).Fault(key, "refused", "systemd ignores this line", "write OnCalendar= under [Timer], both in this letter case")}
 			}
 			f.add(e)
 		}
