@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"time"
-
-	"github.com/cronexpr/cronexpr"
 )
 
 // A Job is a function and the times at which to run it.
@@ -70,15 +68,24 @@ const MaxBacklog = 100
 
 // A definition is a valid Job. It never changes, so it may be read without a lock.
 type definition struct {
-	name     string
-	run      func(context.Context) error
-	schedule Schedule
-	period   time.Duration
-	kind     kind
-	clock    clockID
-	overlap  Overlap
+	name    string
+	run     func(context.Context) error
+	when    Trigger
+	period  time.Duration
+	kind    kind
+	clock   clockID
+	overlap Overlap
 	*options
 }
+
+type kind uint8
+
+const (
+	kindOff kind = iota + 1
+	kindSchedule
+	kindRate
+	kindDelay
+)
 
 // options holds what most jobs leave unset. Those jobs share noOptions, which
 // saves them a quarter of their memory.
@@ -93,19 +100,30 @@ var noOptions options
 
 func define(j *Job) definition {
 	t := j.Trigger
-	s := definition{j.Name, j.Run, t.schedule, t.period, t.kind, t.clock(), j.Overlap, &noOptions}
-	if cmp.Or(j.InitialDelay, j.Timeout, j.Jitter, j.Grace) != 0 || !cmp.Or(t.from, t.until, j.LastRun).IsZero() || j.OnError != nil || j.Exclude != nil {
-		s.options = &options{j.InitialDelay, j.Timeout, j.Jitter, j.Grace, t.from, t.until, j.LastRun.Round(0), j.OnError, j.Exclude}
+	from, until := t.Bounds()
+	s := definition{j.Name, j.Run, t, t.period(), kindSchedule, wallClock, j.Overlap, &noOptions}
+	switch {
+	case t.IsOff():
+		s.kind = kindOff
+	case t.Rate() > 0:
+		s.kind = kindRate
+	case t.Delay() > 0:
+		s.kind = kindDelay
+	}
+	if !t.followsWall() || t.IsOff() {
+		s.clock = monoClock
+	}
+	if cmp.Or(j.InitialDelay, j.Timeout, j.Jitter, j.Grace) != 0 || !cmp.Or(from, until, j.LastRun).IsZero() || j.OnError != nil || j.Exclude != nil {
+		s.options = &options{j.InitialDelay, j.Timeout, j.Jitter, j.Grace, from, until, j.LastRun.Round(0), j.OnError, j.Exclude}
 	}
 	return s
 }
 
-func (s *definition) trigger() Trigger { return Trigger{s.kind, s.schedule, s.period, s.from, s.until} }
+func (s *definition) trigger() Trigger { return s.when }
 
 // plain reports whether the slots of s are sure to come from no code of the user's.
 func (s *definition) plain() bool {
-	_, isExpression := s.schedule.(cronexpr.Expression)
-	return isExpression || s.schedule == nil
+	return !s.when.callsUser()
 }
 
 func (j *Job) validate() error {

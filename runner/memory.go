@@ -3,8 +3,6 @@ package runner
 import (
 	"hash/maphash"
 	"maps"
-
-	"github.com/cronexpr/cronexpr"
 )
 
 // Firing a crowd is mostly waiting for memory, so this file lays out a shard's jobs.
@@ -12,7 +10,7 @@ import (
 type memory struct {
 	entries     stock[entry]
 	definitions stock[definition]
-	expressions [64]Schedule // of recent jobs, by a hash
+	expressions [64]Trigger // of recent jobs, by a hash
 }
 
 // A stock allocates several values at a time, so that one shard's lie side by side
@@ -35,12 +33,12 @@ func (s *stock[T]) take(v T, jobs int) *T {
 // between them, and sharing one saves each a third of its memory.
 func (h *shard) keep(d definition) *definition {
 	s := h.definitions.take(d, len(h.jobs))
-	if e, ok := s.schedule.(cronexpr.Expression); ok {
-		recent := &h.expressions[maphash.Comparable(h.seed, e)%uint64(len(h.expressions))]
-		if *recent != s.schedule {
-			*recent = s.schedule
+	if s.kind == kindSchedule && s.plain() {
+		recent := &h.expressions[maphash.Comparable(h.seed, s.when)%uint64(len(h.expressions))]
+		if *recent != s.when {
+			*recent = s.when
 		}
-		s.schedule = *recent
+		s.when = *recent
 	}
 	return s
 }

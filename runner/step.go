@@ -93,10 +93,3 @@ func (h *shard) trustedLastRun(e *entry, now reading) time.Time {
 
 // spend keeps e's times of day from firing up to and including t.
 func (e *entry) spend(t time.Time) { e.ownRare().spent = later(e.spent, t) }
-
-// isCadence reports whether t, which is no union, keeps a rhythm rather than
-// naming times of day. For a rate, as for an expression, that is hourly or more.
-func (t Trigger) isCadence() bool {
-	s, ok := t.schedule.(interface{ IsCadence() bool })
-	return ok && s.IsCadence() || t.kind == kindRate && t.period <= time.Hour
-}

@@ -175,6 +175,8 @@ func TestTriggerText(t *testing.T) {
 	for text, trigger := range map[string]Trigger{
 		"no Trigger":       {},
 		"must be positive": FixedRate(0),
+		"zero Expression":  Cron(cronexpr.Expression{}),
+		"nil Schedule":     Cron((*cronexpr.Expression)(nil)),
 		"Nowhere":          Cron(cronexpr.MustParse("@daily").In(time.FixedZone("Nowhere", 7))),
 		"has no text form": Cron(scheduleFunc(nil)),
 		"embedded has no":  Cron(embedded{cronexpr.MustParse("@daily")}),

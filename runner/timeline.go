@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"time"
+
+	"github.com/cronexpr/cronexpr/runner/internal/schedule"
 )
 
 const (
@@ -205,9 +207,9 @@ func (l *timeline) after(t time.Time) time.Time {
 	case kindDelay:
 		return l.bound(t.Add(l.period))
 	case kindRate:
-		return l.bound(grid{l.slot, l.period}.Next(t))
+		return l.bound(schedule.Grid{Anchor: l.slot, Period: l.period}.Next(t))
 	}
-	return l.advanced(t, l.schedule.Next(t.In(l.zone)))
+	return l.advanced(t, l.when.Next(t.In(l.zone)))
 }
 
 // advanced checks a slot that the user's Schedule gave as the next after t.
@@ -223,9 +225,9 @@ func (l *timeline) advanced(t, slot time.Time) time.Time {
 func (l *timeline) latest(t time.Time) time.Time {
 	t = earlier(t, l.at.fromWall(l.clock, l.until))
 	if l.kind == kindRate {
-		return grid{l.slot, l.period}.floor(t)
+		return schedule.Grid{Anchor: l.slot, Period: l.period}.Floor(t)
 	}
-	return prev(l.schedule, t.Add(1).In(l.zone)).Round(0)
+	return l.when.Prev(t.Add(1).In(l.zone)).Round(0)
 }
 
 // included returns the first slot, from slot on, that is not excluded, or zero

@@ -10,6 +10,8 @@ import (
 	"github.com/cronexpr/cronexpr"
 )
 
+var endOfTime = time.Date(10000, 1, 1, 0, 0, 0, 0, time.UTC)
+
 func parsed(t *testing.T, text string) Trigger {
 	t.Helper()
 	trigger, err := ParseTrigger(text)
@@ -91,6 +93,8 @@ func TestEqual(t *testing.T) {
 			}
 		}
 	}
+	e := cronexpr.MustParse("@daily")
+	equal(t, "a pointer to an expression", Cron(&e).Equal(Cron(e)), true)
 	f := scheduleFunc(Off().Next)
 	equal(t, "functions", Cron(f).Equal(Cron(f)), false)
 	equal(t, "pointers", Cron(&f).Equal(Cron(&f)), true)
@@ -118,7 +122,7 @@ func TestFireTimes(t *testing.T) {
 
 func TestUnionBuiltInALoopHasAText(t *testing.T) {
 	all := Off()
-	for i := range 2 * maxDepth {
+	for i := range 100 {
 		all = Union(all, Once(midnight.AddDate(0, 0, i)))
 	}
 	equal(t, "read back", parsed(t, all.String()).Equal(all), true)
@@ -148,8 +152,8 @@ func drawTrigger(t *rapid.T, depth int) (trigger Trigger) {
 	if rapid.Bool().Draw(t, "starts") {
 		trigger = trigger.From(drawTime(t, "from"))
 	}
-	if rapid.Bool().Draw(t, "ends") {
-		trigger = trigger.Until(later(trigger.from, drawTime(t, "until")))
+	if start, _ := trigger.Bounds(); rapid.Bool().Draw(t, "ends") {
+		trigger = trigger.Until(later(start, drawTime(t, "until")))
 	}
 	return trigger
 }

@@ -1,4 +1,4 @@
-package runner
+package schedule
 
 import (
 	"errors"
@@ -22,8 +22,12 @@ const (
 	meanMonth = 2_629_746 // seconds
 )
 
-// endOfTime is where fire times stop, as they do for an expression.
-var endOfTime = time.Date(10000, 1, 1, 0, 0, 0, 0, time.UTC)
+// Every returns the Kind that fires at anchor and then every so many days or
+// months. One of the two must be 0.
+func Every(days, months int, anchor time.Time) Kind {
+	c := calendar{anchor.Round(0), days, months}
+	return checked(c, c.validate())
+}
 
 // fire returns the fire time n steps from the anchor, or zero if there is none.
 // Each is counted from the anchor, so a short month or a gap moves no other.
@@ -52,8 +56,8 @@ func onDate(year int, month time.Month, day int, clock time.Time, loc *time.Loca
 func (c calendar) count(t time.Time) int {
 	step := int64(c.days)*zone.SecondsPerDay + int64(c.months)*meanMonth
 	// Clock changes and uneven months put the estimate out by less than two steps.
-	n := int(max((earlier(later(t, c.anchor), endOfTime).Unix()-c.anchor.Unix())/step-2, 0))
-	for reached(c.fire(n), t) {
+	n := int(max((Earlier(Later(t, c.anchor), endOfTime).Unix()-c.anchor.Unix())/step-2, 0))
+	for Reached(c.fire(n), t) {
 		n++
 	}
 	return n
@@ -61,6 +65,14 @@ func (c calendar) count(t time.Time) int {
 
 func (c calendar) Next(t time.Time) time.Time { return c.fire(c.count(t)) }
 func (c calendar) Prev(t time.Time) time.Time { return c.fire(c.count(t.Add(-1)) - 1) }
+
+func (calendar) Traits() Traits    { return Traits{} }
+func (c calendar) storable() error { return zone.CheckReloadable(c.anchor.Location()) }
+
+func (c calendar) same(other Kind) bool {
+	o, ok := other.(calendar)
+	return ok && c.days == o.days && c.months == o.months && c.anchor.Equal(o.anchor) && zone.Same(c.anchor.Location(), o.anchor.Location())
+}
 
 func (c calendar) validate() error {
 	switch {
@@ -92,7 +104,7 @@ func (c calendar) String() string {
 	return fmt.Sprintf("CRON_TZ=%v @every %d%s from %s", c.anchor.Location(), n, symbol, formatTime(c.anchor))
 }
 
-func (c calendar) Describe() string {
+func (c calendar) describe() string {
 	n, _, name := c.period()
 	text := every(english.Quantity(n, name))
 	switch day := c.anchor.Day(); {

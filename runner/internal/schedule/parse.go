@@ -1,4 +1,4 @@
-package runner
+package schedule
 
 import (
 	"cmp"
@@ -17,57 +17,28 @@ import (
 // maxDepth bounds the nesting of parentheses, each level of which reads its text again.
 const maxDepth = 16
 
-// ParseTrigger reads a trigger as it is written in a configuration file:
-//
-//	0 0 9 * * MON-FRI            any cron expression
-//	@every 1h30m                 a fixed rate; also 2w, 5000 (ms) or rate(5 minutes)
-//	@delay 5s                    a fixed delay; also PT5S
-//	@once 2027-01-04T09:00:00Z   one instant
-//	0 9 * * 1-5; 0 12 * * 6      a Union
-//	-                            switched off
-//
-// The text may begin with a CRON_TZ= prefix. It may end with "from" and "until",
-// each followed by a time: see [Trigger.From] and [Trigger.Until]. A time is in
-// RFC 3339, and needs no offset if there is a zone. Prefix and bounds hold for
-// all of a union; a part that has its own goes in parentheses.
-//
-// Whole days, weeks or months with a "from" keep its time of day, as [EveryDays]
-// does:
-//
-//	CRON_TZ=Europe/Berlin @every 2w from 2027-01-04T09:00
-//
-// A fault in a cron expression or a zone is a [*cronexpr.SyntaxError].
-func ParseTrigger(text string) (Trigger, error) { return ParseTriggerWith(cronexpr.Parser{}, text) }
+var detect cronexpr.Parser
 
-// ParseTriggerWith is like [ParseTrigger], with the dialect, zone and hash key of p.
-func ParseTriggerWith(p cronexpr.Parser, text string) (Trigger, error) {
+// Parse reads a trigger, with the dialect, zone and hash key of p.
+func Parse(p cronexpr.Parser, text string) (Kind, error) {
 	if len(text) > syntax.MaxLength {
-		return Trigger{}, fmt.Errorf("runner: trigger is longer than %d bytes", syntax.MaxLength)
+		return nil, fmt.Errorf("runner: trigger is longer than %d bytes", syntax.MaxLength)
 	}
 	t, err := parseTrigger(p, text, 0)
 	if err == nil {
-		err = t.validate()
+		err = Validate(t)
 	}
 	switch {
 	case err == nil:
 		return t, nil
 	case errors.As(err, new(*cronexpr.SyntaxError)):
-		return Trigger{}, err
+		return nil, err
 	}
-	return Trigger{}, fmt.Errorf("runner: trigger %.60q: %w", text, err)
-}
-
-// UnmarshalText sets t to the result of [ParseTrigger].
-func (t *Trigger) UnmarshalText(text []byte) error {
-	parsed, err := ParseTrigger(string(text))
-	if err == nil {
-		*t = parsed
-	}
-	return err
+	return nil, fmt.Errorf("runner: trigger %.60q: %w", text, err)
 }
 
 // parseTrigger reads a zone, one part or several, and bounds.
-func parseTrigger(p cronexpr.Parser, text string, depth int) (t Trigger, err error) {
+func parseTrigger(p cronexpr.Parser, text string, depth int) (t Kind, err error) {
 	parts, bounds := split(text)
 	loc, first, err := cutZone(p, parts[0])
 	if err != nil {
@@ -80,12 +51,16 @@ func parseTrigger(p cronexpr.Parser, text string, depth int) (t Trigger, err err
 	}
 	if len(parts) == 1 && !strings.HasPrefix(first, "(") {
 		t, err = parseSingle(p, parts[0], first, from)
-		return t.Until(until), err
+		if err != nil {
+			return nil, err
+		}
+		from, _ = Bounds(t)
+		return Bound(t, from, until), nil
 	}
 	if depth == maxDepth {
 		return t, fmt.Errorf("parentheses are nested more than %d deep", maxDepth)
 	}
-	triggers, offset := make([]Trigger, len(parts)), 0
+	triggers, offset := make([]Kind, len(parts)), 0
 	for i, part := range parts {
 		inner, start, body := part, offset, syntax.Trim(part)
 		if i == 0 {
@@ -105,7 +80,7 @@ func parseTrigger(p cronexpr.Parser, text string, depth int) (t Trigger, err err
 		}
 		offset += len(part) + len(";")
 	}
-	return Union(triggers...).From(from).Until(until), nil
+	return Bound(Union(triggers...), from, until), nil
 }
 
 // split cuts text at each semicolon, up to the first word "from" or "until". It
@@ -156,13 +131,13 @@ var (
 )
 
 // parseSingle reads a trigger that is no union. body is text without its zone.
-func parseSingle(p cronexpr.Parser, text, body string, from time.Time) (Trigger, error) {
+func parseSingle(p cronexpr.Parser, text, body string, from time.Time) (Kind, error) {
 	match := keyword.FindStringSubmatch(body)
 	switch {
 	case body == "":
-		return Trigger{}, errors.New(`no expression or period; write "-" to switch a job off`)
+		return nil, errors.New(`no expression or period; write "-" to switch a job off`)
 	case strings.Map(syntax.Fold, body) == "-":
-		return Off().From(from), nil
+		return Bound(Off(), from, time.Time{}), nil
 	case match == nil:
 		e, err := p.Parse(text)
 		switch {
@@ -172,26 +147,26 @@ func parseSingle(p cronexpr.Parser, text, body string, from time.Time) (Trigger,
 		case misplaced.MatchString(body):
 			err = errors.New(`@every, @delay, @once and rate(...) take no quote or other text around them; put ";" between triggers`)
 		}
-		return Cron(e).From(from), err
+		return Bound(Cron(e), from, time.Time{}), err
 	}
 	word, argument := strings.ToLower(match[1]), syntax.Trim(match[2]+match[3])
 	if word == "@once" {
 		at, err := parseTime(word, argument, p.Location)
-		return Once(at).From(from), err
+		return Bound(Once(at), from, time.Time{}), err
 	}
 	n, err := parsePeriod(argument)
 	switch {
 	case err != nil:
-		return Trigger{}, err
+		return nil, err
 	case word == "@every" && !from.IsZero() && n.days+n.months > 0:
 		anchor := from.In(cmp.Or(p.Location, from.Location()))
-		return Cron(calendar{anchor, n.days, n.months}), nil
+		return Every(n.days, n.months, anchor), nil
 	case n.months > 0:
-		return Trigger{}, errors.New(`months differ in length, so they need an anchor, as in "@every 1mo from 2027-01-31T09:00:00Z"`)
+		return nil, errors.New(`months differ in length, so they need an anchor, as in "@every 1mo from 2027-01-31T09:00:00Z"`)
 	case word == "@delay":
-		return FixedDelay(n.elapsed).From(from), nil
+		return Bound(Delay(n.elapsed), from, time.Time{}), nil
 	}
-	return FixedRate(n.elapsed).From(from), nil
+	return Bound(Rate(n.elapsed), from, time.Time{}), nil
 }
 
 func parseBounds(text string, loc *time.Location) (from, until time.Time, err error) {

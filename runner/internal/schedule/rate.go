@@ -1,0 +1,78 @@
+package schedule
+
+import (
+	"fmt"
+	"time"
+)
+
+// A Grid is an instant and all that lie a whole number of periods from it.
+type Grid struct {
+	Anchor time.Time
+	Period time.Duration
+}
+
+// Floor returns the last instant up to and including t.
+func (g Grid) Floor(t time.Time) time.Time {
+	at := g.Anchor
+	for t.Sub(at).Abs() >= g.Period { // again only if Sub saturates, at 292 years
+		at = at.Add(t.Sub(at).Truncate(g.Period))
+	}
+	if at.After(t) {
+		return at.Add(-g.Period)
+	}
+	return at
+}
+
+// Next returns the first instant after t.
+func (g Grid) Next(t time.Time) time.Time { return g.Floor(t).Add(g.Period) }
+
+// A rate fires once in each period of elapsed time. Bound gives it its anchor.
+// With none, it counts from whatever time it is asked about.
+type rate struct{ Grid }
+
+// Rate returns the Kind that fires every d.
+func Rate(d time.Duration) Kind { return checked(rate{Grid{Period: d}}, checkPeriod(d)) }
+
+// IsRate reports whether k is from Rate, with or without bounds.
+func IsRate(k Kind) bool { return is[rate](k) }
+
+// Period returns the period of a rate or a delay, and 0 for any other Kind.
+func Period(k Kind) time.Duration {
+	switch k := boundsOf(k).Kind.(type) {
+	case rate:
+		return k.Period
+	case delay:
+		return k.period
+	}
+	return 0
+}
+
+func checkPeriod(d time.Duration) error {
+	if d <= 0 {
+		return fmt.Errorf("the period must be positive, not %v", d)
+	}
+	return nil
+}
+
+func (r rate) gridThrough(t time.Time) Grid {
+	if r.Anchor.IsZero() {
+		return Grid{t, r.Period}
+	}
+	return r.Grid
+}
+
+func (r rate) Next(t time.Time) time.Time { return r.gridThrough(t).Next(t).In(t.Location()) }
+func (r rate) Prev(t time.Time) time.Time { return r.gridThrough(t).Floor(t.Add(-1)).In(t.Location()) }
+
+func (r rate) Traits() Traits {
+	return Traits{Monotonic: r.Anchor.IsZero(), Cadence: r.Period <= time.Hour}
+}
+
+func (r rate) same(other Kind) bool {
+	o, ok := other.(rate)
+	return ok && r.Period == o.Period && r.Anchor.Equal(o.Anchor)
+}
+
+func (rate) storable() error    { return nil }
+func (r rate) String() string   { return "@every " + r.Period.String() }
+func (r rate) describe() string { return every(periodWords(r.Period)) }
