@@ -192,14 +192,13 @@ func TestRezoneAgreesWithIteration(t *testing.T) {
 		if pick(t, false, true) {
 			from, loc = from.In(loc), from.Location() // near a change in the other zone
 		}
-		if from.Year() > 9800 {
-			t.Skip("supported time ends at another instant in each zone")
-		}
 		e = e.In(from.Location())
 		for range 3 {
 			list, until, err := e.Rezone(loc, from)
-			if tried++; err != nil {
-				if refused++; !strings.Contains(err.Error(), "years only") && !strings.Contains(err.Error(), "can name") {
+			tried++
+			if err != nil {
+				refused++
+				if !strings.Contains(err.Error(), "years only") && !strings.Contains(err.Error(), "can name") {
 					t.Fatalf("%q from %s to %v: %v", e, stamp(from), loc, err)
 				}
 				return
@@ -227,13 +226,25 @@ func TestRezoneAgreesWithIteration(t *testing.T) {
 						e, e.Location(), stamp(from), list, loc, stamp(until), stamp(start), want, got)
 				}
 			}
-			if from = until.Add(-1); until.IsZero() {
+			from = until.Add(-1)
+			if until.IsZero() {
 				return
 			}
 		}
 	})
 	if refused > tried/10 {
 		t.Errorf("refused %d of %d", refused, tried)
+	}
+}
+
+// The year 9999 ends nine hours earlier in Tokyo than in UTC.
+func TestRezoneEndsWithSupportedTime(t *testing.T) {
+	tokyo, from := zoneNamed(t, "Asia/Tokyo"), instant(t, "9999-12-01T00:00:00Z")
+	for text, to := range map[string]*time.Location{"TZ=UTC 0 20 * * *": tokyo, "TZ=Asia/Tokyo 0 5 * * *": time.UTC} {
+		_, until, err := cronexpr.MustParse(text).Rezone(to, from)
+		if want := instant(t, "9999-12-31T20:00:00Z"); !until.Equal(want) || err != nil {
+			t.Errorf("%q holds until %v, %v; want %v", text, until, err, want)
+		}
 	}
 }
 
@@ -250,7 +261,8 @@ func TestRezoneFindsTheSingleExpression(t *testing.T) {
 		texts[hour] = pick(t, "0", "23")
 		e := sample{s.Dialect, strings.Join(texts, " ")}.parse(t).In(time.UTC)
 		there, until, err := e.Rezone(time.FixedZone("there", pick(t, 7200, -7200)), from)
-		if tried++; err != nil || len(there) != 1 || !until.IsZero() {
+		tried++
+		if err != nil || len(there) != 1 || !until.IsZero() {
 			return
 		}
 		found++

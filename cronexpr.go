@@ -109,7 +109,8 @@ func (d *Dialect) UnmarshalText(text []byte) error {
 	letters := func(s string) string { return strings.ReplaceAll(s, "-", "") } // NodeCron is node-cron
 	var known []string
 	for i := range dialect.Table {
-		if known = append(known, strings.ToLower(dialect.Table[i].Name)); name == "" || strings.EqualFold(letters(name), letters(known[i])) {
+		known = append(known, strings.ToLower(dialect.Table[i].Name))
+		if name == "" || strings.EqualFold(letters(name), letters(known[i])) {
 			*d = Dialect(i)
 			return nil
 		}
@@ -167,7 +168,8 @@ func (p *Parser) parse(text string, e *Expression) error {
 
 func (p *Parser) parseFields(text string, e *Expression) error {
 	var r reader
-	if r.read(*p, text); r.faults != nil {
+	r.read(*p, text)
+	if r.faults != nil {
 		return r.errors()[0]
 	}
 	*e = r.out

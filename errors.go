@@ -66,14 +66,16 @@ func (r *reader) errors() (errs []error) {
 		},
 		Convert: func(text string) (from, converted string) {
 			var other reader
-			if other.read(Parser{HashKey: key}, text); other.faults != nil {
+			other.read(Parser{HashKey: key}, text)
+			if other.faults != nil {
 				return "", ""
 			}
 			converted, _ = other.out.Format(named)
 			return other.out.dialect.String(), converted
 		},
 	}) {
-		errs = append(errs, (*SyntaxError)(&note))
+		err := SyntaxError(r.finding(note))
+		errs = append(errs, &err)
 	}
 	return errs
 }
@@ -100,6 +102,10 @@ type Finding struct {
 	Hint    string
 }
 
+func (r *reader) finding(n syntax.Note) Finding {
+	return Finding{n.Code, n.Field.String(), int(n.At.Start), syntax.Excerpt(r.source.At(n.At)), n.Reason, n.Hint}
+}
+
 // Check reads text as [Parser.Parse] does and returns what is probably not meant
 // in it, in the order of the text. Ordinary expressions have no findings. Clock
 // changes are checked for a year from now, in the bound zone, else in now's.
@@ -121,13 +127,13 @@ func (p Parser) Check(text string, now time.Time) (findings []Finding, err error
 			Now: now.In(e.zoneFor(now)), Fires: e, Walls: e.In(time.UTC), Guessed: keyless && e.hashed != 0,
 		})
 	} else if r.rules != nil {
-		notes, valid = lint.Trigger(p.Dialect.rules(), &r.source)
+		notes, valid = p.Dialect.rules().JudgeTrigger(&r.source)
 	}
 	if !valid {
 		return nil, errors.Join(r.errors()...)
 	}
 	for _, note := range notes {
-		findings = append(findings, Finding(note))
+		findings = append(findings, r.finding(note))
 	}
 	return findings, nil
 }

@@ -12,7 +12,8 @@ func SameWallTimes(a, b Expression) bool {
 // ParseByItems is Parse without the short cut for plain fields.
 func (p Parser) ParseByItems(text string) (e Expression, ok bool) {
 	r := reader{keepItems: true}
-	if r.read(p, text); r.faults != nil {
+	r.read(p, text)
+	if r.faults != nil {
 		return Expression{}, false
 	}
 	return r.out, true

@@ -55,7 +55,7 @@ func (e Expression) Before(t time.Time) iter.Seq[time.Time] {
 // 31 February. To ask about the future alone, as for an expression whose years
 // are over, test whether [Expression.Next] returns the zero time.
 func (e Expression) CanFire() bool {
-	return e.fields.seekInstant(e.zoneFor(time.Time{}), firstWall, forward) != forward.never()
+	return e.fields.seekInstant(e.zoneFor(time.Time{}), firstWall-zone.MaxOffset, forward) != forward.never()
 }
 
 // In returns e bound to loc, in place of any zone it had. A nil loc unbinds it.
@@ -95,7 +95,8 @@ func beyond(t time.Time, dir direction) int64 {
 
 func (e *Expression) nearest(t time.Time, dir direction) time.Time {
 	f, loc, at := &e.fields, e.zoneFor(t), beyond(t, dir)
-	// A period is a day at most, so a steady offset outlasts it.
+	// Evenly spaced fire times are at most a day apart. If no clock change is that
+	// near, the next one has the same offset.
 	if f.isPeriodicAt(at) {
 		offset, steady := int64(0), true
 		if loc != time.UTC {
@@ -145,6 +146,6 @@ func LoadZone(name string) (*time.Location, error) {
 	if loc := zone.Load(syntax.Trim(name)); loc != nil {
 		return loc, nil
 	}
-	note := hint.UnknownZone(name, 0)
-	return nil, fmt.Errorf("cronexpr: zone %q: %s; %s%s", note.Excerpt, note.Reason, note.Hint, goRemedies[note.Code])
+	note := hint.UnknownZone(name, syntax.Span{})
+	return nil, fmt.Errorf("cronexpr: zone %q: %s; %s%s", syntax.Excerpt(name), note.Reason, note.Hint, goRemedies[note.Code])
 }

@@ -13,7 +13,8 @@ import (
 
 func take(seq iter.Seq[time.Time], n int) (times []time.Time) {
 	for t := range seq {
-		if times = append(times, t); len(times) == n {
+		times = append(times, t)
+		if len(times) == n {
 			break
 		}
 	}

@@ -116,7 +116,8 @@ func (b *builder) addPlain(f syntax.Field, toks []syntax.Token) syntax.Field {
 			if f == syntax.Weekday || n >= uint(f.Size()) {
 				break
 			}
-			if set |= 1 << (n & 63); next == syntax.Comma && toks[i+1].Value == 0 {
+			set |= 1 << (n & 63)
+			if next == syntax.Comma && toks[i+1].Value == 0 {
 				continue
 			}
 		} else if set == 0 && (kind == syntax.Star || kind == syntax.Question && (f == syntax.Day || f == syntax.Weekday)) {
@@ -170,13 +171,15 @@ func (b *builder) stride(it *syntax.Item) stride {
 	case syntax.Saturday:
 		first = last
 	case syntax.Value:
-		if first = b.index(f, it.First); !it.HasStep() {
+		first = b.index(f, it.First)
+		if !it.HasStep() {
 			last = first
 		} else if f == syntax.Weekday && b.rules.StepsToSeven {
 			last = 7
 		}
 	case syntax.Range, syntax.HashedRange:
-		if first, last = b.index(f, it.First), b.index(f, it.Last); mondayFirst {
+		first, last = b.index(f, it.First), b.index(f, it.Last)
+		if mondayFirst {
 			first %= 7
 		}
 	}

@@ -43,7 +43,8 @@ type layout struct {
 // endField makes t, which is token number n, the End of a field.
 func (l *layout) endField(t *syntax.Token, n int) {
 	t.Kind, t.End = syntax.End, t.Start
-	if l.count++; uint(l.count) < uint(len(l.starts)) {
+	l.count++
+	if uint(l.count) < uint(len(l.starts)) {
 		l.starts[l.count] = uint16(n + 1)
 	}
 }
@@ -62,12 +63,14 @@ func lex(buffer []syntax.Token, text string, from int, l *layout) []syntax.Token
 	for n, i := 0, from; ; n++ {
 		n, i = lexPlain(toks, n, text, i, l)
 		t := &toks[n]
-		if t.Start = uint16(i); i == len(text) {
+		t.Start = uint16(i)
+		if i == len(text) {
 			l.endField(t, n)
 			return toks[:n+1]
 		}
 		kind, value, end := lexOther(text, i)
-		if t.Kind, t.Value, t.End, i = kind, uint16(value), uint16(end), end; kind == syntax.End {
+		t.Kind, t.Value, t.End, i = kind, uint16(value), uint16(end), end
+		if kind == syntax.End {
 			l.endField(t, n)
 		}
 	}
@@ -109,7 +112,8 @@ func lexOther(text string, start int) (kind syntax.TokenKind, value, end int) {
 		return lexWord(text, start)
 	}
 	r, size := utf8.DecodeRuneInString(text[start:])
-	switch r, end = syntax.Fold(r), start+size; {
+	r, end = syntax.Fold(r), start+size
+	switch {
 	case unicode.IsSpace(r):
 		return syntax.End, 0, skipSpace(text, end)
 	case r == ',':

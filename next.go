@@ -74,15 +74,15 @@ func isSupported(wall int64) bool { return uint64(wall-firstWall) <= lastWall-fi
 // isPeriodicAt reports whether f has a period, and a Unix time is so far within
 // the supported years that no offset takes it out of them.
 func (f *fields) isPeriodicAt(at int64) bool {
-	const low, high = firstWall + 1<<32, lastWall - 1<<32
+	const low, high = firstWall + 2*zone.MaxOffset, lastWall - 2*zone.MaxOffset
 	return f.period != 0 && uint64(at-low) <= high-low
 }
 
-// seekPeriodic is seekWall where isPeriodicAt holds. It needs no calendar and no
-// sets, and halves the cost of the most common expressions.
+// seekPeriodic is seekWall where isPeriodicAt holds. It rounds to the next match,
+// and needs no calendar and no sets.
 func (f *fields) seekPeriodic(wall int64, dir direction) int64 {
 	if f.period == 1 {
-		return wall // the division is half the cost of a call that waits for the last
+		return wall // every second matches, so spare the slow division
 	}
 	const manyDays = zone.SecondsPerDay << 22 // keeps the distance positive
 	distance := uint64((int64(f.earliest)-wall)*int64(dir) + manyDays)
@@ -108,7 +108,10 @@ func (f *fields) seekWall(wall int64, dir direction) int64 {
 	}
 	today, clock := dayOf(wall)
 	opening, closing := f.bounds(dir)
-	day := today + int(dir)&((closing-clock)*int(dir)>>31) // today is over if the clock is past closing
+	// Start a day on if the clock is past today's last match. isOver is then all
+	// ones, and else zero, which spares a branch that is hard to predict.
+	isOver := (closing - clock) * int(dir) >> 31
+	day := today + int(dir)&isOver
 	if f.cycle != everyDay {
 		run := f.seekDays(day, dir)
 		if run.fires == 0 {
@@ -119,7 +122,8 @@ func (f *fields) seekWall(wall int64, dir direction) int64 {
 	if day == today {
 		return wall + int64(f.seekClock(clock, dir)-clock)
 	}
-	if wall = midnightOf(day) + int64(opening); !isSupported(wall) {
+	wall = midnightOf(day) + int64(opening)
+	if !isSupported(wall) {
 		return dir.never()
 	}
 	return wall
@@ -204,7 +208,8 @@ func seekYear(s *syntax.YearSet, year int, dir direction) (int, bool) {
 	word := (limit - syntax.MinYear) / 64
 	rest := dir.from(s[word], (limit-syntax.MinYear)%64)
 	for rest == 0 {
-		if word += int(dir); word < 0 || word >= len(s) {
+		word += int(dir)
+		if word < 0 || word >= len(s) {
 			return 0, false
 		}
 		rest = s[word]

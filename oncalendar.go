@@ -56,7 +56,8 @@ func (r *reader) readCalendar() {
 		return
 	}
 	if name := r.source.At(r.source.Zone); name != "" {
-		if r.out.loc = zone.Load(name); r.out.loc == nil {
+		r.out.loc = zone.Load(name)
+		if r.out.loc == nil {
 			r.fail(syntax.UnknownZone, syntax.NoField, syntax.Token{Span: r.source.Zone})
 		}
 	}
@@ -106,7 +107,8 @@ func (r *reader) take(c rune) bool {
 		return false
 	}
 	_, size := utf8.DecodeRuneInString(r.text[r.from:])
-	if r.from += size; c == ',' || c == ' ' {
+	r.from += size
+	if c == ',' || c == ' ' {
 		r.from = skipSpace(r.text, r.from)
 	}
 	return true
@@ -139,7 +141,8 @@ func (r *reader) endPart(f syntax.Field) bool { return r.peek() == atEnd || r.ex
 
 func (r *reader) keep(it *syntax.Item) {
 	it.End = uint16(r.from)
-	if r.add(it); r.keepItems {
+	r.add(it)
+	if r.keepItems {
 		r.source.Items = append(r.source.Items, *it)
 	}
 }
@@ -152,7 +155,8 @@ func (r *reader) readWeekdays() bool {
 			return false
 		}
 		if r.skip("..") || r.take('-') {
-			if it.Form = syntax.Range; !r.readWeekday(&it.Last) {
+			it.Form = syntax.Range
+			if !r.readWeekday(&it.Last) {
 				return false
 			}
 			if (it.First.Value+6)%7 > (it.Last.Value+6)%7 { // the week starts on Monday
@@ -160,9 +164,11 @@ func (r *reader) readWeekdays() bool {
 			}
 		}
 		r.keep(&it)
-		if comma := r.from; !r.take(',') {
+		comma := r.from
+		if !r.take(',') {
 			return r.endPart(syntax.Weekday)
-		} else if !r.atLetter() && r.peek() != atEnd && r.from == comma+1 {
+		}
+		if !r.atLetter() && r.peek() != atEnd && r.from == comma+1 { // no space before the date
 			return r.unexpected(syntax.Weekday)
 		}
 	}
@@ -190,7 +196,8 @@ func (r *reader) readMoment() bool {
 	// A date has two or three fields, so count its separators first.
 	start, separators := r.from, 0
 	for c := r.peek(); c != atEnd && c != ' ' && c != ':' && c != 'T'; c = r.peek() {
-		if r.take(c); c == '-' || c == '~' {
+		r.take(c)
+		if c == '-' || c == '~' {
 			separators++
 		}
 	}
@@ -243,7 +250,8 @@ func (r *reader) readList(f syntax.Field, fromEnd bool) bool {
 			return false
 		}
 		if r.skip("..") {
-			if it.Form = syntax.Range; !r.readNumber(f, &it.Last) {
+			it.Form = syntax.Range
+			if !r.readNumber(f, &it.Last) {
 				return false
 			}
 		}
@@ -256,7 +264,8 @@ func (r *reader) readList(f syntax.Field, fromEnd bool) bool {
 		if !r.settle(&it) {
 			return false
 		}
-		if r.keep(&it); !r.take(',') {
+		r.keep(&it)
+		if !r.take(',') {
 			return true
 		}
 	}
@@ -271,7 +280,8 @@ func (r *reader) readNumber(f syntax.Field, t *syntax.Token) bool {
 		return r.unexpected(f)
 	}
 	if rest := r.text[r.from:]; f == syntax.Second && len(rest) > 1 && rest[0] == '.' && isDigit(rest[1]) {
-		if r.from++; r.digits() > 0 {
+		r.from++
+		if r.digits() > 0 {
 			if !r.keepItems {
 				return r.refuse(syntax.Fraction, f, start, r.from)
 			}

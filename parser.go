@@ -48,7 +48,8 @@ func (r *reader) read(p Parser, text string) {
 		return
 	}
 
-	if r.text, r.from = trim(text, 0); p.Dialect.rules().OnCalendar {
+	r.text, r.from = trim(text, 0)
+	if p.Dialect.rules().OnCalendar {
 		r.readCalendar()
 		return
 	}
@@ -64,7 +65,8 @@ func (r *reader) read(p Parser, text string) {
 	default:
 		var buffer [48]syntax.Token
 		toks := lex(buffer[:], r.text, r.from, &r.layout)
-		if r.readFields(toks); r.faults != nil || r.keepItems {
+		r.readFields(toks)
+		if r.faults != nil || r.keepItems {
 			r.source.Tokens = slices.Clone(toks)
 		}
 	}
@@ -81,16 +83,16 @@ func (r *reader) skip(prefix string) bool {
 
 // readZone reads a prefix CRON_TZ= or TZ=, if there is one.
 func (r *reader) readZone() {
-	prefix := r.from
-	if !r.skip("CRON_TZ=") && !r.skip("TZ=") {
+	name, rest, found := syntax.CutZone(r.text[r.from:])
+	if !found {
 		return
 	}
-	start, end := r.from, r.from+len(syntax.FirstWord(r.text[r.from:]))
-	r.source.Zone = syntax.Between(prefix, end)
-	if start == end {
-		r.failAt(syntax.EmptyZone, syntax.NoField, prefix, end)
-	} else if r.out.loc = zone.Load(r.text[start:end]); r.out.loc == nil {
-		r.failAt(syntax.UnknownZone, syntax.NoField, start, end)
+	end := len(r.text) - len(rest)
+	r.source.Zone, r.out.loc = syntax.Between(r.from, end), zone.Load(name)
+	if name == "" {
+		r.failAt(syntax.EmptyZone, syntax.NoField, r.from, end)
+	} else if r.out.loc == nil {
+		r.failAt(syntax.UnknownZone, syntax.NoField, end-len(name), end)
 	}
 	r.text, r.from = trim(r.text, end)
 }
@@ -174,11 +176,13 @@ func (r *reader) readField(f syntax.Field, toks []syntax.Token) {
 	for {
 		it := syntax.Item{Field: f}
 		it.Start = rest[0].Start
-		if rest = r.readItem(&it, rest); rest == nil {
+		rest = r.readItem(&it, rest)
+		if rest == nil {
 			return
 		}
 		it.End = rest[0].Start
-		if r.add(&it); r.keepItems {
+		r.add(&it)
+		if r.keepItems {
 			r.source.Items = append(r.source.Items, it)
 		}
 		if rest[0].Kind != syntax.Comma {
@@ -212,7 +216,8 @@ func (r *reader) readItem(it *syntax.Item, toks []syntax.Token) []syntax.Token {
 	case syntax.H:
 		toks = r.readHashed(it, toks)
 	default:
-		if toks = r.readValues(it, toks); toks != nil && it.Form == syntax.Value && toks[0].Kind != syntax.Slash {
+		toks = r.readValues(it, toks)
+		if toks != nil && it.Form == syntax.Value && toks[0].Kind != syntax.Slash {
 			return r.readDaySuffix(it, toks)
 		}
 	}
@@ -224,13 +229,15 @@ func (r *reader) readItem(it *syntax.Item, toks []syntax.Token) []syntax.Token {
 
 // readValues reads a or a-b.
 func (r *reader) readValues(it *syntax.Item, toks []syntax.Token) []syntax.Token {
-	if it.Form, it.First = syntax.Value, toks[0]; !r.isValue(it.Field, it.First) {
+	it.Form, it.First = syntax.Value, toks[0]
+	if !r.isValue(it.Field, it.First) {
 		return nil
 	}
 	if toks[1].Kind != syntax.Dash {
 		return toks[1:]
 	}
-	if it.Form, it.Last = syntax.Range, toks[2]; !r.isValue(it.Field, it.Last) {
+	it.Form, it.Last = syntax.Range, toks[2]
+	if !r.isValue(it.Field, it.Last) {
 		return nil
 	}
 	if it.Field == syntax.Year && it.Last.Value < it.First.Value {
@@ -259,7 +266,8 @@ func (r *reader) isValue(f syntax.Field, t syntax.Token) bool {
 // does not mean every 90 minutes, but for the idiom */32,1-7 in the day of month.
 func (r *reader) readStep(it *syntax.Item, toks []syntax.Token) []syntax.Token {
 	f := it.Field
-	if it.Step = toks[1]; it.Step.Kind != syntax.Number {
+	it.Step = toks[1]
+	if it.Step.Kind != syntax.Number {
 		return r.failAt(syntax.BadStep, f, int(toks[0].Start), int(it.Step.End))
 	}
 	if it.Step.Value == 0 || r.source.Detected && int(it.Step.Value) > f.Size() &&
@@ -277,7 +285,8 @@ func (r *reader) readDaySuffix(it *syntax.Item, toks []syntax.Token) []syntax.To
 	case it.Field == syntax.Weekday && suffix == syntax.L:
 		it.Form = syntax.LastWeekday
 	case it.Field == syntax.Weekday && suffix == syntax.Sharp:
-		if it.Form, it.N = syntax.NthWeekday, toks[1]; it.N.Kind != syntax.Number || it.N.Value < 1 || it.N.Value > 5 {
+		it.Form, it.N = syntax.NthWeekday, toks[1]
+		if it.N.Kind != syntax.Number || it.N.Value < 1 || it.N.Value > 5 {
 			return r.fail(syntax.BadNth, it.Field, it.N)
 		}
 		return toks[2:]
@@ -296,8 +305,10 @@ func (r *reader) readLast(it *syntax.Item, toks []syntax.Token) []syntax.Token {
 	if it.Field != syntax.Day {
 		return r.fail(syntax.Unexpected, it.Field, toks[0])
 	}
-	if it.Form, toks = syntax.LastDay, toks[1:]; toks[0].Kind == syntax.Dash {
-		if it.N = toks[1]; it.N.Kind != syntax.Number || it.N.Value > 30 {
+	it.Form, toks = syntax.LastDay, toks[1:]
+	if toks[0].Kind == syntax.Dash {
+		it.N = toks[1]
+		if it.N.Kind != syntax.Number || it.N.Value > 30 {
 			return r.fail(syntax.BadLastOffset, it.Field, it.N)
 		}
 		toks = toks[2:]
@@ -319,7 +330,8 @@ func (r *reader) readHashed(it *syntax.Item, toks []syntax.Token) []syntax.Token
 		it.Form = syntax.Hashed
 		return toks[1:]
 	}
-	switch toks = r.readValues(it, toks[2:]); {
+	toks = r.readValues(it, toks[2:])
+	switch {
 	case toks == nil:
 		return nil
 	case it.Form != syntax.Range || toks[0].Kind != syntax.Close:

@@ -192,7 +192,8 @@ func TestIterationAgreesWithSearch(t *testing.T) {
 		const most = 400
 		at, fires := start, take(walk(start), most)
 		for _, fire := range fires {
-			if at = search(at); at != fire {
+			at = search(at)
+			if at != fire {
 				t.Fatalf("%q in %v from %s yields %s, want %s", e, start.Location(), stamp(start), stamp(fire), stamp(at))
 			}
 		}

@@ -167,7 +167,8 @@ func (c *slowCron) slowWeekday(item string) func(time.Time) bool {
 			first = 1
 		}
 	case isRange:
-		if first, last = c.weekdayNumber(a), c.weekdayNumber(b); spring && first == 7 {
+		first, last = c.weekdayNumber(a), c.weekdayNumber(b)
+		if spring && first == 7 {
 			first = 0
 		}
 	case step == "":

@@ -81,7 +81,8 @@ func firesAsRecorded(p cronexpr.Parser, text string, from time.Time, recorded st
 	}
 	e, _ := p.Parse(text) // the zero Expression never fires, and nor does @reboot
 	for want := range strings.SplitSeq(recorded, ",") {
-		if from = e.Next(from).UTC(); stamp(from) != want {
+		from = e.Next(from).UTC()
+		if stamp(from) != want {
 			return false
 		}
 	}

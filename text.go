@@ -27,9 +27,9 @@ func (e Expression) String() string {
 	case err == nil:
 		return text
 	case e.loc == time.Local:
-		return "CRON_TZ=Local " + text
+		return syntax.PrefixZone("Local", text)
 	default:
-		return "CRON_TZ=<" + e.loc.String() + "> " + text
+		return syntax.PrefixZone("<"+e.loc.String()+">", text)
 	}
 }
 
@@ -46,7 +46,7 @@ func (e *Expression) text() (string, error) {
 	if err := zone.CheckReloadable(e.loc); err != nil {
 		return text, err
 	}
-	return "CRON_TZ=" + e.loc.String() + " " + text, nil
+	return syntax.PrefixZone(e.loc.String(), text), nil
 }
 
 // MarshalText returns the text of [Expression.String], which every later release
@@ -117,13 +117,13 @@ func (e Expression) Format(d Dialect) (string, error) {
 	if lacks != nil {
 		return "", fmt.Errorf("cronexpr: %v cannot express %s", d, strings.Join(lacks, ", or "))
 	}
-	if !d.rules().OnCalendar || e.loc == nil || e.loc == time.Local {
+	if d.rules().WithZone == nil || e.loc == nil || e.loc == time.Local {
 		return text, nil
 	}
 	if err := zone.CheckReloadable(e.loc); err != nil {
 		return "", fmt.Errorf("cronexpr: %w", err)
 	}
-	return text + " " + zone.Load(e.loc.String()).String(), nil
+	return d.rules().WithZone(zone.Load(e.loc.String()).String(), text), nil
 }
 
 // FormatAll is like [Expression.Format], but where one text cannot say e it tries
@@ -138,10 +138,12 @@ func (e Expression) FormatAll(d Dialect) (texts []string, err error) {
 	for _, months := range [...]uint16{syntax.AllMonths &^ thirtyDays &^ february, thirtyDays, february} {
 		sets, part := e.fields.Sets, e
 		sets.Months &= months
-		if part.fields = newFields(sets); sets.Months == 0 || !part.CanFire() {
+		part.fields = newFields(sets)
+		if sets.Months == 0 || !part.CanFire() {
 			continue
 		}
-		if text, err = part.Format(d); err != nil {
+		text, err = part.Format(d)
+		if err != nil {
 			return nil, whole
 		}
 		texts = append(texts, text)

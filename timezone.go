@@ -33,7 +33,7 @@ func (f *fields) seekInstant(loc *time.Location, at int64, dir direction) int64 
 	if loc == time.UTC || f.cycle == noDay {
 		return f.seekWall(at, dir)
 	}
-	at = min(max(at, firstWall-zone.MaxShift), lastWall+zone.MaxShift)
+	at = min(max(at, firstWall-zone.MaxOffset), lastWall+zone.MaxOffset)
 
 	// Far from any clock change, each wall time is one instant and no rule applies.
 	if offset, ok := zone.SteadyOffset(loc, at); ok {
@@ -44,7 +44,8 @@ func (f *fields) seekInstant(loc *time.Location, at int64, dir direction) int64 
 		if wall == dir.never() {
 			return wall
 		}
-		if offset, ok = zone.SteadyOffset(loc, wall-offset); ok {
+		offset, ok = zone.SteadyOffset(loc, wall-offset)
+		if ok {
 			return wall - offset
 		}
 	}
@@ -91,7 +92,8 @@ func (f *fields) seekNearChange(loc *time.Location, at int64, dir direction) int
 
 // instantOf returns the instant at which a time of day fires.
 func instantOf(loc *time.Location, wall int64) int64 {
-	p := zone.PeriodAt(loc, wall-zone.MaxShift)
+	near := wall - int64(zone.PeriodAt(loc, wall).Offset)
+	p := zone.PeriodAt(loc, near-zone.MaxShift)
 	for wall >= p.End+int64(p.Offset) {
 		p = zone.PeriodAt(loc, p.End)
 	}
@@ -106,7 +108,8 @@ func (f *fields) walk(loc *time.Location, at int64, dir direction, yield func(ti
 		if fire == dir.never() {
 			return
 		}
-		if at, more = f.walkSteady(loc, fire, dir, yield); at == fire { // near a clock change
+		at, more = f.walkSteady(loc, fire, dir, yield)
+		if at == fire { // near a clock change
 			at, more = fire+int64(dir), yield(time.Unix(fire, 0).In(loc))
 		}
 	}
@@ -126,7 +129,8 @@ func (f *fields) walkSteady(loc *time.Location, at int64, dir direction, yield f
 		for ; run.fires != 0; run.fires, clock = dir.rest(run.fires), opening {
 			midnight := midnightOf(run.first + dir.first(run.fires))
 			if loc != time.UTC {
-				if offset, steady = zone.SteadyOffset(loc, midnight+int64(clock)-offset); steady && clock != closing {
+				offset, steady = zone.SteadyOffset(loc, midnight+int64(clock)-offset)
+				if steady && clock != closing {
 					_, steady = zone.SteadyOffset(loc, midnight+int64(closing)-offset)
 				}
 			}
@@ -140,7 +144,8 @@ func (f *fields) walkSteady(loc *time.Location, at int64, dir direction, yield f
 				if clock == closing {
 					break
 				}
-				if clock += step; step == 0 {
+				clock += step
+				if step == 0 {
 					clock = f.seekClock(clock+int(dir), dir)
 				}
 			}

@@ -236,3 +236,32 @@ func TestRuleIsTheSameEverywhere(t *testing.T) {
 		}
 	}
 }
+
+// time.FixedZone takes offsets that no real zone has.
+func TestHugeFixedOffsets(t *testing.T) {
+	e := cronexpr.MustParse("0 3,15 * * *")
+	for _, hours := range []int{-9000, -100, -55, 55, 100, 9000} {
+		for _, name := range []string{"", "far"} {
+			loc := time.FixedZone(name, hours*3600)
+			for _, year := range []int{1, 2027, 9999} {
+				for _, day := range []int{2, 363} {
+					at := func(hour int) time.Time { return time.Date(year, 1, day, hour, 0, 0, 0, loc) }
+					for what, pair := range map[string][2]time.Time{
+						"Next":   {e.Next(at(4)), at(15)},
+						"Prev":   {e.Prev(at(4)), at(3)},
+						"After":  {take(e.After(at(4)), 3)[2], at(39)},
+						"Before": {take(e.Before(at(4)), 3)[2], at(-21)},
+						"Date":   {cronexpr.Date(year, 1, day, 3, 0, 0, loc), at(3)},
+					} {
+						if !pair[0].Equal(pair[1]) {
+							t.Errorf("%s from %v: got %v, want %v", what, at(4), pair[0], pair[1])
+						}
+					}
+					if n := e.Count(at(-24), at(24)); n != 4 {
+						t.Errorf("around %v: counted %d, want 4", at(0), n)
+					}
+				}
+			}
+		}
+	}
+}

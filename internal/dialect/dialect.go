@@ -1,5 +1,7 @@
-// Package dialect holds all that is known of each cron system, a row each. No
-// other package asks which dialect it has in hand: it asks the row for a fact.
+// Package dialect holds all that is known of each system that runs cron texts:
+// its grammar, its verdict on a text, its intervals and its zones. Table has a row
+// for each. Other packages do not ask which dialect they have in hand: they ask
+// its row for a fact.
 package dialect
 
 import (
@@ -14,7 +16,7 @@ type Rules struct {
 	Name string
 
 	// How the parser reads its text.
-	OnCalendar    bool // systemd's grammar, in place of cron's
+	OnCalendar    bool // systemd's grammar, which has a parser, a writer and hints of its own
 	First, Last   syntax.Field
 	OptionalFirst bool
 	OptionalLast  bool
@@ -42,11 +44,16 @@ type Rules struct {
 	Quirks         []Quirk
 	Clock          Clock
 
+	// How it takes a zone.
+	WithZone    func(name, text string) string // puts one in the text; nil if it has no place there
+	ZoneSetting string                         // where it takes one beside the text
+	ZoneNames   ZoneNames
+
 	// For messages and Format.
-	Program        string // the system, if Name is not that
-	Twin           uint8  // the row whose texts people take for this one's
-	ZoneSetting    string // where it takes a zone, other than in the text
-	WeekdayNumbers bool   // Format writes numbers for weekdays, not names
+	Program         string // the system, if Name is not that
+	Twin            uint8  // the row whose texts people take for this one's
+	IntervalSetting string // where it takes an interval, other than in the text
+	WeekdayNumbers  bool   // Format writes numbers for weekdays, not names
 }
 
 // A DayRule says what it means to restrict both day fields.
@@ -54,8 +61,9 @@ type DayRule uint8
 
 const (
 	Refuse DayRule = iota // and one of them is written as ?
-	Both
-	Either
+	Both                  // both must match, which people who know Unix's cron do not expect
+	Either                // one is enough
+	Narrow                // both must match, as the text itself suggests: "Fri *-*-13"
 )
 
 // A MacroRule says how a system takes @daily and its like.
@@ -66,20 +74,6 @@ const (
 	AnyCase
 	LowerCase
 )
-
-// An Interval is a way to write a fixed rate in place of an expression.
-type Interval uint8
-
-const (
-	NoIntervals Interval = iota
-	EveryMacro           // @every 90m
-	RateCall             // rate(90 minutes), which comes with at(...) for one instant
-)
-
-// Example returns an interval in this form.
-func (i Interval) Example() string {
-	return [...]string{EveryMacro: "@every 1h30m", RateCall: "rate(5 minutes)"}[i]
-}
 
 // A Clock says what a system does with a run at a time that the clock skips or
 // repeats.
@@ -119,6 +113,23 @@ func (r *Rules) IfSupports(t Trait, text string) string {
 	return ""
 }
 
+// LastDayText returns how the system writes the last day of the month, alone or in
+// a list of days, or "" if it cannot.
+func (r *Rules) LastDayText(inList bool) string {
+	if r.OnCalendar {
+		return "*-*~1"
+	}
+	return r.IfSupports(LastDay|Listed.when(inList), "L")
+}
+
+// RangeMark returns what stands between the ends of a range.
+func (r *Rules) RangeMark() string {
+	if r.OnCalendar {
+		return ".."
+	}
+	return "-"
+}
+
 // Most returns the highest number of fields.
 func (r *Rules) Most() int { return int(r.Last-r.First) + 1 }
 
@@ -156,7 +167,8 @@ func (r *Rules) Ends(it *syntax.Item) (first, last int) {
 	}
 	first, last = number(it.First), number(it.Last)
 	if it.Field == syntax.Weekday && r.MondayFirst {
-		if first %= 7; it.Last.Kind == syntax.WeekdayName {
+		first %= 7
+		if it.Last.Kind == syntax.WeekdayName {
 			last = cmp.Or(last, 7)
 		}
 	}

@@ -2,89 +2,126 @@ package dialect
 
 import (
 	"fmt"
-	"regexp"
-	"strconv"
+	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/cronexpr/cronexpr/internal/english"
 	"github.com/cronexpr/cronexpr/internal/syntax"
 )
 
-// This file judges the texts that a system has beside calendars.
+// This file knows the texts that a system has beside calendars: intervals, single
+// instants, and events such as @reboot.
 
-// Trigger reports whether text is meant as one of the system's intervals or
-// events. The objection has no Outcome if the system runs it as it is written.
-func Trigger(r *Rules, text string) (o Objection, is bool) {
-	tidy := strings.ToLower(strings.Join(strings.FieldsFunc(text, syntax.IsBlank), " "))
-	var taken bool
-	var mended, example string
-	switch {
-	case r.Event != "" && tidy == r.Event:
-		taken, mended = strings.Trim(text, r.Padding) == r.Event, r.Event
-	case r.Intervals == EveryMacro && strings.HasPrefix(tidy, "@every"):
-		var interval time.Duration
-		interval, taken = readEvery(text)
-		mended, example = mendEvery(tidy), `hours, minutes and seconds, as in "`+r.Intervals.Example()+`"`
-		if theirs := roundEvery(interval); taken && theirs != interval {
-			return Objection{Outcome: Misread, Advice: "write " + example,
-				Reason: fmt.Sprintf("%s rounds an interval to whole seconds, one at least, so it reads this as %v", r.SystemName(), theirs)}, true
-		}
-	case r.Intervals == RateCall && strings.HasPrefix(tidy, "rate"):
-		mended, example = mendRate(tidy), `a whole number of minutes, hours or days, as in "`+r.Intervals.Example()+`"`
-		taken = text == mended
-	case r.Intervals == RateCall && strings.HasPrefix(tidy, "at("):
-		const layout = "at(2006-01-02T15:04:05)"
-		at, _ := time.Parse(layout, text) // which also takes 9:00:00 and 09:00:00.5
-		taken, example = at.Format(layout) == text, `a date and a time, as in "at(2030-01-31T09:00:00)"`
-	default:
-		return o, false
-	}
-	switch {
-	case taken:
-		return o, true
-	case mended != "":
-		return Objection{Outcome: Refused, Reason: r.SystemName() + " refuses this spelling", Advice: `write "` + mended + `"`}, true
-	}
-	return Objection{Outcome: Refused, Reason: r.SystemName() + " refuses this", Advice: "write " + example}, true
+// An Interval is a way to write a fixed rate in place of an expression.
+type Interval uint8
+
+const (
+	NoIntervals Interval = iota
+	EveryMacro           // robfig/cron's @every 90m
+	RateCall             // Amazon's rate(90 minutes), which comes with at(...) for one instant
+)
+
+// Example returns an interval in this form.
+func (i Interval) Example() string {
+	return [...]string{EveryMacro: "@every 1h30m", RateCall: "rate(5 minutes)"}[i]
 }
 
-func readEvery(text string) (interval time.Duration, valid bool) {
-	duration, found := strings.CutPrefix(text, "@every ")
-	interval, err := time.ParseDuration(duration)
-	return interval, found && err == nil
-}
-
-// roundEvery returns the interval that robfig/cron keeps in place of d.
-func roundEvery(d time.Duration) time.Duration { return max(d.Truncate(time.Second), time.Second) }
-
-// mendEvery returns a valid @every that means what text seems to, or "".
-func mendEvery(text string) string {
-	duration := strings.ReplaceAll(strings.TrimPrefix(text, "@every"), " ", "")
-	if days, found := strings.CutSuffix(duration, "d"); found {
-		if n, err := strconv.ParseUint(days, 10, 16); err == nil {
-			duration = fmt.Sprintf("%dh", 24*n)
+// spellings returns the ways to write a period in this form with one unit,
+// longest unit first.
+func (i Interval) spellings(period time.Duration) (texts []string) {
+	for _, u := range syntax.Units {
+		switch n := int64(period / u.Length); {
+		case period <= 0 || period%u.Length != 0:
+		case i == EveryMacro && time.Second <= u.Length && u.Length <= time.Hour:
+			texts = append(texts, fmt.Sprintf("@every %d%s", n, u.Symbol))
+		case i == RateCall && time.Minute <= u.Length && u.Length <= 24*time.Hour:
+			texts = append(texts, "rate("+english.Quantity(n, u.Word)+")")
 		}
 	}
-	text = "@every " + duration
-	if interval, valid := readEvery(text); valid && interval == roundEvery(interval) && text == syntax.Excerpt(text) {
-		return text
+	return texts
+}
+
+// Write returns a period in this form, or "" if the form cannot say it exactly.
+func (i Interval) Write(period time.Duration) string {
+	if texts := i.spellings(period); texts != nil {
+		return texts[0]
 	}
 	return ""
 }
 
-var ratePattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^rate ?\( ?0*([1-9]\d{0,8}) ?(minute|hour|day)s? ?\)$`)
-})
-
-// mendRate returns the one spelling of a rate that is valid, or "". The unit is
-// singular exactly if the number is 1.
-func mendRate(text string) string {
-	match := ratePattern().FindStringSubmatch(text)
-	if match == nil {
-		return ""
+// Read returns the period at which a system with this form runs a text, and
+// whether it takes the text as it is spelled.
+func (i Interval) Read(text string) (period time.Duration, taken bool) {
+	written, taken := i.written(text)
+	if !taken {
+		return 0, false
 	}
-	n, _ := strconv.Atoi(match[1])
-	return "rate(" + english.Quantity(n, match[2]) + ")"
+	return max(written.Truncate(time.Second), time.Second), true
+}
+
+// written is Read before the system rounds the period.
+func (i Interval) written(text string) (period time.Duration, taken bool) {
+	if i == EveryMacro {
+		duration, found := strings.CutPrefix(text, "@every ")
+		period, err := time.ParseDuration(duration)
+		return period, found && err == nil
+	}
+	period = meant(text)
+	return period, slices.Contains(i.spellings(period), text)
+}
+
+// meant returns the period that an interval seems to mean in any spelling, or 0.
+func meant(text string) time.Duration {
+	_, argument := syntax.CutKeyword(text)
+	period, err := syntax.ParsePeriod(argument)
+	if err != nil {
+		return 0
+	}
+	return period.Elapsed
+}
+
+// JudgeTrigger reports whether a text that is no calendar is meant as one of the
+// system's intervals or events, and returns the system's objections to it.
+func (r *Rules) JudgeTrigger(src *syntax.Source) (objections []syntax.Note, known bool) {
+	at := syntax.Between(0, len(src.Text))
+	if !src.Zone.IsEmpty() {
+		at = src.Body
+		if r.WithZone == nil {
+			objections = append(objections, syntax.NewNote(Refused, syntax.NoField, src.Zone, r.SystemName()+" refuses a zone in the text", "remove it"))
+		}
+	}
+	object := func(code, reason, advice string) {
+		objections = append(objections, syntax.NewNote(code, syntax.NoField, at, r.SystemName()+" "+reason, "write "+advice))
+	}
+
+	text := src.At(at)
+	tidy := strings.ToLower(syntax.Trim(text))
+	written, taken := r.Intervals.written(text)
+	mended, example := r.Intervals.Write(meant(text)), `, as in "`+r.Intervals.Example()+`"`
+	switch {
+	case r.Event != "" && tidy == r.Event:
+		taken, mended = strings.Trim(text, r.Padding) == r.Event, r.Event
+	case r.Intervals == EveryMacro && strings.HasPrefix(tidy, "@every"):
+		example = "hours, minutes and seconds" + example
+		if period, _ := r.Intervals.Read(text); taken && period != written {
+			object(Misread, "rounds an interval to whole seconds, one at least, so it reads this as "+period.String(), example)
+		}
+	case r.Intervals == RateCall && strings.HasPrefix(tidy, "rate"):
+		example = "a whole number of minutes, hours or days" + example
+	case r.Intervals == RateCall && strings.HasPrefix(tidy, "at("):
+		const layout = "at(2006-01-02T15:04:05)"
+		instant, _ := time.Parse(layout, text) // which also takes 9:00:00 and 09:00:00.5
+		taken, example = instant.Format(layout) == text, `a date and a time, as in "at(2030-01-31T09:00:00)"`
+	default:
+		return nil, false
+	}
+	switch {
+	case taken:
+	case mended != "":
+		object(Refused, "refuses this spelling", `"`+mended+`"`)
+	default:
+		object(Refused, "refuses this", example)
+	}
+	return objections, true
 }

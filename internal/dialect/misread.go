@@ -36,7 +36,7 @@ func (j *judge) misreadings() {
 	effect := j.describe(theirs)
 	for _, e := range blamed {
 		it := &j.Items[e.index]
-		j.object(Objection{Outcome: Misread, Field: it.Field, At: it.Span, Name: e.Name,
+		j.object(syntax.Note{Code: Misread, Field: it.Field, At: it.Span, Feature: e.Name,
 			Reason: j.Rules.SystemName() + " " + string(e.As) + ", so it " + effect}, "")
 	}
 }

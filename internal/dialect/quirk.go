@@ -12,16 +12,6 @@ import (
 	"github.com/cronexpr/cronexpr/internal/zone"
 )
 
-// An Outcome is what comes of a text in a system. It is the code of the finding.
-type Outcome string
-
-const (
-	Refused      Outcome = "refused"
-	Misread      Outcome = "misread"    // it fires at other times than we do
-	Bug          Outcome = "system-bug" // it loses or adds the odd run
-	Undocumented Outcome = "undocumented"
-)
-
 // A Text is a valid expression as it was written, and what it selects.
 type Text struct {
 	syntax.Source
@@ -30,7 +20,7 @@ type Text struct {
 
 // A Quirk is a limit or a bug that no one item shows.
 type Quirk struct {
-	Outcome Outcome
+	Outcome string // Refused, Misread, Bug or Undocumented
 	Name    string // of what the text has
 	Effect  string // of a misreading or a bug
 	Advice  string // for when no text does better
@@ -55,7 +45,7 @@ func (t *Text) hasQuestion(f syntax.Field) bool {
 }
 
 // overflow is a step that does not fit the system's integers of a size in bits.
-func overflow(outcome Outcome, size int) Quirk {
+func overflow(outcome string, size int) Quirk {
 	return Quirk{
 		Outcome: outcome, Field: syntax.NoField, Name: "a step too large for its integers",
 		Effect: "it wraps round to another step", Advice: "write a smaller step",
@@ -168,7 +158,7 @@ var atMost256 = Quirk{
 	In: func(t *Text) bool { return len(t.Text) > 256 },
 }
 
-func workdayPastMonthEnd(outcome Outcome, effect string) Quirk {
+func workdayPastMonthEnd(outcome string, effect string) Quirk {
 	return Quirk{
 		Outcome: outcome, Field: syntax.Day, At: Workday, Name: "W on a day that a month lacks", Effect: effect,
 		Advice: workdayAtMonthEnd.Advice,

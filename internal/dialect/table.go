@@ -43,7 +43,7 @@ var Table = [...]Rules{
 		Blanks: " \t", Padding: asciiSpaces, SkipsJunk: true,
 		Quirks: []Quirk{oneQuestion, workdayWithTimes, workdayInList, dayHidesLastDay, farYears, overflow(Refused, 32)},
 		Clock:  Clock{Skipped: Loses, Repeated: SecondPass},
-		Twin:   Spring, ZoneSetting: "the trigger's time zone",
+		Twin:   Spring, ZoneSetting: "the trigger's time zone", ZoneNames: JavaZones,
 	},
 	Spring: {
 		Name: "Spring", First: syntax.Second, Last: syntax.Weekday,
@@ -54,7 +54,7 @@ var Table = [...]Rules{
 		Blanks: " ", Padding: asciiSpaces, MacroPadding: asciiSpaces, Macros: AnyCase, Event: "-",
 		Quirks: []Quirk{offsetLeavesMonth, workdayAtMonthEnd, firstWorkday, overflow(Refused, 32)},
 		Clock:  Clock{Skipped: Loses, Repeated: BothPasses},
-		Twin:   Quartz, ZoneSetting: "the zone attribute",
+		Twin:   Quartz, ZoneSetting: "the zone attribute", ZoneNames: JavaZones,
 	},
 	Unix: {
 		Name: "Unix", Program: "Debian cron", First: syntax.Minute, Last: syntax.Weekday,
@@ -64,9 +64,10 @@ var Table = [...]Rules{
 		},
 		Misreads: []Misreading{{reversed, SelectsNothing}, {Pattern{Name: "# after a weekday", all: Sharp}, EndsAtSharp}},
 		Blanks:   " \t", Padding: " \t", MacroPadding: " \t", SkipsJunk: true, Macros: LowerCase, Event: "@reboot",
-		Quirks: []Quirk{overflow(Bug, 32)},
-		Clock:  Clock{Skipped: AfterGap, Repeated: FirstPass, Starred: &Clock{Skipped: Loses, Repeated: BothPasses}},
-		Twin:   Kubernetes, WeekdayNumbers: true, // its manual rules out lists and ranges of names
+		Quirks:    []Quirk{overflow(Bug, 32)},
+		Clock:     Clock{Skipped: AfterGap, Repeated: FirstPass, Starred: &Clock{Skipped: Loses, Repeated: BothPasses}},
+		ZoneNames: LibcZones,
+		Twin:      Kubernetes, WeekdayNumbers: true, // its manual rules out lists and ranges of names
 	},
 	Kubernetes: {
 		Name: "Kubernetes", First: syntax.Minute, Last: syntax.Weekday,
@@ -92,12 +93,14 @@ var Table = [...]Rules{
 	},
 	Systemd: {
 		Name: "systemd", OnCalendar: true, First: syntax.Second, Last: syntax.Year, OptionalLast: true,
-		BothDays: Both,
+		BothDays: Narrow,
 		Refuses:  []Pattern{spaced, partName},
 		Blanks:   " ", Padding: " ", MacroPadding: " ", Macros: AnyCase,
 		Quirks: []Quirk{strayCalendarSpace, zoneSpelling, longCalendarList, deepFromEnd, longSecondsStep, overflow(Refused, 32),
 			overshoot(syntax.Second), overshoot(syntax.Minute), overshoot(syntax.Hour), overshoot(syntax.Day)},
-		Clock: Clock{Skipped: Loses, Repeated: FirstPass},
+		Clock:           Clock{Skipped: Loses, Repeated: FirstPass},
+		WithZone:        func(name, text string) string { return text + " " + name },
+		IntervalSetting: "OnUnitActiveSec= in place of OnCalendar=",
 	},
 	GitHub: {
 		Name: "GitHub", Program: "GitHub Actions", First: syntax.Minute, Last: syntax.Weekday,

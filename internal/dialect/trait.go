@@ -106,7 +106,8 @@ func valueTraits(src *syntax.Source, it *syntax.Item) (traits Trait) {
 		default:
 			continue
 		}
-		if traits |= NamedFirst.when(i == 0); len(text) > 3 {
+		traits |= NamedFirst.when(i == 0)
+		if len(text) > 3 {
 			traits |= LongName | LongFirst.when(i == 0) | PartName.when(len(text) < len(whole))
 		}
 	}

@@ -22,26 +22,25 @@ type System struct {
 	DayMask   syntax.DayMask
 }
 
-// An Objection is a part of a text that a system will not run as we would.
-type Objection struct {
-	Outcome Outcome
-	Field   syntax.Field
-	At      syntax.Span
-	Name    string // of what the text has, such as "a reversed range"
-	Reason  string
-	Advice  string // for when no text does better; may be empty
-}
+// What can come of a text in a system. Each is the code of a finding.
+const (
+	Refused      = "refused"
+	Misread      = "misread"    // it fires at other times than we do
+	Bug          = "system-bug" // it loses or adds the odd run
+	Undocumented = "undocumented"
+)
 
-// Judge returns a system's objections to a text. What it would make of a text
-// that it refuses is moot, so refusals come alone.
-func (s *System) Judge(t *Text) []Objection {
+// Judge returns a system's objections to a text. If it refuses the text, nothing
+// else matters, so refusals come alone. A hint, if there is one, is advice for
+// when no other text does better.
+func (s *System) Judge(t *Text) []syntax.Note {
 	j := judge{System: s, Text: t}
 	j.frame()
 	j.characters()
 	j.items()
 	j.quirks()
-	isMoot := func(o Objection) bool { return o.Outcome != Refused }
-	if refusals := slices.DeleteFunc(slices.Clone(j.objections), isMoot); len(refusals) > 0 {
+	isMilder := func(o syntax.Note) bool { return o.Code != Refused }
+	if refusals := slices.DeleteFunc(slices.Clone(j.objections), isMilder); len(refusals) > 0 {
 		return refusals
 	}
 	j.misreadings()
@@ -51,33 +50,33 @@ func (s *System) Judge(t *Text) []Objection {
 type judge struct {
 	*System
 	*Text
-	objections []Objection
+	objections []syntax.Note
 	edits      []edit
 }
 
 // object records an objection, once for each field. effect may be empty.
-func (j *judge) object(o Objection, effect string) {
+func (j *judge) object(o syntax.Note, effect string) {
 	switch system := j.Rules.SystemName(); {
-	case slices.ContainsFunc(j.objections, func(old Objection) bool { return old.Field == o.Field && old.Name == o.Name }):
+	case slices.ContainsFunc(j.objections, func(old syntax.Note) bool { return old.Field == o.Field && old.Feature == o.Feature }):
 		return
 	case o.Reason != "":
-	case o.Outcome == Refused:
-		o.Reason = system + " refuses " + o.Name
-	case o.Outcome == Undocumented:
-		o.Reason = system + " does not document " + o.Name
+	case o.Code == Refused:
+		o.Reason = system + " refuses " + o.Feature
+	case o.Code == Undocumented:
+		o.Reason = system + " does not document " + o.Feature
 	default:
-		o.Reason = system + " mishandles " + o.Name + ": " + effect
+		o.Reason = system + " mishandles " + o.Feature + ": " + effect
 	}
 	j.objections = append(j.objections, o)
 }
 
 func (j *judge) refuse(at syntax.Span, name string) {
-	j.object(Objection{Outcome: Refused, Field: syntax.NoField, At: at, Name: name}, "")
+	j.object(syntax.Note{Code: Refused, Field: syntax.NoField, At: at, Feature: name}, "")
 }
 
 // frame judges a zone prefix and a macro.
 func (j *judge) frame() {
-	if !j.Zone.IsEmpty() && !j.OnCalendar {
+	if !j.Zone.IsEmpty() && j.WithZone == nil {
 		j.refuse(j.Zone, "a zone in the text")
 	}
 	switch macro := j.At(j.Body); {
@@ -112,7 +111,7 @@ func (j *judge) characters() {
 			}
 		case c < utf8.RuneSelf:
 		case j.SkipsJunk && j.followsValue(at):
-			j.object(Objection{Outcome: Misread, Field: syntax.NoField, At: at, Name: nameOf(c)}, "it ignores that and what follows")
+			j.object(syntax.Note{Code: Misread, Field: syntax.NoField, At: at, Feature: nameOf(c)}, "it ignores that and what follows")
 		default:
 			j.refuse(at, nameOf(c))
 		}
@@ -144,8 +143,8 @@ func (j *judge) items() {
 		first := slices.IndexFunc(j.Items, func(it syntax.Item) bool { return it.Field == f })
 		for i, traits := range j.Traits(&j.Source, f) {
 			matches := func(p Pattern) bool { return p.Matches(f, traits) }
-			object := func(outcome Outcome, p Pattern, effect string) {
-				j.object(Objection{Outcome: outcome, Field: f, At: items[i].Span, Name: p.Name, Advice: p.Advice}, effect)
+			object := func(outcome string, p Pattern, effect string) {
+				j.object(syntax.Note{Code: outcome, Field: f, At: items[i].Span, Feature: p.Name, Hint: p.Advice}, effect)
 			}
 			if ignored && traits&Spaced == 0 {
 				if traits&Hash != 0 { // comparing fires would depend on the key
@@ -173,6 +172,6 @@ func (j *judge) quirks() {
 		} else if q.AtZone {
 			at = j.Zone
 		}
-		j.object(Objection{Outcome: q.Outcome, Field: q.Field, At: at, Name: q.Name, Advice: q.Advice}, q.Effect)
+		j.object(syntax.Note{Code: q.Outcome, Field: q.Field, At: at, Feature: q.Name, Hint: q.Advice}, q.Effect)
 	}
 }

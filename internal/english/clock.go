@@ -129,10 +129,13 @@ func (c dayClock) allDayWords(every string, unit syntax.Field, step int) string 
 // are too many to read or some are too short to be a cadence.
 func (c dayClock) windows(interval int) (windows []syntax.Run) {
 	for t := range c.times {
-		if n := len(windows); n > 0 && t == windows[n-1].Last+interval {
+		switch n := len(windows); {
+		case n > 0 && t == windows[n-1].Last+interval:
 			windows[n-1].Last = t
-		} else if windows = append(windows, syntax.Run{First: t, Last: t}); n == mostWindows {
+		case n == mostWindows:
 			return nil
+		default:
+			windows = append(windows, syntax.Run{First: t, Last: t})
 		}
 	}
 	for _, w := range windows {

@@ -103,7 +103,7 @@ func (f schedule) dayWords() (words []string) {
 		words = runWords(days, the) // each must stand apart from what follows
 	}
 	if near := syntax.Members(uint64(f.Workdays.FromStart)); len(near) > 0 {
-		words = append(words, "the "+plural("weekday", len(near))+" nearest the "+Join(wordsFor(near, Ordinal), "and"))
+		words = append(words, "the "+Plural(len(near), "weekday")+" nearest the "+Join(wordsFor(near, Ordinal), "and"))
 	}
 	for _, before := range slices.Backward(f.Days.BeforeEnd()) {
 		words = append(words, lastDayWords(before))

@@ -65,10 +65,11 @@ func numberedWords(f syntax.Field, values []int) string {
 	if stepped := steppedWords(values, f.String(), strconv.Itoa); stepped != "" {
 		return stepped
 	}
-	return plural(f.String(), len(values)) + " " + Join(runWords(values, strconv.Itoa), "and")
+	return Plural(len(values), f.String()) + " " + Join(runWords(values, strconv.Itoa), "and")
 }
 
-func plural(noun string, n int) string {
+// Plural returns a regular noun in the form that goes with the number n.
+func Plural[N int | int64](n N, noun string) string {
 	if n == 1 {
 		return noun
 	}
@@ -76,7 +77,22 @@ func plural(noun string, n int) string {
 }
 
 // Quantity gives "1 minute" or "5 minutes".
-func Quantity(n int, noun string) string { return strconv.Itoa(n) + " " + plural(noun, n) }
+func Quantity[N int | int64](n N, noun string) string {
+	return strconv.FormatInt(int64(n), 10) + " " + Plural(n, noun)
+}
+
+// Period gives "1 hour and 30 minutes". It counts no days, which would suggest a
+// time of day.
+func Period(d time.Duration) string {
+	var words []string
+	for _, u := range syntax.Units {
+		if u.Length <= time.Hour && d >= u.Length {
+			words = append(words, Quantity(int64(d/u.Length), u.Word))
+			d %= u.Length
+		}
+	}
+	return Join(words, "and")
+}
 
 // Ordinal gives "1st" or "12th".
 func Ordinal(n int) string {

@@ -24,7 +24,7 @@ func (e *explainer) calendarFault(fault syntax.Fault) (syntax.Note, bool) {
 		if converted != "" && len(converted) <= longestOffer {
 			hint = `write "` + converted + `"`
 		}
-		return e.Note("wrong-dialect", syntax.NoField, e.Body, "this is cron text, which systemd does not read", hint), true
+		return syntax.NewNote("wrong-dialect", syntax.NoField, e.Body, "this is cron text, which systemd does not read", hint), true
 	}
 	switch fault.Kind {
 	case syntax.OutOfRange:
@@ -35,9 +35,9 @@ func (e *explainer) calendarFault(fault syntax.Fault) (syntax.Note, bool) {
 		return note, true
 	case syntax.Unexpected:
 		reason, hint := e.unexpectedInCalendar(f, at)
-		return e.Note("bad-item", f, at, reason, hint), true
+		return syntax.NewNote("bad-item", f, at, reason, hint), true
 	case syntax.BadStep:
-		return e.Note("bad-item", f, at, "a number from 1 up must follow the /", "write a step as in 0/5 or 1..9/2"), true
+		return syntax.NewNote("bad-item", f, at, "a number from 1 up must follow the /", "write a step as in 0/5 or 1..9/2"), true
 	}
 	return syntax.Note{}, false
 }
@@ -45,7 +45,8 @@ func (e *explainer) calendarFault(fault syntax.Fault) (syntax.Note, bool) {
 func (e *explainer) unexpectedInCalendar(f syntax.Field, at syntax.Span) (reason, hint string) {
 	text, afterStar := e.At(at), strings.HasSuffix(e.Text[:at.Start], "*")
 	first, _ := utf8.DecodeRuneInString(text)
-	switch first = syntax.Fold(first); {
+	first = syntax.Fold(first)
+	switch {
 	case e.Body.IsEmpty():
 		return "the expression is empty", calendarShape
 	case at.IsEmpty():

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"math"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/cronexpr/cronexpr/internal/dialect"
-	"github.com/cronexpr/cronexpr/internal/english"
 	"github.com/cronexpr/cronexpr/internal/render"
 	"github.com/cronexpr/cronexpr/internal/syntax"
 )
@@ -61,17 +61,17 @@ func (e *explainer) outOfRange(f syntax.Field, t syntax.Token) syntax.Note {
 		hint = "write a year such as 2030, or * for every year"
 	}
 	low, high := e.Rules.Numbers(f)
-	return e.Note("out-of-range", f, t.Span, fmt.Sprintf("not in the range %d to %d", low, high), hint)
+	return syntax.NewNote("out-of-range", f, t.Span, fmt.Sprintf("not in the range %d to %d", low, high), hint)
 }
 
 func (e *explainer) badStep(f syntax.Field, t syntax.Token) syntax.Note {
 	switch {
 	case t.Kind != syntax.Number:
-		return e.Note("bad-item", f, t.Span, "a number must follow the /", "write a step as in */5 or 1-9/2")
+		return syntax.NewNote("bad-item", f, t.Span, "a number must follow the /", "write a step as in */5 or 1-9/2")
 	case t.Value == 0:
-		return e.Note("bad-item", f, t.Span, "a step cannot be 0", "write a step of 1 or more, or leave it out")
+		return syntax.NewNote("bad-item", f, t.Span, "a step cannot be 0", "write a step of 1 or more, or leave it out")
 	}
-	return e.Note("large-step", f, t.Span,
+	return syntax.NewNote("large-step", f, t.Span,
 		fmt.Sprintf("the step is larger than the field's %d values, so it would select only the first", f.Size()),
 		EvenInterval(dialect.EveryMacro, f, int(t.Value)))
 }
@@ -80,18 +80,15 @@ func (e *explainer) badStep(f syntax.Field, t syntax.Token) syntax.Note {
 // form that a system has for one.
 func EvenInterval(form dialect.Interval, f syntax.Field, step int) string {
 	const offer = "for an even interval use a fixed rate"
-	unit := [...]string{"second", "minute", "hour", "day", "", "day", ""}[f]
-	switch {
-	case form == dialect.NoIntervals, unit == "", form == dialect.RateCall && f == syntax.Second:
+	unit := [...]time.Duration{time.Second, time.Minute, time.Hour, 24 * time.Hour, syntax.Weekday: 24 * time.Hour, syntax.Year: 0}[f]
+	switch text := form.Write(time.Duration(step) * unit); {
+	case text == "":
 		return "list the " + strings.Replace(f.String()+"s", "day of months", "days", 1) + " that you mean"
 	case step == math.MaxUint16: // the lexer has lost the real number
 		return offer
-	case form == dialect.RateCall:
-		return offer + ": rate(" + english.Quantity(step, unit) + ")"
-	case unit == "day":
-		step, unit = 24*step, "hour"
+	default:
+		return offer + ": " + text
 	}
-	return fmt.Sprintf("%s: @every %d%c", offer, step, unit[0])
 }
 
 // unexpected explains a token that cannot stand where it does.
@@ -132,7 +129,7 @@ func (e *explainer) unexpected(f syntax.Field, t syntax.Token) syntax.Note {
 			hint += "; if this is a crontab line's command, leave it out"
 		}
 	}
-	return e.Note("bad-item", f, t.Span, reason, hint)
+	return syntax.NewNote("bad-item", f, t.Span, reason, hint)
 }
 
 func unknownText(text string) string {
@@ -156,7 +153,8 @@ const longestOffer = 120
 func (e *explainer) ambiguousWeekday(fault syntax.Fault) syntax.Note {
 	with := func(weekdays syntax.WeekdaySet) string {
 		whole := e.Text[:fault.At.Start] + render.Weekdays(weekdays) + e.Text[fault.At.End:]
-		if whole = strings.Join(strings.FieldsFunc(whole, syntax.IsBlank), " "); len(whole) > longestOffer || !e.Parses(dialect.Auto, whole) {
+		whole = strings.Join(strings.FieldsFunc(whole, syntax.IsBlank), " ")
+		if len(whole) > longestOffer || !e.Parses(dialect.Auto, whole) {
 			return render.Weekdays(weekdays)
 		}
 		return `"` + whole + `"`
@@ -171,9 +169,9 @@ func (e *explainer) ambiguousWeekday(fault syntax.Fault) syntax.Note {
 		if len(e.fields) < 7 { // Spring has no year
 			hint += orName
 		}
-		return e.Note("ambiguous-weekday", fault.Field, fault.At.Span, "ambiguous: Quartz, where Sunday is 1, has no weekday 0, and "+spring, hint)
+		return syntax.NewNote("ambiguous-weekday", fault.Field, fault.At.Span, "ambiguous: Quartz, where Sunday is 1, has no weekday 0, and "+spring, hint)
 	}
-	return e.Note("ambiguous-weekday", fault.Field, fault.At.Span,
+	return syntax.NewNote("ambiguous-weekday", fault.Field, fault.At.Span,
 		"ambiguous: Quartz reads it as "+spell(fault.Quartz)+", and "+spring,
 		"write "+with(fault.Quartz)+" for Quartz's reading or "+with(fault.Spring)+" for Spring's"+orName)
 }

@@ -5,7 +5,6 @@ package hint
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/cronexpr/cronexpr/internal/dialect"
@@ -37,7 +36,7 @@ func Explain(f Failure) []syntax.Note {
 	for i, fault := range f.Faults {
 		notes[i] = e.explain(fault)
 	}
-	slices.SortStableFunc(notes, func(a, b syntax.Note) int { return a.Offset - b.Offset })
+	syntax.SortNotes(notes)
 	return notes
 }
 
@@ -85,10 +84,10 @@ func (e *explainer) explain(fault syntax.Fault) syntax.Note {
 	}
 	switch fault.Kind {
 	case syntax.TooLong:
-		return e.Note("too-long", f, t.Span, fmt.Sprintf("the expression has %d bytes, and the limit is %d", len(e.Text), syntax.MaxLength),
+		return syntax.NewNote("too-long", f, t.Span, fmt.Sprintf("the expression has %d bytes, and the limit is %d", len(e.Text), syntax.MaxLength),
 			"write long lists as ranges or steps")
 	case syntax.UnknownZone:
-		return UnknownZone(e.At(t.Span), int(t.Start))
+		return UnknownZone(e.At(t.Span), t.Span)
 	case syntax.UnclosedWrapper:
 		return e.unclosedWrapper(t.Span)
 	case syntax.UnknownMacro:
@@ -108,7 +107,7 @@ func (e *explainer) explain(fault syntax.Fault) syntax.Note {
 		} else if e.Rules.First == syntax.Second { // as detection takes six fields to start
 			hint += e.conversion()
 		}
-		return e.Note("both-days", f, t.Span, e.Rules.Name+" does not allow both a day of month and a weekday", hint)
+		return syntax.NewNote("both-days", f, t.Span, e.Rules.Name+" does not allow both a day of month and a weekday", hint)
 	case syntax.AmbiguousWeekday:
 		return e.ambiguousWeekday(fault)
 	}
@@ -118,13 +117,12 @@ func (e *explainer) explain(fault syntax.Fault) syntax.Note {
 	} else if fault.Kind == syntax.EmptyZone && !e.Detected {
 		words.hint = "remove it"
 	}
-	return e.Note(words.code, f, t.Span, words.reason, words.hint)
+	return syntax.NewNote(words.code, f, t.Span, words.reason, words.hint)
 }
 
 // UnknownZone explains a name that could not be loaded.
-func UnknownZone(name string, offset int) syntax.Note {
-	note := syntax.Note{Code: "unknown-zone", Offset: offset, Excerpt: syntax.Excerpt(name),
-		Reason: "unknown time zone", Hint: "write an IANA name such as Europe/Paris or UTC"}
+func UnknownZone(name string, at syntax.Span) syntax.Note {
+	note := syntax.NewNote("unknown-zone", syntax.NoField, at, "unknown time zone", "write an IANA name such as Europe/Paris or UTC")
 	switch {
 	case strings.ContainsAny(name, quotes):
 		note.Code, note.Reason, note.Hint = "quotes", "quotes are not part of a zone name", "remove them"

@@ -17,7 +17,7 @@ const quotes = "\"'`“”‘’„«»＂"
 
 // note blames no one field.
 func (e *explainer) note(code string, start, end int, reason, hint string) syntax.Note {
-	return e.Note(code, syntax.NoField, syntax.Between(start, end), reason, hint)
+	return syntax.NewNote(code, syntax.NoField, syntax.Between(start, end), reason, hint)
 }
 
 // interval explains one of a form. A named system may have another form, or none.
@@ -28,8 +28,8 @@ func (e *explainer) interval(form dialect.Interval, start, end int) syntax.Note 
 		hint += ", or use it where a trigger is taken"
 	case own != dialect.NoIntervals:
 		hint += `, or the interval as in "` + own.Example() + `"`
-	case e.Rules.OnCalendar:
-		hint = "use OnUnitActiveSec= in place of OnCalendar="
+	case e.Rules.IntervalSetting != "":
+		hint = "use " + e.Rules.IntervalSetting
 	default:
 		hint += "; " + e.Rules.SystemName() + " has no intervals"
 	}
@@ -70,7 +70,7 @@ func (e *explainer) oddField(index int) (syntax.Note, bool) {
 	start, end := int(head.Start), int(e.Body.End)
 	text, isLast := e.Text[start:end], index == len(e.fields)-1
 	blame := func(t syntax.Token, reason, hint string) (syntax.Note, bool) {
-		return e.Note("bad-item", syntax.NoField, t.Span, reason, hint), true
+		return syntax.NewNote("bad-item", syntax.NoField, t.Span, reason, hint), true
 	}
 	// A crontab line's command, as opposed to a misspelt last field.
 	isCommand := index >= 5 && (head.Kind == syntax.Slash && toks[1].Kind == syntax.Unknown ||
@@ -117,7 +117,7 @@ func (e *explainer) misplacedZone(start int, name string) syntax.Note {
 func (e *explainer) placeZone(name string) string {
 	switch {
 	case e.Detected:
-		return "write CRON_TZ=" + name + " before the fields"
+		return "write " + syntax.PrefixZone(name, "before the fields")
 	case e.Rules.ZoneSetting == "":
 		return "remove it; " + e.Rules.Name + " takes no zone for a schedule"
 	}
@@ -133,7 +133,7 @@ func (e *explainer) unclosedWrapper(opening syntax.Span) syntax.Note {
 	if body := e.At(e.Body); strings.Count(body, "(") < strings.Count(body, ")") {
 		return e.trailingText(e.startOfRest(int(e.Body.Start)+strings.LastIndexByte(body, ')')+1), "cron(...)")
 	}
-	return e.Note("bad-item", syntax.NoField, opening, "cron( is never closed", "end the expression with )")
+	return syntax.NewNote("bad-item", syntax.NoField, opening, "cron( is never closed", "end the expression with )")
 }
 
 func (e *explainer) unknownMacro() syntax.Note {
@@ -167,7 +167,7 @@ func (e *explainer) bareEventBridge() (syntax.Note, bool) {
 		!e.Parses(dialect.EventBridge, e.At(e.Body)) {
 		return syntax.Note{}, false
 	}
-	return e.Note("bare-eventbridge", e.Faults[0].Field, e.Faults[0].At.Span,
+	return syntax.NewNote("bare-eventbridge", e.Faults[0].Field, e.Faults[0].At.Span,
 		"six fields start with seconds, but these look like EventBridge's, from minute to year",
 		"add the seconds in front, or wrap them in cron(...), or name the EventBridge dialect"), true
 }
@@ -206,7 +206,7 @@ func (e *explainer) wrongFieldCount() syntax.Note {
 		reason += ", as a space after a comma continues the list"
 	case unknown >= 0:
 		at := e.Tokens[unknown].Span
-		return e.Note("field-count", syntax.NoField, at, unknownText(e.At(at))+", and "+reason, wanted)
+		return syntax.NewNote("field-count", syntax.NoField, at, unknownText(e.At(at))+", and "+reason, wanted)
 	case strings.Contains(e.At(e.Body), "**"):
 		reason += "; fields need spaces between them"
 	}

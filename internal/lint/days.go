@@ -36,13 +36,11 @@ func (c *checker) fires() bool {
 // lastDayAdvice puts the system's way to write the month's last day in format. It
 // returns "" if there is none.
 func (c *checker) lastDayAdvice(format string) string {
-	if c.OnCalendar {
-		return fmt.Sprintf(format, "*-*~1")
+	last := c.LastDayText(len(c.ItemsOf(syntax.Day)) > 1)
+	if last == "" {
+		return ""
 	}
-	if len(c.ItemsOf(syntax.Day)) > 1 {
-		return c.IfSupports(dialect.LastDay|dialect.Listed, fmt.Sprintf(format, "L"))
-	}
-	return c.IfSupports(dialect.LastDay, fmt.Sprintf(format, "L"))
+	return fmt.Sprintf(format, last)
 }
 
 func (c *checker) firesInOtherYears() bool {
@@ -80,7 +78,7 @@ func (c *checker) shortMonths() {
 
 func (c *checker) bothDays() {
 	switch {
-	case c.OnCalendar, c.demandsBothDays(syntax.Day), c.demandsBothDays(syntax.Weekday):
+	case c.BothDays == dialect.Narrow, c.demandsBothDays(syntax.Day), c.demandsBothDays(syntax.Weekday):
 		// Whoever writes these means both.
 	case c.Items != nil && c.MeansEither(c.Spelling(syntax.Day), c.Spelling(syntax.Weekday)):
 		hint := "write * in one of them" + c.IfSupports(dialect.NthWeekday, "; for the first Monday, write MON#1")

@@ -45,7 +45,7 @@ func All(s *Subject) []syntax.Note {
 		c.shortMonths()
 		c.clockChanges()
 	}
-	slices.SortStableFunc(c.findings, func(a, b syntax.Note) int { return a.Offset - b.Offset })
+	syntax.SortNotes(c.findings)
 	return c.findings
 }
 
@@ -56,15 +56,15 @@ type checker struct {
 
 // report blames a whole field.
 func (c *checker) report(code string, f syntax.Field, reason, hint string) {
-	c.findings = append(c.findings, c.Note(code, f, c.SpanOf(f), reason, hint))
+	c.findings = append(c.findings, syntax.NewNote(code, f, c.SpanOf(f), reason, hint))
 }
 
 func (c *checker) reportItem(code string, it *syntax.Item, reason, hint string) {
-	c.findings = append(c.findings, c.Note(code, it.Field, it.Span, reason, hint))
+	c.findings = append(c.findings, syntax.NewNote(code, it.Field, it.Span, reason, hint))
 }
 
 func (c *checker) hasFinding(f syntax.Field) bool {
-	return slices.ContainsFunc(c.findings, func(n syntax.Note) bool { return n.Field == f.String() })
+	return slices.ContainsFunc(c.findings, func(n syntax.Note) bool { return n.Field == f })
 }
 
 func (c *checker) wrote(f syntax.Field, s syntax.Spelling) bool { return c.Spelling(f)&s != 0 }

@@ -15,10 +15,7 @@ import (
 func (c *checker) wildcards() {
 	s := &c.Sets
 	restricted := s.Hours != syntax.AllHours || !s.HasAllDates() || !s.HasAllWeekdays()
-	whole := "0-59"
-	if c.OnCalendar {
-		whole = "0..59"
-	}
+	whole := "0" + c.RangeMark() + "59"
 	for _, unit := range []syntax.Field{syntax.Minute, syntax.Second} {
 		// Under seconds such as */10, every minute is surely meant.
 		inCadence := unit == syntax.Minute && c.wrote(syntax.Second, syntax.Stepped) && bits.OnesCount64(s.Seconds) > 1

@@ -3,11 +3,10 @@ package lint
 import (
 	"cmp"
 	"strings"
+	"time"
 
-	"github.com/cronexpr/cronexpr/internal/dialect"
 	"github.com/cronexpr/cronexpr/internal/render"
 	"github.com/cronexpr/cronexpr/internal/syntax"
-	"github.com/cronexpr/cronexpr/internal/zone"
 )
 
 // This file reports what a named system will do with the text.
@@ -22,18 +21,17 @@ func (c *checker) verdict() {
 	}
 	offer, lacks := c.offer(c.Sets)
 	for _, o := range objections {
-		var hint string
 		switch {
-		case o.At == c.Zone && !c.OnCalendar:
-			hint = cmp.Or(offer, "remove it") + c.zoneAdvice()
-		case offer != "" || o.Advice != "":
-			hint = cmp.Or(offer, o.Advice)
-		case !c.OnCalendar && (o.Field <= syntax.Hour || o.Field == syntax.Month): // what it lacks is in the days
-			hint = "write " + render.Field(&c.Sets, o.Field) + " as the " + o.Field.String()
+		case o.At == c.Zone && c.WithZone == nil:
+			o.Hint = cmp.Or(offer, "remove it") + c.zoneAdvice()
+		case offer != "" || o.Hint != "":
+			o.Hint = cmp.Or(offer, o.Hint)
+		case o.Field <= syntax.Hour || o.Field == syntax.Month: // what it lacks is in the days
+			o.Hint = "write " + render.FieldFor(c.Rules, &c.Sets, o.Field) + " as the " + o.Field.String()
 		default:
-			hint = "no text there can say " + strings.Join(lacks, ", or ") + "; use several schedules, or run more often and have the job test the date"
+			o.Hint = "no text there can say " + strings.Join(lacks, ", or ") + "; use several schedules, or run more often and have the job test the date"
 		}
-		c.findings = append(c.findings, c.Note(string(o.Outcome), o.Field, o.At, o.Reason, hint))
+		c.findings = append(c.findings, o)
 	}
 }
 
@@ -44,8 +42,8 @@ func (c *checker) offer(sets syntax.Sets) (hint string, lacks []string) {
 	if lacks != nil {
 		return "", lacks
 	}
-	if name := c.At(c.Zone); c.OnCalendar && name != "" && !strings.EqualFold(name, "Local") {
-		text += " " + zone.Load(name).String()
+	if loc := c.Fires.Location(); c.WithZone != nil && !c.Zone.IsEmpty() && loc != time.Local {
+		text = c.WithZone(loc.String(), text)
 	}
 	return `write "` + text + `"`, nil
 }
@@ -58,21 +56,4 @@ func (c *checker) zoneAdvice() string {
 		return ", with the times moved to UTC, its only zone"
 	}
 	return ", with the times moved to the machine's zone"
-}
-
-// Trigger judges a text that is not a calendar. It reports whether the system has
-// texts of that kind: an interval, or an event such as @reboot.
-func Trigger(rules *dialect.Rules, src *syntax.Source) (findings []syntax.Note, known bool) {
-	at := syntax.Between(0, len(src.Text))
-	if !src.Zone.IsEmpty() {
-		at = src.Body
-	}
-	o, known := dialect.Trigger(rules, src.At(at))
-	if !src.Zone.IsEmpty() {
-		findings = append(findings, src.Note(string(dialect.Refused), syntax.NoField, src.Zone, rules.SystemName()+" refuses a zone in the text", "remove it"))
-	}
-	if o.Outcome != "" {
-		findings = append(findings, src.Note(string(o.Outcome), syntax.NoField, at, o.Reason, o.Advice))
-	}
-	return findings, known
 }

@@ -35,7 +35,8 @@ func Format(s syntax.Sets, system *dialect.System) (text string, lacks []string)
 			}
 		}
 	}
-	if lacks = append(lacks, objections...); lacks != nil {
+	lacks = append(lacks, objections...)
+	if lacks != nil {
 		return "", lacks
 	}
 	return text, nil
@@ -44,10 +45,11 @@ func Format(s syntax.Sets, system *dialect.System) (text string, lacks []string)
 // try writes s as it stands, and names what is wrong with that in the system.
 func try(s *syntax.Sets, system *dialect.System) (text string, lacks []string) {
 	write := cronText
-	if system.OnCalendar {
+	if notationOf(system.Rules) == calendar {
 		write = calendarText
 	}
-	if text, lacks = write(s, system.Rules); lacks != nil {
+	text, lacks = write(s, system.Rules)
+	if lacks != nil {
 		return "", lacks
 	}
 	read, valid := system.Read(text)
@@ -55,7 +57,7 @@ func try(s *syntax.Sets, system *dialect.System) (text string, lacks []string) {
 		return "", []string{"these days"}
 	}
 	for _, objection := range system.Judge(&read) {
-		lacks = append(lacks, objection.Name)
+		lacks = append(lacks, objection.Feature)
 	}
 	return text, lacks
 }
@@ -90,7 +92,8 @@ func cronText(s *syntax.Sets, rules *dialect.Rules) (text string, lacks []string
 	default:
 		return "", []string{"both day fields with both having to match"}
 	}
-	if text = strings.Join(texts, " "); rules.Wrapped {
+	text = strings.Join(texts, " ")
+	if rules.Wrapped {
 		text = "cron(" + text + ")"
 	}
 	return text, nil

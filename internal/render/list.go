@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cronexpr/cronexpr/internal/dialect"
 	"github.com/cronexpr/cronexpr/internal/syntax"
 )
 
@@ -17,6 +18,13 @@ const (
 	cron     notation = iota // 5, MON-FRI, */15
 	calendar                 // 05, Mon..Fri, 00/15
 )
+
+func notationOf(rules *dialect.Rules) notation {
+	if rules.OnCalendar {
+		return calendar
+	}
+	return cron
+}
 
 // A stepStyle says how evenly spaced values may be written.
 type stepStyle uint8

@@ -80,7 +80,8 @@ func firingMonths(s *syntax.Sets, dayMask syntax.DayMask) (months uint16, kinds 
 		before := len(kinds)
 		for _, year := range years {
 			kind := month{length: zone.DaysIn(year, m), firstWeekday: zone.FirstWeekday(year, m)}
-			if kind.days = dayMask(s, kind.length, kind.firstWeekday); kind.days != 0 {
+			kind.days = dayMask(s, kind.length, kind.firstWeekday)
+			if kind.days != 0 {
 				months |= 1 << m
 			}
 			if !slices.Contains(kinds, kind) {

@@ -65,6 +65,11 @@ func Field(s *syntax.Sets, f syntax.Field) string {
 	return cron.field(s, f)
 }
 
+// FieldFor writes a field other than the two of days, in a system's own grammar.
+func FieldFor(rules *dialect.Rules, s *syntax.Sets, f syntax.Field) string {
+	return notationOf(rules).field(s, f)
+}
+
 func dayText(f *syntax.Sets) string {
 	style := starSteps
 	if f.EitherDay {

@@ -34,8 +34,8 @@ func cover(wanted table, base syntax.Sets, calendar Calendar) ([]syntax.Sets, er
 	}
 	base.Workdays = syntax.DaySet{}
 	s := search{base: base, calendar: calendar}
-	for _, s.mayUseL = range []bool{false, true} { // fewer systems have L, so it must save an expression
-		s.steps, s.stuck = 0, nil
+	for _, mayUseL := range []bool{false, true} { // fewer systems have L, so it must save an expression
+		s.mayUseL, s.steps, s.stuck = mayUseL, 0, nil
 		s.extend(nil, wanted)
 	}
 	if s.best == nil {
@@ -75,7 +75,8 @@ func (s *search) options(left *table) (options []option) {
 	var day uint32
 	var used uint8
 	for c := range left.cells {
-		if used |= c.weekdays(*c.days); day == 0 {
+		used |= c.weekdays(*c.days)
+		if day == 0 {
 			first, day = c, *c.days&-*c.days
 		}
 	}
@@ -129,7 +130,8 @@ func (s *search) largest(fit [13]items, month int, week uint8) (list []syntax.Se
 		sets := s.base
 		sets.Days, sets.Months = group.days, 0
 		sets.EitherDay = group.weekdays != 0 && !sets.HasAllDays()
-		if sets.Weekdays = syntax.WeekdaySet(week) * syntax.EveryWeek; sets.EitherDay {
+		sets.Weekdays = syntax.WeekdaySet(week) * syntax.EveryWeek
+		if sets.EitherDay {
 			sets.Weekdays = syntax.WeekdaySet(group.weekdays) * syntax.EveryWeek
 		}
 		for m := 1; m <= 12; m++ {
@@ -148,7 +150,8 @@ func (s *search) plainest(sets syntax.Sets, wanted table) syntax.Sets {
 	rest := wanted.without(&sets, s.calendar)
 	drop := func(set *uint32, items uint32) {
 		if old := *set; old&items != 0 && !sets.HasAllDays() {
-			if *set &^= items; wanted.without(&sets, s.calendar) != rest {
+			*set &^= items
+			if wanted.without(&sets, s.calendar) != rest {
 				*set = old
 			}
 		}
@@ -167,7 +170,8 @@ func (s *search) plainest(sets syntax.Sets, wanted table) syntax.Sets {
 	}
 	if sets.Months != syntax.AllMonths {
 		for _, month := range syntax.Members(uint64(sets.Months)) {
-			if sets.Months &^= 1 << month; wanted.without(&sets, s.calendar) != rest {
+			sets.Months &^= 1 << month
+			if wanted.without(&sets, s.calendar) != rest {
 				sets.Months |= 1 << month
 			}
 		}

@@ -55,3 +55,17 @@ func FirstWord(text string) string {
 	}
 	return text
 }
+
+// CutZone splits a text that starts with CRON_TZ= or TZ= into the zone's name
+// and all that follows it. For any other text, rest is the whole.
+func CutZone(text string) (name, rest string, found bool) {
+	if !HasPrefix(text, "CRON_TZ=") && !HasPrefix(text, "TZ=") {
+		return "", text, false
+	}
+	prefix := FirstWord(text)
+	_, name, _ = strings.Cut(prefix, "=")
+	return name, text[len(prefix):], true
+}
+
+// PrefixZone returns text with a zone in front, as CutZone reads it.
+func PrefixZone(name, text string) string { return "CRON_TZ=" + name + " " + text }

@@ -72,7 +72,8 @@ func SteadyOffset(loc *time.Location, at int64) (offset int64, ok bool) {
 		pg = z.pages[at>>pageBits&(pagesPerZone-1)].Load()
 	}
 	if pg == nil || pg.number != at>>pageBits {
-		if pg = findPage(loc, at); pg == nil {
+		pg = findPage(loc, at)
+		if pg == nil {
 			own, end := offsetUntil(loc, at-2*MaxShift)
 			return int64(own), at+MaxShift < end
 		}

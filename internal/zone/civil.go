@@ -86,7 +86,8 @@ func MonthOf(dayNumber int) Month {
 
 // Add returns the month that is up to a year later, or earlier.
 func (m Month) Add(n int) Month {
-	switch m.index += n; {
+	m.index += n
+	switch {
 	case m.index < 0:
 		return Month{m.cycle - 1, m.index + monthsPerCycle}
 	case m.index >= monthsPerCycle:

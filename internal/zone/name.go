@@ -2,7 +2,6 @@ package zone
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"sync"
 	"time"
@@ -48,9 +47,7 @@ func Load(name string) *time.Location {
 	return nil
 }
 
-var zoneNamePattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[\w+-]+(/[\w+-]+)*$`)
-})
+var zoneNamePattern = syntax.Pattern(`^[\w+-]+(/[\w+-]+)*$`)
 
 // irregularWords are the words in IANA zone names that are not simply
 // capitalised.

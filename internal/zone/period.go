@@ -11,6 +11,14 @@ import (
 // seconds. Samoa's span 25.5 hours.
 const MaxShift = 27 * 3600
 
+// MaxOffset exceeds every offset from UTC, in seconds, even one of time.FixedZone.
+const MaxOffset = 1 << 31
+
+// Correction is how far a machine's clock must be set back for the old time to
+// count as simply wrong, so that all fire times come again. It is Debian cron's
+// figure.
+const Correction = 3 * time.Hour
+
 // Eternity is a Unix time further off than any real one.
 const Eternity = 1 << 60
 
@@ -91,4 +99,12 @@ func Periods(loc *time.Location, first, last int64) iter.Seq[Period] {
 		}
 		yield(p)
 	}
+}
+
+// Horizon returns a Unix time after which fire times only repeat what they did
+// since from. Once zones have settled, and with them the years that an expression
+// can list, the calendar repeats every 400 years. No gap is longer than the 40
+// years between two such as Monday 29 February.
+func Horizon(from time.Time) int64 {
+	return StartOfYear(min(max(from.Year(), SettledYear)+400+42, 10001))
 }

@@ -113,7 +113,8 @@ func probes(e cronexpr.Expression, w writer, scale int) []time.Time {
 			at = now // a listed year may have few fires
 		}
 		for range scale * unit.count {
-			if at = e.Next(at); at.IsZero() || at.Year() > 2060 {
+			at = e.Next(at)
+			if at.IsZero() || at.Year() > 2060 {
 				break
 			}
 			at = e.Prev(unit.end(at.UTC()))
@@ -191,11 +192,13 @@ func TestVerdicts(t *testing.T) {
 			default:
 				allowed, difference = []string{"clean", "system-bug"}, "it takes the text and fires as we do"
 			}
-			if tally[verdict]++; !slices.Contains(allowed, verdict) {
+			tally[verdict]++
+			if !slices.Contains(allowed, verdict) {
 				t.Errorf("%q is %s, but %s", tr.text, verdict, difference)
 			}
 		}
-		if t.Log(tally); tally["clean"] < *count/5 || tally["refused"] == 0 {
+		t.Log(tally)
+		if tally["clean"] < *count/5 || tally["refused"] == 0 {
 			t.Error("the texts do not cover both verdicts")
 		}
 	})

@@ -1,5 +1,3 @@
-// Package rezone moves all the wall times of an expression by one amount, as
-// another zone's clock shows them.
 package rezone
 
 import (
@@ -9,15 +7,18 @@ import (
 	"github.com/cronexpr/cronexpr/internal/zone"
 )
 
+// This file moves all the wall times of an expression by one amount.
+
 // A Calendar returns the days that s selects in one month of one year.
 type Calendar func(s *syntax.Sets, year, month int) uint64
 
-// Shift returns sets that together select the wall times of s, some seconds
+// shift returns sets that together select the wall times of s, some seconds
 // later, and no time twice. They have no MinuteStep, and may leave out the
 // times that land before firstYear or after the last year that can be listed.
-func Shift(s *syntax.Sets, seconds int64, firstYear int, calendar Calendar) (shifted []syntax.Sets, err error) {
+func shift(s *syntax.Sets, seconds int64, firstYear int, calendar Calendar) (shifted []syntax.Sets, err error) {
 	days := int(seconds / zone.SecondsPerDay)
-	if seconds %= zone.SecondsPerDay; seconds < 0 {
+	seconds %= zone.SecondsPerDay
+	if seconds < 0 {
 		days, seconds = days-1, seconds+zone.SecondsPerDay
 	}
 	parts := shiftClock(s, int(seconds))
@@ -55,7 +56,8 @@ func shiftClock(s *syntax.Sets, seconds int) []part {
 		for _, p := range parts {
 			set, by := p.sets[f], seconds%f.Size()+p.carry
 			for carry, moved := range [...]uint64{set << by & (1<<f.Size() - 1), set >> (f.Size() - by)} {
-				if p.sets[f], p.carry = moved, carry; moved != 0 {
+				p.sets[f], p.carry = moved, carry
+				if moved != 0 {
 					split = append(split, p)
 				}
 			}
@@ -71,7 +73,8 @@ func merge(parts []part) []part {
 		for i, a := range parts {
 			for j, b := range parts[:i] {
 				both := a.sets[f] | b.sets[f]
-				if a.sets[f], b.sets[f] = both, both; a == b {
+				a.sets[f], b.sets[f] = both, both
+				if a == b {
 					parts[j] = a
 					return merge(slices.Delete(parts, i, i+1))
 				}
