@@ -1,0 +1,288 @@
+package journal
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+func pass(d time.Duration) {
+	time.Sleep(d)
+	synctest.Wait()
+}
+
+func TestWhatOutlastsAKillAndAPowerCut(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m := newMachine(t)
+		m.set("a", "old")
+		m.set("d", "deleted")
+		for _, key := range []string{"a", "b", "c"} {
+			m.Intend(key, []byte("begun"))
+		}
+		check(t, m.Sync())
+		check(t, m.Commit("b", []byte("begun")))
+		m.set("c", "withdrawn")
+		m.Delete("d")
+		equal(t, "after a kill", m.afterKill(), "a=old b=begun d=deleted")
+		check(t, m.Flush())
+		equal(t, "after a flush and a kill", m.afterKill(), "a=old b=begun c=withdrawn")
+		equal(t, "after a power cut", m.afterPowerCut(), "a=begun b=begun c=begun d=deleted")
+		pass(time.Second)
+		equal(t, "after a power cut a second later", m.afterPowerCut(), "a=begun b=begun c=withdrawn")
+		m.set("a", "last")
+		pass(time.Second)
+		equal(t, "and another", m.afterPowerCut(), "a=last b=begun c=withdrawn")
+	})
+}
+
+func TestWithNoBootIDAnIntentAlwaysCounts(t *testing.T) {
+	equal(t, "values", reopen(t, "", string(testFormat.header(0, ""))+string(newLine(intend, "a", []byte("begun")))), "a=begun")
+}
+
+func TestEachChangeIsWrittenWhenItsCallReturns(t *testing.T) {
+	m := newMachine(t)
+	padding := strings.Repeat(" ", slack/16) // so that the file is replaced among the writes
+	var runs sync.WaitGroup
+	for _, key := range []string{"a", "b", "c"} {
+		runs.Go(func() {
+			want := func(value string, err error) {
+				data, _ := os.ReadFile(m.path)
+				if err != nil || !strings.Contains(string(data), string(newLine(set, key, []byte(value)))) {
+					t.Errorf("%s=%.12s is not in the file: %v", key, value, err)
+				}
+			}
+			for i := range 100 {
+				begun, done := fmt.Sprint(i, " begun"), fmt.Sprint(i, " done", padding)
+				m.Intend(key, []byte(begun))
+				want(begun, errors.Join(m.Sync(), m.Commit(key, []byte(begun))))
+				m.set(key, done)
+				want(done, m.Flush())
+			}
+		})
+	}
+	runs.Wait()
+	equal(t, "values", strings.Join(strings.Fields(m.afterKill()), " "), "a=99 done b=99 done c=99 done")
+}
+
+// A run whose line another goroutine wrote would still be asleep when a kill came.
+func TestACommitWaitsForTheCurrentWriteAndThenWritesItsOwnLine(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m := newMachine(t)
+		m.writeGate = make(chan struct{})
+		defer close(m.writeGate)
+		var returned atomic.Int32
+		for _, key := range []string{"a", "b", "c", "d"} {
+			go func() {
+				if m.Commit(key, []byte("begun")) == nil {
+					returned.Add(1)
+				}
+			}()
+			synctest.Wait()
+		}
+		for want := 1; want <= 4; want++ {
+			equal(t, "writes begun", int(m.writes.Load()), want)
+			m.writeGate <- struct{}{}
+			synctest.Wait()
+			equal(t, "lines written, and calls that have returned", []int{strings.Count(m.afterKill(), "begun"), int(returned.Load())}, []int{want, want})
+			if t.Failed() {
+				return
+			}
+		}
+	})
+}
+
+func TestACrowdSharesTheSyncAfterTheOneThatIsGoing(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const crowd = 10_000
+		m := newMachine(t)
+		m.syncGate = make(chan struct{})
+		defer close(m.syncGate)
+		returned := make(chan error, crowd)
+		for n := range crowd {
+			m.set(strconv.Itoa(n), "begun")
+			go func() { returned <- m.Sync() }()
+			if n == 0 {
+				synctest.Wait()
+			}
+		}
+		for _, want := range []int{1, crowd} {
+			synctest.Wait()
+			m.syncGate <- struct{}{}
+			synctest.Wait()
+			equal(t, "calls that have returned", len(returned), want)
+			equal(t, "values after a power cut", strings.Count(m.afterPowerCut(), "begun"), want)
+		}
+		equal(t, "syncs", m.syncs.Load(), 2)
+	})
+}
+
+func TestTheFileStaysWithinASmallMultipleOfItsValues(t *testing.T) {
+	const keys, size = 100, 5600
+	for name, between := range map[string]time.Duration{"each second": time.Second, "back to back": 0} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				m := newMachine(t)
+				m.capacity.Store((bloated+1)*keys*(size+32) + 2*slack)
+				m.set("kept", "old")
+				m.Intend("kept", []byte("begun"))
+				for range 20 {
+					for n := range keys {
+						check(t, m.Commit(strconv.Itoa(n), []byte(strings.Repeat("x", size))))
+					}
+					pass(between)
+					if between > 0 && m.used() > roomy*keys*(size+32)+slack {
+						t.Fatalf("the file has %d bytes at rest", m.used())
+					}
+				}
+				for n := range keys {
+					m.Delete(strconv.Itoa(n))
+				}
+				pass(time.Second)
+				equal(t, "lines once the rest is deleted", strings.Count(m.written(), "\n"), 3)
+				equal(t, "after a kill", m.afterKill(), "kept=old")
+				equal(t, "after a power cut", m.afterPowerCut(), "kept=begun")
+			})
+		})
+	}
+}
+
+func TestAFullDiskLosesNothingAndIsLeftBehind(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m := newMachine(t)
+		m.set("a", "1")
+		check(t, m.Sync())
+		m.capacity.Store(m.used() + 12) // half a line
+		m.set("b", "2")
+		for _, err := range []error{m.Flush(), m.Sync(), m.Commit("refused", []byte("3"))} {
+			fails(t, err, m.path, syscall.ENOSPC.Error())
+		}
+		pass(time.Minute)
+		equal(t, "after a kill meanwhile", m.afterKill(), "a=1")
+		equal(t, "bytes used", m.used(), m.capacity.Load())
+		if n := m.syncs.Load(); n > int32(time.Minute/pause)+1 {
+			t.Errorf("%d tries in a minute", n)
+		}
+		m.set("c", "3")
+		m.capacity.Store(1 << 20)
+		pass(pause)
+		equal(t, "once there is room", m.afterPowerCut(), "a=1 b=2 c=3")
+		check(t, m.Commit("d", []byte("4")))
+		equal(t, "and from then on", m.afterKill(), "a=1 b=2 c=3 d=4")
+
+		m.capacity.Store(0)
+		m.set("e", "5")
+		fails(t, m.Sync(), m.path)
+		m.capacity.Store(1 << 20)
+		check(t, m.Close())
+		equal(t, "after closing", m.afterPowerCut(), "a=1 b=2 c=3 d=4 e=5")
+	})
+}
+
+func TestAFailedSyncIsNotTriedAgainOnTheSameFile(t *testing.T) {
+	m := newMachine(t)
+	m.set("a", "1")
+	check(t, m.Flush())
+	m.capacity.Store(0)
+	fails(t, m.Sync(), syscall.ENOSPC.Error())
+	fails(t, m.Close(), syscall.ENOSPC.Error(), "replacing it")
+	fails(t, m.Commit("a", nil), "closed")
+}
+
+func TestAFailedOpenChangesNothingAndKeepsNoLock(t *testing.T) {
+	m := newMachine(t)
+	m.set("a", "1")
+	check(t, m.Close())
+	before := m.written()
+	_, err := Open(m.path, testFormat, func(*os.File) error { return syscall.ENOSPC }, keepAll)
+	fails(t, err, "cannot write", m.path, syscall.ENOSPC.Error())
+	_, err = Open(m.path, testFormat, noSync, func(values map[string][]byte) error {
+		clear(values)
+		return errors.New("unreadable value")
+	})
+	fails(t, err, "unreadable value")
+	equal(t, "file", m.written(), before)
+	equal(t, "bytes used", m.used(), int64(len(before)))
+
+	j, err := Open(m.path, testFormat, noSync, func(values map[string][]byte) error {
+		values["b"] = values["a"]
+		delete(values, "a")
+		return nil
+	})
+	check(t, err)
+	check(t, j.Close())
+	equal(t, "values as load left them", m.afterKill(), "b=1")
+}
+
+func TestAFileServesOneJournalWhileItIsReplaced(t *testing.T) {
+	m := newMachine(t)
+	var writer sync.WaitGroup
+	writer.Go(func() {
+		for range 300 {
+			if err := m.Commit("a", []byte(strings.Repeat("x", slack/2))); err != nil {
+				t.Error(err)
+			}
+		}
+	})
+	for range 2000 {
+		if _, err := Open(m.path, testFormat, noSync, keepAll); !errors.Is(err, ErrLocked) {
+			t.Errorf("a second Open: %v", err)
+			break
+		}
+	}
+	writer.Wait()
+}
+
+func TestOfThoseWhoCreateAFileTogetherOneSucceeds(t *testing.T) {
+	for range 30 {
+		path := filepath.Join(t.TempDir(), "new", "state")
+		opened := make(chan *Journal, 4)
+		var all sync.WaitGroup
+		for range cap(opened) {
+			all.Go(func() {
+				if j, err := Open(path, testFormat, noSync, keepAll); err == nil {
+					opened <- j
+				} else if !errors.Is(err, ErrLocked) {
+					t.Error(err)
+				}
+			})
+		}
+		all.Wait()
+		equal(t, "journals open", len(opened), 1)
+		for len(opened) > 0 {
+			check(t, (<-opened).Close())
+		}
+	}
+}
+
+func TestThereIsOnePrivateFileAndALinkToItStays(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("the lock is a second file")
+	}
+	m := newMachine(t)
+	link := filepath.Join(t.TempDir(), "link")
+	check(t, os.Symlink(m.path, link))
+	_, err := Open(link, testFormat, noSync, keepAll)
+	fails(t, err, "in use")
+	check(t, m.Close())
+	check(t, os.WriteFile(m.path+TempSuffix, []byte(strings.Repeat("left by a crash", 100)), 0o600))
+	j, err := Open(link, testFormat, noSync, keepAll)
+	check(t, err)
+	j.Set("a", []byte("1"))
+	check(t, j.Close())
+	equal(t, "values", m.afterKill(), "a=1")
+	files, err := os.ReadDir(filepath.Dir(m.path))
+	check(t, err)
+	info, err := files[0].Info()
+	check(t, err)
+	equal(t, "files and mode", fmt.Sprint(len(files), " ", info.Mode()), "1 -rw-------")
+}
