@@ -12,7 +12,7 @@ import (
 	"github.com/cronexpr/cronexpr/internal/zone"
 )
 
-// This file answers questions about all of an expression's fires at once.
+// This file answers questions about all of an expression's fire times at once.
 
 // Equal reports whether e and other are one schedule, however they are spelled:
 // they have the same zone or none, the same wall times, and the same rule for
@@ -38,7 +38,7 @@ func sameWalls(a, b *syntax.Sets) bool {
 	sameClock := a.Seconds == b.Seconds && a.Minutes == b.Minutes && a.Hours == b.Hours
 	for year := first; year <= last; year++ {
 		for month := 1; month <= 12; month++ {
-			if days := daysFiring(a, year, month); days != daysFiring(b, year, month) || days != 0 && !sameClock {
+			if days := selectedDays(a, year, month); days != selectedDays(b, year, month) || days != 0 && !sameClock {
 				return false
 			}
 		}
@@ -46,8 +46,8 @@ func sameWalls(a, b *syntax.Sets) bool {
 	return true
 }
 
-// daysFiring returns the days that s selects in one month of one year.
-func daysFiring(s *syntax.Sets, year, month int) uint64 {
+// selectedDays returns the days that s selects in one month of one year.
+func selectedDays(s *syntax.Sets, year, month int) uint64 {
 	if !syntax.Has(uint64(s.Months), month) || !s.Years.Has(year) {
 		return 0
 	}
@@ -56,13 +56,13 @@ func daysFiring(s *syntax.Sets, year, month int) uint64 {
 
 // Count returns the number of fire times after from, up to and including to. It
 // works in the bound zone, else in from's. Its cost grows with the months and
-// clock changes between the two, not with the fires.
+// clock changes between the two, not with the fire times.
 func (e Expression) Count(from, to time.Time) int64 {
 	return e.tally(from, to.Unix()).Count
 }
 
 // Gaps returns the shortest and the longest time between neighbours among the
-// fires that [Expression.Count] counts, or zeros if there are fewer than two.
+// fire times that [Expression.Count] counts, or zeros if there are fewer than two.
 // A zero to means no end.
 func (e Expression) Gaps(from, to time.Time) (shortest, longest time.Duration) {
 	last := zone.Horizon(from)
@@ -73,7 +73,7 @@ func (e Expression) Gaps(from, to time.Time) (shortest, longest time.Duration) {
 	return time.Duration(t.Shortest) * time.Second, time.Duration(t.Longest) * time.Second
 }
 
-// tally sums up the fires after from, up to and including the Unix time last.
+// tally sums up the fire times after from, up to and including the Unix time last.
 func (e *Expression) tally(from time.Time, last int64) (t tally.Tally) {
 	first := max(beyond(from, forward), firstWall-zone.MaxOffset)
 	last = min(last, lastWall+zone.MaxOffset)
@@ -86,7 +86,7 @@ func (e *Expression) tally(from time.Time, last int64) (t tally.Tally) {
 		low, high := max(first+offset, p.Start+offset, lowestWall(p, f.clockChange)), min(last, p.End-1)+offset
 		if _, moved := f.movedWall(p); moved && p.Start >= first {
 			t.Add(tally.One(p.Start))
-			low++ // a regular fire there is the same fire
+			low++ // a regular fire time there is the same one
 		}
 		t.Add(f.tallyWalls(&clock, max(low, firstWall), min(high, lastWall)).Moved(-offset))
 	}
@@ -101,7 +101,7 @@ func (f *fields) tallyWalls(clock *tally.Clock, low, high int64) (t tally.Tally)
 	day, _ := dayOf(low)
 	for month := zone.MonthOf(day); midnightOf(month.First()) <= high; month = month.Add(1) {
 		start, end := midnightOf(month.First()), midnightOf(month.First()+month.Length())
-		if days := daysFiring(&f.Sets, month.Year(), month.Number()); days != 0 {
+		if days := selectedDays(&f.Sets, month.Year(), month.Number()); days != 0 {
 			t.Add(clock.Month(days, max(low, start)-start, min(high, end-1)-start).Moved(start))
 		}
 	}
@@ -122,7 +122,7 @@ func (e Expression) Rezone(loc *time.Location, from time.Time) (list []Expressio
 	if loc == nil || e.IsZero() {
 		return nil, until, errors.New("cronexpr: Rezone needs an expression and a zone")
 	}
-	engine := rezone.Engine{Calendar: daysFiring, SameWalls: sameWalls, Compile: compileForRezone}
+	engine := rezone.Engine{Calendar: selectedDays, SameWalls: sameWalls, Compile: compileForRezone}
 	parts, until, err := engine.Season(e.fields.Sets, e.zoneFor(from), loc, from)
 	if err != nil {
 		return nil, until, fmt.Errorf("cronexpr: in %v %w", loc, err)

@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/cronexpr/cronexpr"
+	"github.com/cronexpr/cronexpr/internal/tabletest"
 )
 
 // drawBusy favours expressions that fire in the hours of a clock change.
@@ -159,7 +160,7 @@ func TestEqualAgreesWithIteration(t *testing.T) {
 }
 
 func TestRezoneTable(t *testing.T) {
-	checkTable(t, "testdata/rezone.tsv", 3, func(row []string) []string {
+	tabletest.Check(t, "testdata/rezone.tsv", 3, func(row []string) []string {
 		list, until, err := cronexpr.MustParse(row[0]).Rezone(zoneNamed(t, row[1]), instant(t, row[2]))
 		if err != nil {
 			return []string{"error", err.Error()}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/cronexpr/cronexpr"
+	"github.com/cronexpr/cronexpr/internal/tabletest"
 )
 
 // These are for profiling. The module in bench/ compares with other libraries.
@@ -47,8 +48,8 @@ func BenchmarkParse(b *testing.B) {
 func BenchmarkExplain(b *testing.B) {
 	var samples []sample
 	var parsed []cronexpr.Expression
-	for _, row := range readTable(b, "testdata/fire-times.tsv") {
-		if s := (sample{dialectNamed(b, row[0]), row[1]}); row[4] != "error" {
+	for _, row := range tabletest.Read(b, "testdata/fire-times.tsv") {
+		if s := (sample{tabletest.Parser(b, row[0]).Dialect, row[1]}); row[4] != "error" {
 			samples, parsed = append(samples, s), append(parsed, s.parse(b))
 		}
 	}

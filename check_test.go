@@ -2,31 +2,12 @@ package cronexpr_test
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/cronexpr/cronexpr"
 )
-
-func findingLine(f cronexpr.Finding) string {
-	return fmt.Sprintf("%s: %s %q at %d: %s (%s)", f.Code, f.Field, f.Excerpt, f.Offset, f.Reason, f.Hint)
-}
-
-func TestFindings(t *testing.T) {
-	checkTable(t, "testdata/findings.tsv", 3, func(row []string) (lines []string) {
-		now := time.Date(2027, 1, 2, 0, 0, 0, 0, zoneNamed(t, row[1]))
-		findings, err := cronexpr.Parser{Dialect: dialectNamed(t, row[0])}.Check(row[2], now)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for _, f := range findings {
-			lines = append(lines, findingLine(f))
-		}
-		return lines
-	})
-}
 
 func TestCheckReportsEveryBadField(t *testing.T) {
 	_, err := cronexpr.Parser{}.Check("60 24 * 13 *", time.Now())

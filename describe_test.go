@@ -11,12 +11,13 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/cronexpr/cronexpr"
+	"github.com/cronexpr/cronexpr/internal/tabletest"
 )
 
 // The descriptions in the table were reviewed by a model.
 func TestDescriptions(t *testing.T) {
-	checkTable(t, "testdata/descriptions.tsv", 2, func(row []string) []string {
-		return []string{sample{dialectNamed(t, row[0]), row[1]}.parse(t).Describe()}
+	tabletest.Check(t, "testdata/descriptions.tsv", 2, func(row []string) []string {
+		return []string{sample{tabletest.Parser(t, row[0]).Dialect, row[1]}.parse(t).Describe()}
 	})
 }
 

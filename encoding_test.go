@@ -10,14 +10,15 @@ import (
 	"time"
 
 	"github.com/cronexpr/cronexpr"
+	"github.com/cronexpr/cronexpr/internal/tabletest"
 )
 
 // The text form and the H hash are stored formats. Rows may be added to this
 // table, but the fire times of a row's stored text must never change.
 func TestStoredText(t *testing.T) {
 	from := instant(t, "2027-11-07T00:00:00-04:00").In(zoneNamed(t, "America/New_York"))
-	checkTable(t, "testdata/stored.tsv", 3, func(row []string) []string {
-		e, err := cronexpr.Parser{Dialect: dialectNamed(t, row[0]), HashKey: row[1]}.Parse(row[2])
+	tabletest.Check(t, "testdata/stored.tsv", 3, func(row []string) []string {
+		e, err := cronexpr.Parser{Dialect: tabletest.Parser(t, row[0]).Dialect, HashKey: row[1]}.Parse(row[2])
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -124,7 +124,7 @@ func (p Parser) Check(text string, now time.Time) (findings []Finding, err error
 	if e := r.out; valid {
 		notes = lint.All(&lint.Subject{
 			Text: dialect.Text{Source: r.source, Sets: e.fields.Sets}, System: e.dialect.system(p.HashKey),
-			Now: now.In(e.zoneFor(now)), Fires: e, Walls: e.In(time.UTC), Guessed: keyless && e.hashed != 0,
+			Now: now.In(e.zoneFor(now)), Bound: e, Walls: e.In(time.UTC), Guessed: keyless && e.hashed != 0,
 		})
 	} else if r.rules != nil {
 		notes, valid = p.Dialect.rules().JudgeTrigger(&r.source)

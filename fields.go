@@ -313,7 +313,7 @@ func spacing(set uint64, size int) uint32 {
 	return uint32(gap)
 }
 
-// firesInSomeMonth reports whether any selected month has a fire day in some
+// firesInSomeMonth reports whether any selected month has a day that fires in some
 // year. Every month starts on each weekday sooner or later, in leap years too,
 // so a search needs no horizon once this holds.
 func (f *fields) firesInSomeMonth() bool {

@@ -2,7 +2,6 @@ package cronexpr_test
 
 import (
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -10,19 +9,6 @@ import (
 
 	"github.com/cronexpr/cronexpr"
 )
-
-func TestFormats(t *testing.T) {
-	checkTable(t, "testdata/formats.tsv", 1, func(row []string) (texts []string) {
-		for _, d := range allDialects {
-			text, err := cronexpr.MustParse(row[0]).Format(d)
-			if err != nil {
-				text = strings.TrimPrefix(err.Error(), "cronexpr: "+d.String()+" ")
-			}
-			texts = append(texts, text)
-		}
-		return texts
-	})
-}
 
 // checkFormatted demands that Format's text means e, and that Check has nothing
 // against it.

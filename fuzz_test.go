@@ -7,13 +7,14 @@ import (
 	"time"
 
 	"github.com/cronexpr/cronexpr"
+	"github.com/cronexpr/cronexpr/internal/tabletest"
 )
 
 // seedTexts returns each expression, and its dialect, from the smaller tables.
 func seedTexts(f *testing.F) (seeds []sample) {
 	for _, path := range []string{"testdata/typed.tsv", "testdata/reported.tsv", "testdata/errors.tsv"} {
-		for _, row := range readTable(f, path) {
-			seeds = append(seeds, sample{dialectNamed(f, row[0]), row[1]})
+		for _, row := range tabletest.Read(f, path) {
+			seeds = append(seeds, sample{tabletest.Parser(f, row[0]).Dialect, row[1]})
 		}
 	}
 	return seeds
@@ -25,8 +26,8 @@ func FuzzParse(f *testing.F) {
 	for _, seed := range seedTexts(f) {
 		f.Add(seed.Text, uint8(seed.Dialect), "")
 	}
-	for _, row := range readTable(f, "testdata/verdicts.tsv") {
-		f.Add(row[1], uint8(dialectNamed(f, row[0])), "")
+	for _, row := range tabletest.Read(f, "internal/dialect/testdata/verdicts.tsv") {
+		f.Add(row[1], uint8(tabletest.Parser(f, row[0]).Dialect), "")
 	}
 	f.Add("H H(0-7)/2 H * H", uint8(0), "report")
 	f.Add(strings.Repeat("1-59/2,", 580)+"1 * * * *", uint8(0), "")

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -13,59 +12,12 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/cronexpr/cronexpr"
+	"github.com/cronexpr/cronexpr/internal/tabletest"
 )
 
-var (
-	extraCases = flag.String("cases", "", "also run this table of fire times")
-	update     = flag.Bool("update", false, "rewrite the tables of messages from the current output")
-)
+var extraCases = flag.String("cases", "", "also run this table of fire times")
 
 var fireTimeTables = []string{"testdata/fire-times.tsv", "testdata/reported.tsv", "testdata/typed.tsv"}
-
-// readTable returns the rows of a tab-separated file, without its header.
-func readTable(t testing.TB, path string) (rows [][]string) {
-	t.Helper()
-	data, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	for line := range strings.Lines(string(data)) {
-		rows = append(rows, strings.Split(strings.TrimSuffix(line, "\n"), "\t"))
-	}
-	if len(rows) < 2 {
-		t.Fatalf("%s has no rows", path)
-	}
-	return rows[1:]
-}
-
-// checkTable compares a table's rows with what answer gives for their first
-// inputs columns.
-func checkTable(t *testing.T, path string, inputs int, answer func(row []string) []string) {
-	t.Helper()
-	var rewritten strings.Builder
-	for i, row := range readTable(t, path) {
-		got := slices.Concat(row[:inputs], answer(row))
-		rewritten.WriteString(strings.Join(got, "\t") + "\n")
-		if diff := cmp.Diff(row, got); diff != "" && !*update {
-			t.Errorf("%s:%d (-want +got):\n%s", path, i+2, diff)
-		}
-	}
-	if *update {
-		old, err := os.ReadFile(path)
-		header, _, _ := strings.Cut(string(old), "\n")
-		if err := errors.Join(err, os.WriteFile(path, []byte(header+"\n"+rewritten.String()), 0o644)); err != nil {
-			t.Fatal(err)
-		}
-	}
-}
-
-func dialectNamed(t testing.TB, name string) (d cronexpr.Dialect) {
-	t.Helper()
-	if err := d.UnmarshalText([]byte(name)); err != nil {
-		t.Fatal(err)
-	}
-	return d
-}
 
 func zoneNamed(t testing.TB, name string) *time.Location {
 	t.Helper()
@@ -98,7 +50,7 @@ func TestFireTimes(t *testing.T) {
 		tables = append(slices.Clone(tables), *extraCases)
 	}
 	for _, path := range tables {
-		for i, row := range readTable(t, path) {
+		for i, row := range tabletest.Read(t, path) {
 			if problem := checkFireTimes(t, row); problem != "" {
 				t.Errorf("%s:%d: %s %q in %s: %s", path, i+2, row[0], row[1], row[2], problem)
 			}
@@ -107,7 +59,7 @@ func TestFireTimes(t *testing.T) {
 }
 
 func checkFireTimes(t *testing.T, row []string) (problem string) {
-	e, err := cronexpr.Parser{Dialect: dialectNamed(t, row[0])}.Parse(row[1])
+	e, err := tabletest.Parser(t, row[0]).Parse(row[1])
 	if row[4] == "error" {
 		if syntax := (*cronexpr.SyntaxError)(nil); !errors.As(err, &syntax) {
 			return fmt.Sprintf("got %v, want a SyntaxError", err)

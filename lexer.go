@@ -49,9 +49,9 @@ func (l *layout) endField(t *syntax.Token, n int) {
 	}
 }
 
-// lex returns the tokens of text[from:], which has no space at either end, in
-// the zeroed buffer if that is large enough. It cannot fail: the parser knows which field a
-// strange token is in, and so words the better message.
+// lex returns the tokens of text[from:], which has no space at either end. It uses
+// the zeroed buffer if that is large enough. It cannot fail: a strange token is left
+// to the parser, which knows its field and so can give the better message.
 func lex(buffer []syntax.Token, text string, from int, l *layout) []syntax.Token {
 	if from == len(text) {
 		return nil
@@ -149,7 +149,7 @@ func lexWord(text string, start int) (kind syntax.TokenKind, value, end int) {
 	}
 
 	key := nameKey(word)
-	n, length := &names[nameSlot(key)], 3
+	n, length := &names[nameIndex(key)], 3
 	if n.key != key {
 		return syntax.Unknown, 0, end
 	}
@@ -170,10 +170,10 @@ type name struct {
 	key      uint32
 }
 
-// names holds the months and weekdays by nameSlot, which gives each its own.
+// names holds the months and weekdays by nameIndex, a hash under which no two collide.
 var names = func() (table [64]name) {
 	add := func(spelling string, kind syntax.TokenKind, value int) {
-		table[nameSlot(nameKey(spelling))] = name{strings.ToLower(spelling), kind, value, nameKey(spelling)}
+		table[nameIndex(nameKey(spelling))] = name{strings.ToLower(spelling), kind, value, nameKey(spelling)}
 	}
 	for m := time.January; m <= time.December; m++ {
 		add(m.String(), syntax.MonthName, int(m))
@@ -189,7 +189,7 @@ func nameKey(word string) uint32 {
 	return uint32(word[0]&31)<<10 | uint32(word[1]&31)<<5 | uint32(word[2]&31)
 }
 
-func nameSlot(key uint32) uint32 { return key * 0x9e3779b1 >> 26 }
+func nameIndex(key uint32) uint32 { return key * 0x9e3779b1 >> 26 }
 
 // trim narrows text[from:] to what lies between the blanks around it, keeping
 // offsets as they were. Inside an expression an invisible blank is an error,

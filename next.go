@@ -113,11 +113,11 @@ func (f *fields) seekWall(wall int64, dir direction) int64 {
 	isOver := (closing - clock) * int(dir) >> 31
 	day := today + int(dir)&isOver
 	if f.cycle != everyDay {
-		run := f.seekDays(day, dir)
-		if run.fires == 0 {
+		block := f.seekDays(day, dir)
+		if block.days == 0 {
 			return dir.never()
 		}
-		day = run.first + dir.first(run.fires)
+		day = block.first + dir.first(block.days)
 	}
 	if day == today {
 		return wall + int64(f.seekClock(clock, dir)-clock)
@@ -145,19 +145,20 @@ func (f *fields) seekClock(clock int, dir direction) int {
 	return 3600*dir.first(dir.beyond(uint64(f.Hours), hour)) + 60*dir.first(f.Minutes) + dir.first(f.Seconds)
 }
 
-// A dayRun is a month, or five weeks. Bit n of fires is the day number first+n.
-type dayRun struct {
+// A dayBlock is a month, or five weeks. Bit n of days is set if the day number
+// first+n fires.
+type dayBlock struct {
 	first int
-	fires uint64
+	days  uint64
 	month zone.Month // if it is one
 }
 
-// seekDays returns a run that holds the nearest fire day at or beyond a day
-// number, and no nearer one. It has no fires if there are none.
-func (f *fields) seekDays(from int, dir direction) dayRun {
+// seekDays returns the block with the nearest day that fires, at or beyond a day
+// number, and without the days before that. It is empty if there is none.
+func (f *fields) seekDays(from int, dir direction) dayBlock {
 	switch f.cycle {
 	case noDay:
-		return dayRun{}
+		return dayBlock{}
 	case byDate:
 		month := zone.MonthOf(from)
 		return f.seekMonth(month, dir.from(syntax.AllDays, from-month.First()+1), dir)
@@ -165,32 +166,32 @@ func (f *fields) seekDays(from int, dir direction) dayRun {
 	// The five rows of weekdays are all alike, so they read as consecutive weeks.
 	// Start in the third, which has two on each side.
 	today := 14 + zone.WeekdayOf(from)
-	return dayRun{first: from - today, fires: dir.from(uint64(f.Weekdays), today)}
+	return dayBlock{first: from - today, days: dir.from(uint64(f.Weekdays), today)}
 }
 
-// nextRun returns the nearest run with fires beyond another.
-func (f *fields) nextRun(run dayRun, dir direction) dayRun {
+// nextBlock returns the nearest block with days that fire, beyond another.
+func (f *fields) nextBlock(block dayBlock, dir direction) dayBlock {
 	if f.cycle == byDate {
-		return f.seekMonth(run.month.Add(int(dir)), syntax.AllDays, dir)
+		return f.seekMonth(block.month.Add(int(dir)), syntax.AllDays, dir)
 	}
-	return dayRun{first: run.first + 35*int(dir), fires: uint64(f.Weekdays)}
+	return dayBlock{first: block.first + 35*int(dir), days: uint64(f.Weekdays)}
 }
 
-// seekMonth returns the nearest month with fires, at or beyond one in which only
+// seekMonth returns the nearest month that fires, at or beyond one in which only
 // some days are wanted.
-func (f *fields) seekMonth(month zone.Month, wanted uint64, dir direction) dayRun {
+func (f *fields) seekMonth(month zone.Month, wanted uint64, dir direction) dayBlock {
 	for ; ; wanted = syntax.AllDays {
 		if !f.Years.IsEvery() && !f.Years.Has(month.Year()) {
 			year, ok := seekYear(&f.Years, month.Year(), dir)
 			if !ok {
-				return dayRun{}
+				return dayBlock{}
 			}
 			month = zone.MonthOf(zone.FirstOfMonth(year, dir.first(uint64(f.Months))))
 			continue
 		}
 		if syntax.Has(uint64(f.Months), month.Number()) {
 			if days := wanted & dayMask(&f.Sets, month.Length(), month.FirstWeekday()); days != 0 {
-				return dayRun{month.First(), days >> 1, month}
+				return dayBlock{month.First(), days >> 1, month}
 			}
 		}
 		// Three copies of the months read as last year, this year and the next.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/cronexpr/cronexpr"
 	"github.com/cronexpr/cronexpr/internal/doctest"
+	"github.com/cronexpr/cronexpr/internal/tabletest"
 )
 
 func TestCalendarMeanings(t *testing.T) {
@@ -47,8 +48,8 @@ func TestCalendarIsInWholeSeconds(t *testing.T) {
 // its own system where Format can say it.
 func TestRecordedTextsReadBack(t *testing.T) {
 	for _, name := range []string{"systemd", "cloudflare", "node-cron"} {
-		for _, row := range readTable(t, "testdata/systems/"+name+".tsv") {
-			p := cronexpr.Parser{Dialect: dialectNamed(t, name)}
+		for _, row := range tabletest.Read(t, "testdata/systems/"+name+".tsv") {
+			p := tabletest.Parser(t, name)
 			e, err := p.Parse(row[1])
 			if err != nil {
 				continue
@@ -80,7 +81,7 @@ func TestNewDialectNames(t *testing.T) {
 		text, _ := d.MarshalText()
 		names = append(names, string(text))
 	}
-	if got := strings.Join(names, " "); got != "systemd github cloudflare node-cron" || dialectNamed(t, "NodeCron") != cronexpr.NodeCron {
+	if got := strings.Join(names, " "); got != "systemd github cloudflare node-cron" || tabletest.Parser(t, "NodeCron").Dialect != cronexpr.NodeCron {
 		t.Errorf("got %s", got)
 	}
 }

@@ -10,11 +10,12 @@ import (
 	"time"
 
 	"github.com/cronexpr/cronexpr"
+	"github.com/cronexpr/cronexpr/internal/tabletest"
 )
 
 func TestErrorMessages(t *testing.T) {
-	checkTable(t, "testdata/errors.tsv", 2, func(row []string) []string {
-		_, err := cronexpr.Parser{Dialect: dialectNamed(t, row[0])}.Parse(row[1])
+	tabletest.Check(t, "testdata/errors.tsv", 2, func(row []string) []string {
+		_, err := tabletest.Parser(t, row[0]).Parse(row[1])
 		e := checkSyntaxError(t, row[1], err)
 		return []string{e.Code, e.Field, strconv.Itoa(e.Offset), e.Excerpt, e.Reason, e.Hint}
 	})

@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/cronexpr/cronexpr"
+	"github.com/cronexpr/cronexpr/internal/tabletest"
 )
 
 // verdictOn returns Check's gravest word on a text: error, a code or "".
@@ -45,8 +46,8 @@ func TestRecordedVerdicts(t *testing.T) {
 	}
 	for _, path := range paths {
 		tally := map[string]int{}
-		for _, row := range readTable(t, path) {
-			p, text, from := cronexpr.Parser{Dialect: dialectNamed(t, row[0])}, row[1], instant(t, row[2])
+		for _, row := range tabletest.Read(t, path) {
+			p, text, from := tabletest.Parser(t, row[0]), row[1], instant(t, row[2])
 			verdict, findings := verdictOn(p, text, from)
 			tally[verdict]++
 			checkOffers(t, p, text, findings)
@@ -119,20 +120,13 @@ func TestOffersWork(t *testing.T) {
 	})
 }
 
-func TestVerdicts(t *testing.T) {
-	checkTable(t, "testdata/verdicts.tsv", 2, func(row []string) (lines []string) {
-		p, text := cronexpr.Parser{Dialect: dialectNamed(t, row[0])}, strings.NewReplacer(`\t`, "\t", `\n`, "\n").Replace(row[1])
-		findings, err := p.Check(text, time.Date(2027, 1, 2, 0, 0, 0, 0, time.UTC))
+func TestOffersInTheTableOfVerdictsWork(t *testing.T) {
+	for _, row := range tabletest.Read(t, "internal/dialect/testdata/verdicts.tsv") {
+		p, text := tabletest.Parser(t, row[0]), tabletest.Unescape(row[1])
+		findings, err := p.Check(text, time.Time{})
 		if err != nil {
-			e := checkSyntaxError(t, text, err)
-			findings = []cronexpr.Finding{cronexpr.Finding(*e)}
-			lines = []string{"error"}
-		} else {
-			checkOffers(t, p, text, findings)
+			checkSyntaxError(t, text, err)
 		}
-		for _, f := range findings {
-			lines = append(lines, findingLine(f))
-		}
-		return lines
-	})
+		checkOffers(t, p, text, findings)
+	}
 }

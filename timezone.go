@@ -36,6 +36,7 @@ func (f *fields) seekInstant(loc *time.Location, at int64, dir direction) int64 
 	at = min(max(at, firstWall-zone.MaxOffset), lastWall+zone.MaxOffset)
 
 	// Far from any clock change, each wall time is one instant and no rule applies.
+	// That must hold both where the search starts and where it ends.
 	if offset, ok := zone.SteadyOffset(loc, at); ok {
 		wall := f.seekWall(at+offset, dir)
 		if (wall-offset-at)*int64(dir) <= zone.MaxShift {
@@ -68,7 +69,7 @@ func (f *fields) seekNearChange(loc *time.Location, at int64, dir direction) int
 			searched, wall = from, f.seekWall(from, dir)
 		}
 		if lowest <= wall && wall < p.End+offset {
-			return max(wall-offset, p.Start) // skipped times land on start
+			return max(wall-offset, p.Start) // a skipped time fires when the period starts
 		}
 
 		edge := p.End
@@ -100,8 +101,8 @@ func instantOf(loc *time.Location, wall int64) int64 {
 	return max(wall-int64(p.Offset), p.Start)
 }
 
-// walk yields the fire times at or beyond the Unix time at. Where it can, it keeps
-// its place among the days and its offset, which a search for each would lose.
+// walk yields the fire times at or beyond the Unix time at. Away from clock changes
+// it steps from one to the next, which is cheaper than a new search for each.
 func (f *fields) walk(loc *time.Location, at int64, dir direction, yield func(time.Time) bool) {
 	for more := true; more; {
 		fire := f.seekInstant(loc, at, dir)
@@ -125,9 +126,9 @@ func (f *fields) walkSteady(loc *time.Location, at int64, dir direction, yield f
 	day, clock := dayOf(at + offset)
 	opening, closing := f.bounds(dir)
 	step := int(dir) * int(f.period)
-	for run := f.seekDays(day, dir); run.fires != 0; run = f.nextRun(run, dir) {
-		for ; run.fires != 0; run.fires, clock = dir.rest(run.fires), opening {
-			midnight := midnightOf(run.first + dir.first(run.fires))
+	for block := f.seekDays(day, dir); block.days != 0; block = f.nextBlock(block, dir) {
+		for ; block.days != 0; block.days, clock = dir.rest(block.days), opening {
+			midnight := midnightOf(block.first + dir.first(block.days))
 			if loc != time.UTC {
 				offset, steady = zone.SteadyOffset(loc, midnight+int64(clock)-offset)
 				if steady && clock != closing {

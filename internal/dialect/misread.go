@@ -18,7 +18,7 @@ type edit struct {
 	Misreading
 }
 
-// misreadings objects only if the fires differ, and only to the items that make
+// misreadings objects only if the fire times differ, and only to the items that make
 // them differ: in 22-2,* the range does no harm.
 func (j *judge) misreadings() {
 	if j.edits == nil {
@@ -41,7 +41,7 @@ func (j *judge) misreadings() {
 	}
 }
 
-// blame returns those of the edits from low up to high that change the fires,
+// blame returns those of the edits from low up to high that change the fire times,
 // given the sets before and after them. Halving keeps a long list cheap: a field
 // has few values, so few edits can change anything.
 func (j *judge) blame(low, high int, before, after syntax.Sets) []edit {

@@ -147,7 +147,7 @@ func (j *judge) items() {
 				j.object(syntax.Note{Code: outcome, Field: f, At: items[i].Span, Feature: p.Name, Hint: p.Advice}, effect)
 			}
 			if ignored && traits&Spaced == 0 {
-				if traits&Hash != 0 { // comparing fires would depend on the key
+				if traits&Hash != 0 { // comparing fire times would depend on the key
 					object(Misread, Pattern{Name: "H after a #"}, "it ignores the rest of the field")
 				}
 			} else if k := slices.IndexFunc(j.Refuses, matches); k >= 0 {

@@ -20,7 +20,7 @@ const (
 type dayClock struct{ hours, minutes, seconds []int }
 
 // clockWords describes the times of day, and reports whether it listed them.
-func (f schedule) clockWords() (words string, listed bool) {
+func (f expression) clockWords() (words string, listed bool) {
 	c := dayClock{syntax.Members(uint64(f.Hours)), syntax.Members(f.Minutes), syntax.Members(f.Seconds)}
 	count := len(c.hours) * len(c.minutes) * len(c.seconds)
 

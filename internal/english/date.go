@@ -14,7 +14,7 @@ import (
 
 // dateWords returns what follows the times of day, with its leading space or
 // comma. "Every day" is worth saying only after a list of times.
-func (f schedule) dateWords(afterList bool) string {
+func (f expression) dateWords(afterList bool) string {
 	months := f.monthWords()
 	inMonths, ofMonths := " in "+months, " of "+months
 	if f.Months == syntax.AllMonths {
@@ -64,7 +64,7 @@ func (f schedule) dateWords(afterList bool) string {
 }
 
 // ifMonthHasIt qualifies "every month" or "each month" for the likes of the 31st.
-func (f schedule) ifMonthHasIt() string {
+func (f expression) ifMonthHasIt() string {
 	if f.Months != syntax.AllMonths && !isOneRange(f.monthWords()) {
 		return ""
 	}
@@ -79,7 +79,7 @@ func (f schedule) ifMonthHasIt() string {
 
 // daysWords repeats "on" among items with L or W: "the 1st and the last weekday"
 // would read as the first weekday.
-func (f schedule) daysWords(conjunction string) string {
+func (f expression) daysWords(conjunction string) string {
 	words := f.dayWords()
 	if f.Days.FromEnd != 0 || !f.Workdays.IsEmpty() {
 		for i := range words[1:] {
@@ -90,7 +90,7 @@ func (f schedule) daysWords(conjunction string) string {
 }
 
 // dayWords lists the items of the day of month.
-func (f schedule) dayWords() (words []string) {
+func (f expression) dayWords() (words []string) {
 	the := func(day int) string { return "the " + Ordinal(day) }
 	days := syntax.Members(uint64(f.Days.FromStart))
 	switch stepped := steppedWords(days, "day", the); {
@@ -130,7 +130,7 @@ func lastDayWords(before int) string {
 
 // weekdayWords describes the weekday field. The article goes before the plain
 // weekdays, and the suffix after each.
-func (f schedule) weekdayWords(article, suffix, conjunction string) string {
+func (f expression) weekdayWords(article, suffix, conjunction string) string {
 	var parts []string
 	if weekly := f.Weekdays.Weekly(); weekdayRange(weekly) != "" {
 		if article != "" {
@@ -171,7 +171,7 @@ func cyclicRun(set uint64, size int) (first, count int) {
 }
 
 // ordinalWeekdayWords lists the likes of "the first and third Tuesday".
-func (f schedule) ordinalWeekdayWords(conjunction string) (words []string) {
+func (f expression) ordinalWeekdayWords(conjunction string) (words []string) {
 	for _, weekday := range mondayFirst(syntax.WholeWeek &^ f.Weekdays.Weekly()) {
 		var which []string
 		for row, word := range [...]string{"first", "second", "third", "fourth", "fifth", syntax.LastRow: "last"} {
@@ -186,7 +186,7 @@ func (f schedule) ordinalWeekdayWords(conjunction string) (words []string) {
 	return words
 }
 
-func (f schedule) monthWords() string {
+func (f expression) monthWords() string {
 	if f.Months == syntax.AllMonths {
 		return "every month"
 	}
@@ -202,7 +202,7 @@ func (f schedule) monthWords() string {
 	return Join(wordsFor(months, monthName), "and")
 }
 
-func (f schedule) yearWords() string {
+func (f expression) yearWords() string {
 	if f.Years.IsEvery() {
 		return "every year"
 	}

@@ -8,8 +8,8 @@ import (
 	"github.com/cronexpr/cronexpr/internal/syntax"
 )
 
-// A schedule is the sets to describe.
-type schedule struct {
+// An expression is the sets to describe.
+type expression struct {
 	*syntax.Sets
 	dayMask syntax.DayMask
 }
@@ -17,7 +17,7 @@ type schedule struct {
 // Describe gives "At 10:15 on the last Friday of every month", and then the zone
 // if loc is not nil.
 func Describe(s *syntax.Sets, dayMask syntax.DayMask, loc *time.Location) string {
-	f := schedule{s, dayMask}
+	f := expression{s, dayMask}
 	clock, listed := f.clockWords()
 	date := f.dateWords(listed)
 	if !listed && strings.Count(clock, " ") > 2 && strings.HasPrefix(date, " ") {
@@ -31,7 +31,7 @@ func Describe(s *syntax.Sets, dayMask syntax.DayMask, loc *time.Location) string
 
 // Dates describes the days alone: "every day", or "on Mondays in May".
 func Dates(s *syntax.Sets, dayMask syntax.DayMask) string {
-	return strings.TrimLeft(schedule{s, dayMask}.dateWords(true), ", ")
+	return strings.TrimLeft(expression{s, dayMask}.dateWords(true), ", ")
 }
 
 // Zone names a zone as a description does: "UTC", or "Europe/Berlin time".
@@ -48,7 +48,7 @@ func Zone(loc *time.Location) string {
 
 // Field describes one field on its own.
 func Field(s *syntax.Sets, which syntax.Field) string {
-	switch f := (schedule{Sets: s}); {
+	switch f := (expression{Sets: s}); {
 	case which <= syntax.Hour:
 		return numberedWords(which, syntax.Members([...]uint64{f.Seconds, f.Minutes, uint64(f.Hours)}[which]))
 	case which == syntax.Month:

@@ -9,7 +9,7 @@ import (
 	"github.com/cronexpr/cronexpr/internal/zone"
 )
 
-// clockChanges warns of the fires in the coming year that a clock skips or
+// clockChanges warns of the fire times in the coming year that a clock skips or
 // repeats, and says what the named system does with them.
 //
 // A cadence that simply goes on surprises nobody. So an expression that selects
@@ -18,7 +18,7 @@ import (
 func (c *checker) clockChanges() {
 	clock := c.systemClock()
 	everyHour := c.Sets.Hours == syntax.AllHours
-	fallsSilent := clock.Repeated != "" && clock.Repeated != dialect.BothPasses && c.Fires.Location() != nil
+	fallsSilent := clock.Repeated != "" && clock.Repeated != dialect.BothPasses && c.Bound.Location() != nil
 	if clock.OnlyUTC || everyHour && !fallsSilent || c.isGuess(syntax.Hour) {
 		return
 	}
@@ -34,7 +34,7 @@ func (c *checker) clockChanges() {
 		if after < before {
 			code, verb, theirs = "repeated-time", "repeats", clock.Repeated
 			ours, others = "on the first pass only", "lose or double runs"
-			if c.Fires.IsCadence() {
+			if c.Bound.IsCadence() {
 				ours = "on both passes"
 			}
 		}

@@ -19,11 +19,11 @@ const longDate = "Monday 2006-01-02"
 // fires reports whether the expression fires again, and makes a finding if not.
 func (c *checker) fires() bool {
 	switch {
-	case !c.Fires.Next(c.Now).IsZero():
+	case !c.Bound.Next(c.Now).IsZero():
 		return true
 	case c.isGuess(syntax.Day) || c.isGuess(syntax.Month) || c.isGuess(syntax.Weekday):
-	case c.Fires.CanFire():
-		c.report("never", syntax.Year, "never fires again: the last time was "+c.Fires.Prev(c.Now.Add(1)).Format(longDate), "if the job should run, change the year")
+	case c.Bound.CanFire():
+		c.report("never", syntax.Year, "never fires again: the last time was "+c.Bound.Prev(c.Now.Add(1)).Format(longDate), "if the job should run, change the year")
 	case c.firesInOtherYears():
 		c.report("never", syntax.Year, "never fires: there is no such date in these years", "if the job should run, change the year")
 	default:

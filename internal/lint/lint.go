@@ -17,13 +17,13 @@ type Subject struct {
 	// Guessed is set if an H was resolved with a stand-in for its key.
 	Guessed bool
 
-	Now   time.Time // in the zone that the expression works in
-	Fires Schedule  // the expression
-	Walls Schedule  // the expression in UTC, where instants are wall times
+	Now   time.Time  // in the zone that the expression works in
+	Bound Expression // in its own zone, if it has one
+	Walls Expression // in UTC, where instants are wall times
 }
 
-// A Schedule is the root package's Expression.
-type Schedule interface {
+// An Expression is the root package's.
+type Expression interface {
 	Next(time.Time) time.Time
 	Prev(time.Time) time.Time
 	CanFire() bool

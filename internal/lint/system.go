@@ -42,7 +42,7 @@ func (c *checker) offer(sets syntax.Sets) (hint string, lacks []string) {
 	if lacks != nil {
 		return "", lacks
 	}
-	if loc := c.Fires.Location(); c.WithZone != nil && !c.Zone.IsEmpty() && loc != time.Local {
+	if loc := c.Bound.Location(); c.WithZone != nil && !c.Zone.IsEmpty() && loc != time.Local {
 		text = c.WithZone(loc.String(), text)
 	}
 	return `write "` + text + `"`, nil

@@ -21,7 +21,7 @@ type month struct {
 // respellings returns guesses at sets with the same days as s, plainest first.
 // The caller tests them.
 func respellings(s *syntax.Sets, dayMask syntax.DayMask) (guesses []syntax.Sets) {
-	months, kinds := firingMonths(s, dayMask)
+	months, kinds := monthsThatFire(s, dayMask)
 	guess := func(days, workdays syntax.DaySet, weekdays syntax.WeekdaySet, either bool) {
 		g := *s
 		g.Months, g.Days, g.Workdays, g.Weekdays, g.EitherDay = months, days, workdays, weekdays, either
@@ -44,7 +44,7 @@ func respellings(s *syntax.Sets, dayMask syntax.DayMask) (guesses []syntax.Sets)
 		missed.FromStart, missed.FromEnd = missed.FromStart|idle, missed.FromEnd|idle<<(31-m.length)
 	}
 	always := [...]syntax.DaySet{{FromStart: some.FromStart &^ missed.FromStart}, {FromEnd: some.FromEnd &^ missed.FromEnd}}
-	someWeekdays, alwaysWeekdays := firingWeekdays(kinds, dayMask)
+	someWeekdays, alwaysWeekdays := weekdaysThatFire(kinds, dayMask)
 
 	for _, days := range always {
 		guess(days, none, syntax.AllWeekdays, false)
@@ -69,9 +69,9 @@ func fromStart(s syntax.DaySet, short int) uint32 {
 	return (s.FromStart<<short | s.FromEnd) >> short & syntax.AllDays
 }
 
-// firingMonths returns the months in which s ever fires, and each kind of month
+// monthsThatFire returns the months in which s ever fires, and each kind of month
 // that those are in its years.
-func firingMonths(s *syntax.Sets, dayMask syntax.DayMask) (months uint16, kinds []month) {
+func monthsThatFire(s *syntax.Sets, dayMask syntax.DayMask) (months uint16, kinds []month) {
 	years := s.Years.Members()
 	for year := zone.FirstSampleYear; year <= zone.LastSampleYear && s.Years.IsEvery(); year++ {
 		years = append(years, year)
@@ -98,9 +98,9 @@ func firingMonths(s *syntax.Sets, dayMask syntax.DayMask) (months uint16, kinds 
 	return months, kinds
 }
 
-// firingWeekdays returns the plain weekdays that fire in some week, and the
+// weekdaysThatFire returns the plain weekdays that fire in some week, and the
 // weekdays of any form that select only days which fire.
-func firingWeekdays(kinds []month, dayMask syntax.DayMask) (some, always syntax.WeekdaySet) {
+func weekdaysThatFire(kinds []month, dayMask syntax.DayMask) (some, always syntax.WeekdaySet) {
 	var seen syntax.WeekdaySet
 	for bit := range 7 * (syntax.LastRow + 1) {
 		alone := syntax.Sets{Days: syntax.DaySet{FromStart: syntax.AllDays}, Weekdays: 1 << bit}

@@ -15,16 +15,16 @@ type Tally struct {
 	Shortest, Longest int64 // between neighbours; 0 if there are none
 }
 
-// One returns the tally of a single fire.
+// One returns the tally of a single fire time.
 func One(at int64) Tally { return Tally{Count: 1, First: at, Last: at} }
 
-// Moved returns the tally of the same fires, some seconds later.
+// Moved returns the tally of the same fire times, some seconds later.
 func (t Tally) Moved(seconds int64) Tally {
 	t.First, t.Last = t.First+seconds, t.Last+seconds
 	return t
 }
 
-// Add adds fires that come after those in t.
+// Add adds fire times that come after those in t.
 func (t *Tally) Add(later Tally) {
 	switch {
 	case t.Count == 0:
@@ -68,7 +68,7 @@ var units = [...]int64{syntax.Second: 1, syntax.Minute: 60, syntax.Hour: 3600, s
 // A Clock is the times of day at which an expression fires.
 type Clock struct {
 	sets  [syntax.Day]uint64
-	whole [syntax.Day + 1]Tally // the fires in a whole second, minute, hour and day that has any
+	whole [syntax.Day + 1]Tally // the fire times in a whole second, minute, hour and day that has any
 }
 
 func NewClock(s *syntax.Sets) (c Clock) {

@@ -1,0 +1,65 @@
+package dialect_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/cronexpr/cronexpr/internal/dialect"
+	"github.com/cronexpr/cronexpr/internal/tabletest"
+)
+
+func TestVerdicts(t *testing.T) {
+	tabletest.Check(t, "testdata/verdicts.tsv", 2, func(row []string) []string {
+		return tabletest.Findings(tabletest.Parser(t, row[0]), row[1], time.UTC)
+	})
+}
+
+func TestReadInterval(t *testing.T) {
+	for _, c := range []struct {
+		form dialect.Interval
+		text string
+		want time.Duration // 0 if it is refused
+	}{
+		{dialect.EveryMacro, "@every 1h30m", 90 * time.Minute},
+		{dialect.EveryMacro, "@every 2.9s", 2 * time.Second},
+		{dialect.EveryMacro, "@every -5m", time.Second},
+		{dialect.EveryMacro, "@every 1d", 0},
+		{dialect.EveryMacro, "rate(1 day)", 0},
+		{dialect.RateCall, "rate(1 day)", 24 * time.Hour},
+		{dialect.RateCall, "rate(120 minutes)", 2 * time.Hour},
+		{dialect.RateCall, "rate(1 days)", 0},
+		{dialect.RateCall, "rate(60 seconds)", 0},
+		{dialect.RateCall, "rate(0 minutes)", 0},
+		{dialect.NoIntervals, "@every 1h", 0},
+	} {
+		if got, taken := c.form.Read(c.text); got != c.want || taken != (c.want != 0) {
+			t.Errorf("%q: got %v, %v; want %v", c.text, got, taken, c.want)
+		}
+	}
+}
+
+func TestLoadZone(t *testing.T) {
+	for _, c := range []struct {
+		row        int
+		name, want string // the offset in January, or the verdict
+	}{
+		{dialect.Kubernetes, "Asia/Tokyo", "+09:00"},
+		{dialect.Kubernetes, "asia/tokyo", dialect.Refused},
+		{dialect.Kubernetes, "Local", dialect.Refused},
+		{dialect.Kubernetes, "PST", dialect.Refused},
+		{dialect.Spring, "PST", "-08:00"},
+		{dialect.Spring, "GMT-3:30", "-03:30"},
+		{dialect.Spring, "GMT+25", dialect.Misread},
+		{dialect.Spring, "Mars/Olympus", dialect.Refused},
+		{dialect.Unix, "Mars/Olympus", dialect.Misread},
+	} {
+		loc, note := dialect.Table[c.row].LoadZone(c.name)
+		got := note.Code
+		if loc != nil {
+			got = time.Date(2027, 1, 1, 0, 0, 0, 0, loc).Format("-07:00")
+		}
+		if got != c.want {
+			t.Errorf("%q in %s: got %s, want %s", c.name, dialect.Table[c.row].Name, got, c.want)
+		}
+	}
+}
