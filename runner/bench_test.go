@@ -61,9 +61,7 @@ func BenchmarkCrowd(b *testing.B) {
 				runs.Add(crowd)
 				at = at.Add(bb.period)
 				ahead.Store(int64(time.Until(at)))
-				for i := range r.shards {
-					go r.shards[i].wake()
-				}
+				go r.wake()
 				runs.Wait()
 			}
 			if bb.sleep == 0 { // the runtime keeps a record of every goroutine there has been

@@ -3,6 +3,8 @@ package runner
 import (
 	"math"
 	"time"
+
+	"github.com/cronexpr/cronexpr/runner/internal/schedule"
 )
 
 const forever = time.Duration(math.MaxInt64)
@@ -44,20 +46,13 @@ func (r reading) fromWall(c clockID, t time.Time) time.Time {
 	return r.mono.Add(t.Sub(r.wall))
 }
 
-// sinceEpoch returns how long after the epoch t is on clock c. It is Time.Sub
-// without the overflow check where none is needed, which is 4% of a quick fire.
-func (r *Runner) sinceEpoch(c clockID, t time.Time) time.Duration {
-	seconds := t.Unix() - r.epoch.Unix()
-	if c == monoClock || max(seconds, -seconds) >= int64(forever/time.Second)-1 {
-		return t.Sub(r.epoch)
-	}
-	return time.Duration(seconds)*time.Second + time.Duration(t.Nanosecond()-r.epoch.Nanosecond())
-}
+// since returns the time that has passed since epoch on clock c.
+func (r reading) since(epoch reading, c clockID) time.Duration { return r.on(c).Sub(epoch.on(c)) }
 
 // A clock is the Runner's source of time, and the seam at which tests step it.
 type clock struct {
 	read  func() reading
-	since func(mono time.Time) time.Duration // half the cost of a reading
+	since func(mono time.Time) time.Duration // cheaper than a reading
 
 	// poll is how often watchClock looks for a step, or 0 for never.
 	poll time.Duration
@@ -76,17 +71,8 @@ func systemClock() clock {
 	return c
 }
 
-func later(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
-}
+// In these three, the zero time stands for no time at all.
 
-// earlier takes the zero time for never.
-func earlier(a, b time.Time) time.Time {
-	if a.IsZero() || reached(b, a) {
-		return b
-	}
-	return a
-}
+func later(a, b time.Time) time.Time   { return schedule.Later(a, b) }
+func earlier(a, b time.Time) time.Time { return schedule.Earlier(a, b) }
+func reached(a, now time.Time) bool    { return schedule.Reached(a, now) }

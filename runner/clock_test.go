@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -20,13 +19,13 @@ func TestForwardStep(t *testing.T) {
 		g.until(90 * sec)
 
 		g.wantStarts("cron", 11*sec, 60*sec)
-		g.wantSlots("cron", 5*hour, 6*hour)
+		g.wantFireTimes("cron", 5*hour, 6*hour)
 		g.wantStarts("anchored", 11*sec)
-		g.wantSlots("anchored", 5*hour+10*time.Minute)
+		g.wantFireTimes("anchored", 5*hour+10*time.Minute)
 		g.wantEvents(Missed, 10*time.Minute, hour)
 		for _, name := range []string{"rate", "delay"} {
 			g.wantStarts(name, 0, 60*sec)
-			g.wantSlots(name, 0, step+60*sec)
+			g.wantFireTimes(name, 0, step+60*sec)
 		}
 	})
 }
@@ -46,13 +45,13 @@ func TestSuspendIsNoBurst(t *testing.T) {
 			g.until(12 * sec)
 			g.wantStarts("cron", 1500*ms, 7*sec)
 			g.wantStarts("rate", 0, 1500*ms, 7*sec)
-			g.wantSlots("rate", 0, hour, hour+10*sec)
+			g.wantFireTimes("rate", 0, hour, hour+10*sec)
 			g.wantStarts("delay", 0, 1500*ms, 11500*ms)
 		})
 	}
 }
 
-func TestLateTimerLosesNoSlot(t *testing.T) {
+func TestLateTimerLosesNoFireTime(t *testing.T) {
 	bubble(t, Config{}, func(g *rig) {
 		g.start(Job{Trigger: FixedRate(ms), Overlap: Queue})
 		g.until(0)
@@ -63,16 +62,15 @@ func TestLateTimerLosesNoSlot(t *testing.T) {
 	})
 }
 
-func TestQuickJobRunsBetweenSlotsThatAreDueTogether(t *testing.T) {
+func TestQuickJobRunsBetweenFireTimesThatAreDueTogether(t *testing.T) {
 	bubble(t, Config{}, func(g *rig) {
 		g.start(Job{Trigger: FixedRate(ms)})
 		g.until(0)
 		g.monoStep.Add(int64(3 * ms))
-		h := g.lock("job")
-		defer h.mu.Unlock()
-		h.fireDue()
-		equal(t, "runs and skips", []int{h.ready.len(), h.chores.len()}, []int{1, 0})
-		h.dispatch()
+		g.mu.Lock()
+		defer g.unlock()
+		g.fireDue()
+		equal(t, "runs and skips", []int{len(g.ready), len(g.chores)}, []int{1, 0})
 	})
 }
 
@@ -81,16 +79,17 @@ func TestEndlessWorkStarvesNoJobThatIsDue(t *testing.T) {
 		g.start(Job{Trigger: FixedRate(day), InitialDelay: hour})
 		g.until(0)
 		g.monoStep.Store(int64(hour))
-		h, turns := g.lock("job"), 0
+		g.mu.Lock()
+		turns := 0
 		var again func()
 		again = func() {
-			if turns++; turns < 3*batch && !h.jobs["job"].hasFired {
-				h.chores.push(again)
+			turns++
+			if turns < 3*batch && g.jobs["job"].fired.IsZero() {
+				g.chores.push(again)
 			}
 		}
-		h.chores.push(again)
-		h.dispatch()
-		h.mu.Unlock()
+		g.chores.push(again)
+		g.unlock()
 		g.until(0)
 		g.wantStarts("job", 0)
 		equal(t, "fired before the work ran out", turns < 3*batch, true)
@@ -99,9 +98,9 @@ func TestEndlessWorkStarvesNoJobThatIsDue(t *testing.T) {
 
 func TestGrace(t *testing.T) {
 	tests := []struct {
-		name          string
-		step          time.Duration
-		slots, missed []time.Duration
+		name              string
+		step              time.Duration
+		fireTimes, missed []time.Duration
 	}{
 		{"within", hour + 59*sec, []time.Duration{hour}, nil},
 		{"beyond", hour + 60*sec, nil, []time.Duration{hour}},
@@ -115,7 +114,7 @@ func TestGrace(t *testing.T) {
 				g.until(0) // so that it is the poll, a second on, that finds the step
 				g.wallStep.Store(int64(tt.step))
 				g.until(sec)
-				g.wantSlots("job", tt.slots...)
+				g.wantFireTimes("job", tt.fireTimes...)
 				g.wantEvents(Missed, tt.missed...)
 				equal(t, "next", g.snapshot("job").Next, midnight.Add(tt.step.Truncate(hour)+hour))
 			})
@@ -155,7 +154,7 @@ func TestAnchoredGridStaysOnTheWallClock(t *testing.T) {
 			g.until((d + 1) * day)
 			want = append(want, anchor+d*day)
 		}
-		g.wantSlots("job", want...)
+		g.wantFireTimes("job", want...)
 	})
 }
 
@@ -165,9 +164,9 @@ func TestLastRun(t *testing.T) {
 	list := func(d ...time.Duration) []time.Duration { return d }
 	nine := cron("0 9 * * *")
 	tests := []struct {
-		name                  string
-		job                   Job
-		starts, slots, missed []time.Duration
+		name                      string
+		job                       Job
+		starts, fireTimes, missed []time.Duration
 	}{
 		{"nothing missed", Job{Trigger: nine, LastRun: at(-15 * hour)}, list(9 * hour), list(9 * hour), nil},
 		{"one missed", Job{Trigger: nine, LastRun: at(-39 * hour)}, list(0, 9*hour), list(-15*hour, 9*hour), nil},
@@ -201,7 +200,7 @@ func TestLastRun(t *testing.T) {
 				g.start(tt.job)
 				g.until(10 * hour)
 				g.wantStarts("job", tt.starts...)
-				g.wantSlots("job", tt.slots...)
+				g.wantFireTimes("job", tt.fireTimes...)
 				g.wantEvents(Missed, tt.missed...)
 			})
 		})
@@ -218,7 +217,7 @@ func TestCatchUpAfterLongGapIsCheap(t *testing.T) {
 		g.until(500 * ms)
 		g.start(Job{Trigger: Cron(counted), LastRun: midnight.AddDate(-20, 0, 0)})
 		g.until(500 * ms)
-		g.wantSlots("job", 0)
+		g.wantFireTimes("job", 0)
 		if calls > 70 {
 			t.Errorf("%d calls of Next, want two for each bit of the gap", calls)
 		}
@@ -264,17 +263,6 @@ func TestBoundsHoldAcrossAStep(t *testing.T) {
 		g.wallStep.Store(int64(-hour))
 		g.until(3 * hour)
 		g.wantStarts("job", 2*hour)
-		g.wantSlots("job", hour)
+		g.wantFireTimes("job", hour)
 	})
-}
-
-func TestSinceEpochIsSub(t *testing.T) {
-	r := New(Config{})
-	defer r.Close()
-	epoch := r.epoch.Round(0)
-	for _, from := range []time.Time{epoch, epoch.Add(forever), epoch.Add(-forever), {}, endOfTime} {
-		for d := -3 * sec; d <= 3*sec; d += 199 * ms {
-			equal(t, fmt.Sprint(from.Add(d)), r.sinceEpoch(wallClock, from.Add(d)), from.Add(d).Sub(epoch))
-		}
-	}
 }

@@ -2,14 +2,13 @@ package runner
 
 import (
 	"context"
-	"runtime/pprof"
 	"time"
 )
 
 // JobName returns the name of the job that was given ctx, or "" outside a job.
 func JobName(ctx context.Context) string {
 	if c := runOf(ctx); c != nil {
-		return c.job.name
+		return c.job.Name
 	}
 	return ""
 }
@@ -19,7 +18,7 @@ func JobName(ctx context.Context) string {
 // it is the latest fire time that passed; for RunNow, the time of that call.
 func ScheduledAt(ctx context.Context) time.Time {
 	if c := runOf(ctx); c != nil {
-		return c.scheduled
+		return c.fireTime
 	}
 	return time.Time{}
 }
@@ -40,12 +39,4 @@ func (x *run) Value(key any) any {
 func runOf(ctx context.Context) *run {
 	c, _ := ctx.Value(runKey{}).(*run)
 	return c
-}
-
-// labelled returns the Runner's context with the pprof label of e.
-func (h *shard) labelled(e *entry) context.Context {
-	if e.label != nil {
-		return e.label
-	}
-	return pprof.WithLabels(h.ctx, pprof.Labels("job", e.name))
 }

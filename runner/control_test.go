@@ -180,8 +180,8 @@ func TestUnchangedTriggerKeepsItsTiming(t *testing.T) {
 		"rate":         {FixedRate(10 * sec), parsed(t, "@every 10000"), Job{}, millis(0, 10000, 20000)},
 		"rate, held":   {FixedRate(10 * sec), FixedRate(10 * sec), Job{InitialDelay: 5 * sec}, millis(5000, 15000, 25000)},
 		"delay":        {FixedDelay(10 * sec), FixedDelay(10 * sec), Job{Run: takes(2500 * ms)}, millis(0, 12500, 25000)},
-		"cron, held":   {cron("*/10 * * * * *"), cron("0,10,20,30,40,50 * * ? * *"), Job{InitialDelay: 15 * sec}, millis(20000)},
-		"own, held":    {Cron(&own), Cron(&own), Job{InitialDelay: 15 * sec}, millis(20000)},
+		"cron, held":   {cron("*/10 * * * * *"), cron("0,10,20,30,40,50 * * ? * *"), Job{InitialDelay: 15 * sec}, millis(15000, 20000)},
+		"own, held":    {Cron(&own), Cron(&own), Job{InitialDelay: 15 * sec}, millis(15000, 20000)},
 		"once":         {Once(midnight.Add(-day)), Once(midnight.Add(-day)), Job{}, millis(0)},
 		"once, held":   {Once(midnight.Add(3 * sec)), Once(midnight.Add(3 * sec)), Job{InitialDelay: 5 * sec}, millis(5000)},
 		"changed rate": {FixedRate(10 * sec), FixedRate(11 * sec), Job{InitialDelay: 5 * sec}, millis(6100, 17100)},
@@ -332,7 +332,7 @@ func TestReplaceAtFireTime(t *testing.T) {
 					want = append(want, time.Since(midnight))
 				}
 				g.until(200500 * ms)
-				g.wantSlots("job", want...)
+				g.wantFireTimes("job", want...)
 			})
 		})
 	}
@@ -354,7 +354,7 @@ func TestRunNow(t *testing.T) {
 		}
 		g.until(12 * sec)
 		for _, name := range []string{"off", "paused", "ended"} {
-			g.wantSlots(name, 3*sec)
+			g.wantFireTimes(name, 3*sec)
 		}
 		g.wantStarts("rate", 0, 3*sec, 10*sec)
 		g.wantStarts("delay", 0, 3*sec, 12*sec)
@@ -415,7 +415,7 @@ func TestMaxConcurrent(t *testing.T) {
 		g.wantStarts("b", ms)
 		g.wantStarts("c", sec)
 		g.wantStarts("d", sec+ms)
-		g.wantSlots("d", 3*ms)
+		g.wantFireTimes("d", 3*ms)
 		g.wantStarts("e")
 		g.wantEvents(Skipped, 4*ms, 10*ms)
 	})
@@ -430,7 +430,7 @@ func TestControlWhileFireIsPlanned(t *testing.T) {
 	}{
 		{"Remove", func(g *rig) error { return g.Remove("job") }, nil},
 		{"Pause", func(g *rig) error { return g.Pause("job") }, nil},
-		{"Pause and Resume", func(g *rig) error { return errors.Join(g.Pause("job"), g.Resume("job")) }, millis(200, 1000, 2000)},
+		{"Pause and Resume", func(g *rig) error { return errors.Join(g.Pause("job"), g.Resume("job")) }, millis(200, 1100)}, // it has yet to fire, so it starts again
 		{"Replace", func(g *rig) error { return g.Replace(g.recorded(Job{Trigger: FixedRate(1500 * ms)})) }, millis(100, 1600)},
 		{"Replace, unchanged", func(g *rig) error { return g.Replace(g.recorded(Job{Trigger: FixedRate(sec)})) }, millis(100, 1000, 2000)},
 		{"Close", func(g *rig) error { return g.Close() }, nil},
@@ -461,7 +461,7 @@ func slowly(s Trigger, d time.Duration) Trigger {
 }
 
 func TestSlowScheduleAtStartDelaysNoOtherJob(t *testing.T) {
-	bubble(t, Config{MaxConcurrent: 1}, func(g *rig) { // one shard for all
+	bubble(t, Config{MaxConcurrent: 1}, func(g *rig) {
 		g.add(Job{Name: "slow", Trigger: slowly(cron("@daily"), sec)})
 		g.add(Job{Name: "replaced", Trigger: slowly(cron("@daily"), sec)})
 		g.add(Job{Trigger: FixedRate(hour)})
@@ -476,7 +476,7 @@ func TestSlowScheduleAtStartDelaysNoOtherJob(t *testing.T) {
 	})
 }
 
-func TestReplaceOvertakenKeepsTheDueSlot(t *testing.T) {
+func TestReplaceOvertakenKeepsTheDueFireTime(t *testing.T) {
 	bubble(t, Config{}, func(g *rig) {
 		hourly := cron("@hourly")
 		g.start(Job{Trigger: hourly})
@@ -485,6 +485,43 @@ func TestReplaceOvertakenKeepsTheDueSlot(t *testing.T) {
 		g.until(hour + sec)
 		g.must(g.Replace(g.recorded(Job{Trigger: hourly})))
 		g.until(hour + 5*sec)
-		g.wantSlots("job", hour)
+		g.wantFireTimes("job", hour)
+	})
+}
+
+func TestJobThatOverlapsItselfLeavesPlacesForOthers(t *testing.T) {
+	bubble(t, Config{MaxConcurrent: 4}, func(g *rig) {
+		g.add(Job{Name: "hangs", Trigger: FixedRate(sec), Overlap: Allow, Run: takes(hour)})
+		g.start(Job{Trigger: FixedRate(10 * sec), InitialDelay: 10500 * ms, Overlap: Allow})
+		g.until(21 * sec)
+		g.wantStarts("hangs", 0, sec, 2*sec)
+		equal(t, "Queued", g.snapshot("hangs").Queued, 19)
+		g.wantStarts("job", 10500*ms, 20500*ms)
+	})
+}
+
+func TestOverlappingRunStartsWhenThereIsRoom(t *testing.T) {
+	bubble(t, Config{MaxConcurrent: 4}, func(g *rig) {
+		g.add(Job{Trigger: Off(), Overlap: Allow, Run: takes(hour)})
+		g.must(errors.Join(g.TryGo("a", takes(sec)), g.TryGo("b", takes(2*sec)), g.RunNow("job"), g.RunNow("job"), g.RunNow("job")))
+		g.until(minute)
+		g.wantStarts("job", 0, sec, 2*sec)
+	})
+}
+
+func TestTryGo(t *testing.T) {
+	bubble(t, Config{MaxConcurrent: 2}, func(g *rig) {
+		g.start(Job{Trigger: FixedRate(hour), InitialDelay: sec})
+		g.must(errors.Join(g.TryGo("job", takes(2*sec)), g.TryGo("job", takes(5*sec))))
+		equal(t, "with no place", g.TryGo("other", nothing), ErrBusy)
+		wantError(t, g.TryGo("other", nil), "no Run")
+		g.until(3 * sec)
+		g.wantStarts("job", 2*sec)
+		equal(t, "jobs", len(g.Jobs()), 1)
+		equal(t, "runs of the job of that name", g.snapshot("job").Ran, 1)
+		g.must(g.Shutdown(g.t.Context()))
+		g.wantNow(5 * sec)
+		g.wantEvents(Ran, 0, 0, sec)
+		equal(t, "after a stop", g.TryGo("other", nothing), ErrClosed)
 	})
 }

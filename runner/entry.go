@@ -5,51 +5,67 @@ import (
 	"time"
 )
 
-// An entry is the state of a named job. It outlives a Replace, and stays after
-// a Remove for as long as it has runs, so that a new job cannot overlap them.
+// An entry is all that the Runner knows of a named job. It outlives a Replace.
 type entry struct {
-	*definition
-	*rare
-	slot  time.Time     // the next fire time, on the job's clock; zero if none
-	fired time.Duration // the last wall time fired for, since the epoch, if hasFired
+	job *job
+	ctx context.Context // the Runner's, with the job's pprof label
+	position
+	next time.Time // the fire time that was last planned, on the job's clock; zero if none
 	links
 
-	// label is held if the slot was within a minute when it was planned. Making it
-	// is a third of a quick run's cost, and holding it a quarter of a job's memory.
-	label context.Context
+	state      state
+	changes    uint32 // of state, by which a planner sees that it has been overtaken
+	generation uint32 // how many jobs have been removed from this entry
+	active     int32  // runs that Overlap has let in: waiting for a place, or with one
+	running    int32  // of those, the ones with a place
 
 	ran int64 // runs that went well
 
-	// The last run. With start as a Time, an entry would be in the next size class.
-	scheduled time.Time
-	start     int64 // Unix nanoseconds, or 0 if the job's function was not called
-	duration  time.Duration
+	// The last run, in less memory than an Event.
+	lastFireTime time.Time
+	lastStart    int64 // Unix nanoseconds, or 0 if the job's function was not called
+	lastDuration time.Duration
 
-	active  int32  // runs past the overlap rule: waiting, ready or going
-	running int32  // of those, the ones that are ready or going
-	life    uint32 // how many removed jobs have had this entry
-
-	begun    bool // the first slot has been asked for
-	settled  bool // and, for this trigger, found
-	planning bool // a timeline is at work, without the lock
-	hasFired bool
-	paused   bool
-	removed  bool
+	*rare
 }
 
-// rare is the state that few jobs ever need. The others share nothingRare, which
-// saves them a third of their memory, so write only through ownRare.
+// A state says what an entry is waiting for before it fires again. Its runs go
+// on whatever the state.
+type state uint8
+
+const (
+	unplanned state = iota // for Start, or to be planned
+	planning               // for the user's Schedule or Exclude to return
+	queued                 // for its next fire time
+	delayed                // for its runs to end, as the trigger is a fixed delay
+	paused                 // for Resume
+	ended                  // for nothing: it has no fire time left
+	removed                // for its runs to end, which a new job of its name must not overlap
+)
+
+// setState ends whatever e was waiting for.
+func (e *entry) setState(s state) {
+	if e.state == queued {
+		e.dequeue()
+	}
+	e.state = s
+	e.changes++
+}
+
+// rare is what few jobs ever need. The others share nothingRare, so write to it
+// only through ownRare.
 type rare struct {
-	counts    [Missed + 1]int64 // by Outcome, except Ran
-	err       error             // of the last run
-	series    Outcome           // of the last event
-	reporting int               // announced events that a handler or the logger still holds
-	backlog   fifo[*run]        // runs that wait for an earlier one
+	backlog   fifo[*run] // runs that wait for an earlier one
+	notBefore time.Time  // the end of InitialDelay, on the monotonic clock, until the job fires
 
-	heldUntil time.Time // the end of InitialDelay, on the monotonic clock
-	spent     time.Time // where the wall clock had got to when it was set back
+	counts      [Missed + 1]int64 // by Outcome, except Ran
+	excluded    int64
+	lastErr     error
+	lastOutcome Outcome
+	reporting   int // announced events that a handler or the logger still holds
+	unreported  int // those that came while it held maxReporting
 
-	askedAt, upcoming time.Time // a slot, and the first from there that Exclude accepted
+	askedAbout, answer time.Time // a fire time, and the first from there that Exclude accepted
 }
 
 var nothingRare rare
@@ -61,19 +77,17 @@ func (e *entry) ownRare() *rare {
 	return e.rare
 }
 
-// delayed reports whether e is a fixed delay that waits for a run to end, when
-// restartDelay will queue it.
-func (e *entry) delayed() bool { return e.kind == kindDelay && e.active > 0 && !e.succeeds() }
+// reuse gives a removed entry to a new job, which keeps nothing but the runs that are left.
+func (e *entry) reuse(j *job) {
+	*e = entry{job: j, ctx: e.ctx, rare: &nothingRare, changes: e.changes, generation: e.generation, active: e.active, running: e.running}
+}
 
-// succeeds reports whether e took the name of a removed job while that had
-// runs, and has yet to fire.
-func (e *entry) succeeds() bool { return e.life > 0 && !e.hasFired }
+// onlyInherits reports whether the job took the name of a removed one that had
+// runs left, and has yet to fire itself.
+func (e *entry) onlyInherits() bool { return e.generation > 0 && e.fired.IsZero() }
 
-// hold returns what is left of InitialDelay.
-func (e *entry) hold(now reading) time.Duration { return max(e.heldUntil.Sub(now.mono), 0) }
-
-// waiting returns the number of runs that are accepted and not yet ready.
-func (e *entry) waiting() int { return int(e.active-e.running) + e.backlog.len() }
+// waiting returns the number of runs that are accepted and have no place yet.
+func (e *entry) waiting() int { return int(e.active-e.running) + len(e.backlog) }
 
 // record counts ev, and keeps it if it is a run or a fault.
 func (e *entry) record(ev *Event) {
@@ -83,30 +97,31 @@ func (e *entry) record(ev *Event) {
 		e.ownRare().counts[ev.Outcome]++
 	}
 	if e.rare != &nothingRare {
-		e.series = ev.Outcome
+		e.lastOutcome = ev.Outcome
 	}
-	if ev.Outcome == Ran || ev.Outcome == Failed {
-		e.scheduled, e.start, e.duration = ev.Scheduled, 0, ev.Duration
-		if !ev.Start.IsZero() {
-			e.start = ev.Start.UnixNano()
-		}
-		if e.rare != &nothingRare {
-			e.err = ev.Err
-		}
+	if ev.Outcome == Skipped || ev.Outcome == Missed {
+		return
+	}
+	e.lastFireTime, e.lastStart, e.lastDuration = ev.Scheduled, 0, ev.Duration
+	if !ev.Start.IsZero() {
+		e.lastStart = ev.Start.UnixNano()
+	}
+	if e.rare != &nothingRare {
+		e.lastErr = ev.Err
 	}
 }
 
 // last returns the last event that record kept.
 func (e *entry) last() Event {
-	var start time.Time
-	if e.start != 0 {
-		start = time.Unix(0, e.start)
+	if e.ran == 0 && e.lastErr == nil {
+		return Event{}
 	}
-	switch {
-	case e.err != nil:
-		return Event{e.name, Failed, e.scheduled, start, e.duration, e.err}
-	case e.ran > 0:
-		return Event{e.name, Ran, e.scheduled, start, e.duration, nil}
+	ev := Event{Job: e.job.Name, Outcome: Ran, Scheduled: e.lastFireTime, Duration: e.lastDuration, Err: e.lastErr}
+	if ev.Err != nil {
+		ev.Outcome = Failed
 	}
-	return Event{}
+	if e.lastStart != 0 {
+		ev.Start = time.Unix(0, e.lastStart)
+	}
+	return ev
 }

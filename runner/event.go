@@ -71,74 +71,79 @@ func orPanic(err error, recovered any) error {
 
 // maxReporting is how many of a job's announced events the handlers may hold at
 // once. Each holds a goroutine, and a hung OnEvent makes a skip of every later
-// fire time, so further events are only counted.
+// fire time. Further events are counted, and their number is logged.
 const maxReporting = 1000
 
 // announce counts an event that is not the return of the job's function, and
 // leaves it to a worker to report.
-func (h *shard) announce(x *run, ev Event) {
-	ev.Job, ev.Scheduled = x.job.name, x.scheduled
-	state := x.entry.ownRare()
-	repeat := state.series == ev.Outcome
-	if state.series = ev.Outcome; !x.orphaned() {
+func (r *Runner) announce(x *run, ev Event) {
+	ev.Job, ev.Scheduled = x.job.Name, x.fireTime
+	own := x.entry.ownRare()
+	repeat := own.lastOutcome == ev.Outcome
+	own.lastOutcome = ev.Outcome
+	if !x.isOrphan() {
 		x.entry.record(&ev)
 	}
-	if repeat && ev.Outcome != Failed && h.config.OnEvent == nil {
+	if repeat && ev.Outcome != Failed && r.config.OnEvent == nil {
 		return // only the first of a series is logged
 	}
-	h.chores.push(func() {
-		if state.reporting < maxReporting {
-			state.reporting++
-			defer func() { state.reporting-- }()
-			h.report(x.job, &ev)
+	r.chores.push(func() {
+		if own.reporting == maxReporting {
+			own.unreported++
+			return
 		}
+		own.reporting++
+		defer func() {
+			own.reporting--
+			if own.unreported > 0 {
+				r.logLater(slog.LevelWarn, "handlers were too slow to be given every event", slog.String("job", ev.Job), slog.Int("events", own.unreported))
+				own.unreported = 0
+			}
+		}()
+		r.report(x.job, &ev)
 	})
 }
 
 // report hands ev to the user's handlers, or for want of one to the log.
-func (h *shard) report(s *definition, ev *Event) {
-	if h.config.OnEvent != nil {
-		defer h.handle(s, func() { h.config.OnEvent(*ev) })
+func (r *Runner) report(j *job, ev *Event) {
+	if r.config.OnEvent != nil { // deferred, in case the error's handler calls Goexit
+		defer r.handle(j, func() { r.config.OnEvent(*ev) })
 	}
 	switch {
 	case ev.Outcome == Ran:
 	case ev.Outcome != Failed:
-		if h.config.OnEvent == nil {
-			h.logError(slog.LevelWarn, "run "+ev.Outcome.String(), s, ev.Err)
+		if r.config.OnEvent == nil {
+			r.logError(slog.LevelWarn, "run "+ev.Outcome.String(), j, ev.Err)
 		}
-	case s.onError != nil:
-		h.handle(s, func() { s.onError(ev.Err) })
-	case h.config.OnError != nil:
-		h.handle(s, func() { h.config.OnError(s.name, ev.Err) })
+	case j.OnError != nil:
+		r.handle(j, func() { j.OnError(ev.Err) })
+	case r.config.OnError != nil:
+		r.handle(j, func() { r.config.OnError(j.Name, ev.Err) })
 	default:
-		h.logError(slog.LevelError, "job failed", s, ev.Err)
+		r.logError(slog.LevelError, "job failed", j, ev.Err)
 	}
 }
 
-func (h *shard) handle(s *definition, handler func()) {
-	h.call(func() error {
-		handler()
-		return nil
-	}, func(err error) {
+// handle calls a handler of the user's, and logs it if that does not return.
+func (r *Runner) handle(j *job, handler func()) {
+	r.call(handler, func(err error) {
 		if err != nil {
-			h.logError(slog.LevelError, "handler failed", s, err)
+			r.logError(slog.LevelError, "handler failed", j, err)
 		}
 	})
 }
 
-// log logs a message without the lock: a logger is the user's code too.
-func (h *shard) log(level slog.Level, msg string, attrs ...slog.Attr) {
-	h.call(func() error {
-		slog.LogAttrs(context.WithoutCancel(h.ctx), level, "runner: "+msg, attrs...)
-		return nil
-	}, func(error) {}) // a broken logger leaves nowhere to report to
+// log lets go of the lock while it logs, as a logger is the user's code too.
+func (r *Runner) log(level slog.Level, msg string, attrs ...slog.Attr) {
+	write := func() { slog.LogAttrs(context.WithoutCancel(r.ctx), level, "runner: "+msg, attrs...) }
+	r.call(write, func(error) {}) // a broken logger leaves nowhere to report to
 }
 
-func (h *shard) logError(level slog.Level, msg string, s *definition, err error) {
-	h.log(level, msg, slog.String("job", s.name), slog.Any("error", err))
+func (r *Runner) logError(level slog.Level, msg string, j *job, err error) {
+	r.log(level, msg, slog.String("job", j.Name), slog.Any("error", err))
 }
 
 // logLater is for callers that must keep the lock.
-func (h *shard) logLater(level slog.Level, msg string, attrs ...slog.Attr) {
-	h.chores.push(func() { h.log(level, msg, attrs...) })
+func (r *Runner) logLater(level slog.Level, msg string, attrs ...slog.Attr) {
+	r.chores.push(func() { r.log(level, msg, attrs...) })
 }

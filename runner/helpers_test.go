@@ -36,18 +36,18 @@ type rig struct {
 	t                  *testing.T
 	wallStep, monoStep atomic.Int64
 
-	logMu  sync.Mutex
-	starts map[string][]time.Duration // on the bubble's clock, which never steps
-	slots  map[string][]time.Duration // from ScheduledAt
-	events []Event
-	errs   []error
+	logMu     sync.Mutex
+	starts    map[string][]time.Duration // on the bubble's clock, which never steps
+	fireTimes map[string][]time.Duration // from ScheduledAt
+	events    []Event
+	errs      []error
 }
 
 // bubble runs f on a rig that has not started. Config.Location defaults to UTC.
 func bubble(t *testing.T, config Config, f func(*rig)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
-		g := &rig{t: t, starts: map[string][]time.Duration{}, slots: map[string][]time.Duration{}}
+		g := &rig{t: t, starts: map[string][]time.Duration{}, fireTimes: map[string][]time.Duration{}}
 		if config.Location == nil {
 			config.Location = time.UTC
 		}
@@ -94,7 +94,7 @@ func (g *rig) recorded(j Job) Job {
 	j.Run = func(ctx context.Context) error {
 		g.locked(func() {
 			g.starts[j.Name] = append(g.starts[j.Name], time.Since(midnight))
-			g.slots[j.Name] = append(g.slots[j.Name], ScheduledAt(ctx).Sub(midnight))
+			g.fireTimes[j.Name] = append(g.fireTimes[j.Name], ScheduledAt(ctx).Sub(midnight))
 		})
 		if run == nil {
 			return nil
@@ -125,13 +125,10 @@ func (g *rig) until(d time.Duration) {
 // the bubble's are brought forward to match.
 func (g *rig) jump(d time.Duration) {
 	g.monoStep.Add(int64(d))
-	for i := range g.shards {
-		h := &g.shards[i]
-		h.mu.Lock()
-		if !h.wakeAt.IsZero() {
-			h.timer.Reset(h.wakeAt.Sub(g.clock.read().mono))
-		}
-		h.mu.Unlock()
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if !g.wakeAt.IsZero() {
+		g.timer.Reset(g.wakeAt.Sub(g.clock.read().mono))
 	}
 }
 
@@ -149,9 +146,9 @@ func (g *rig) wantStarts(name string, want ...time.Duration) {
 	equal(g.t, "starts of "+name, g.copyOf(g.starts, name), want)
 }
 
-func (g *rig) wantSlots(name string, want ...time.Duration) {
+func (g *rig) wantFireTimes(name string, want ...time.Duration) {
 	g.t.Helper()
-	equal(g.t, "scheduled times of "+name, g.copyOf(g.slots, name), want)
+	equal(g.t, "scheduled times of "+name, g.copyOf(g.fireTimes, name), want)
 }
 
 func (g *rig) copyOf(m map[string][]time.Duration, name string) (list []time.Duration) {

@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,7 +22,8 @@ type Job struct {
 	Overlap Overlap
 
 	// InitialDelay holds the job back for this long after Start, or after Add
-	// on a Runner that has started.
+	// on a Runner that has started. A fire time that passes meanwhile is overdue
+	// when the delay ends. A rate with no anchor or a delay only starts then.
 	InitialDelay time.Duration
 
 	// Timeout, if set, cancels a run's context this long after the run starts.
@@ -46,6 +46,11 @@ type Job struct {
 	// that the clock has been set back.
 	LastRun time.Time
 
+	// OnRewind is for a program that stores LastRun itself. It is called when the
+	// clock has been set back so far that the job goes on from now, though it has
+	// had later fire times. The program stores now in place of the last of those.
+	OnRewind func(now time.Time)
+
 	// Exclude, if set, reports whether to leave out a fire time, such as one on
 	// a holiday. The time is in the schedule's zone, else in [Config.Location].
 	// Exclude may be called concurrently, and more than once for a time.
@@ -66,64 +71,34 @@ const (
 // for [Config.MaxConcurrent]. Further ones are [Skipped].
 const MaxBacklog = 100
 
-// A definition is a valid Job. It never changes, so it may be read without a lock.
-type definition struct {
-	name    string
-	run     func(context.Context) error
-	when    Trigger
-	period  time.Duration
-	kind    kind
-	clock   clockID
-	overlap Overlap
-	*options
+// A job is a valid Job. It never changes, so it may be read without the lock.
+type job struct {
+	Job
+	period    time.Duration // of a rate or a delay
+	clock     clockID
+	isDelay   bool
+	callsUser bool // finding a fire time calls a Schedule or Exclude of the user's
+
+	// The trigger is a Union with a Once that had passed when the job was added,
+	// and another part had fired since. An earlier process is taken to have run it.
+	onceIsOld bool
 }
 
-type kind uint8
-
-const (
-	kindOff kind = iota + 1
-	kindSchedule
-	kindRate
-	kindDelay
-)
-
-// options holds what most jobs leave unset. Those jobs share noOptions, which
-// saves them a quarter of their memory.
-type options struct {
-	initialDelay, timeout, jitter, grace time.Duration
-	from, until, lastRun                 time.Time
-	onError                              func(error)
-	exclude                              func(time.Time) bool
-}
-
-var noOptions options
-
-func define(j *Job) definition {
-	t := j.Trigger
-	from, until := t.Bounds()
-	s := definition{j.Name, j.Run, t, t.period(), kindSchedule, wallClock, j.Overlap, &noOptions}
-	switch {
-	case t.IsOff():
-		s.kind = kindOff
-	case t.Rate() > 0:
-		s.kind = kindRate
-	case t.Delay() > 0:
-		s.kind = kindDelay
+// newJob checks a Job. It is called without the lock.
+func newJob(given Job, now time.Time) (*job, error) {
+	if err := given.validate(); err != nil {
+		return nil, err
 	}
-	if !t.followsWall() || t.IsOff() {
-		s.clock = monoClock
+	t := given.Trigger
+	j := &job{Job: given, period: t.period(), isDelay: t.Delay() > 0, callsUser: t.callsUser() || given.Exclude != nil}
+	j.LastRun = j.LastRun.Round(0)
+	if !t.followsWall() {
+		j.clock = monoClock
 	}
-	if cmp.Or(j.InitialDelay, j.Timeout, j.Jitter, j.Grace) != 0 || !cmp.Or(from, until, j.LastRun).IsZero() || j.OnError != nil || j.Exclude != nil {
-		s.options = &options{j.InitialDelay, j.Timeout, j.Jitter, j.Grace, from, until, j.LastRun.Round(0), j.OnError, j.Exclude}
+	if at := t.lastOnce(now); !at.IsZero() {
+		j.onceIsOld = t.Prev(now.Add(1)).After(at)
 	}
-	return s
-}
-
-func (s *definition) trigger() Trigger { return s.when }
-
-// plain reports whether the slots of s are sure to come from no code of the user's.
-func (s *definition) plain() bool {
-	return !s.when.callsUser()
+	return j, nil
 }
 
 func (j *Job) validate() error {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
-	"sync"
 	"time"
 )
 
@@ -17,7 +16,8 @@ func (r *Runner) Start() {
 		slog.Error("runner: cannot start again; make a new Runner", "error", ErrClosed)
 		return
 	}
-	r.start().Wait()
+	r.start()
+	r.begun.Wait()
 }
 
 // Shutdown stops the Runner for good: it starts no more runs, and waits for
@@ -79,59 +79,93 @@ func (r *Runner) Run(ctx context.Context) (err error) {
 	return fmt.Errorf("runner: cancelled %s, which did not finish in %v: %w", late, r.config.StopTimeout, context.DeadlineExceeded)
 }
 
-// awaitRuns waits up to StopTimeout for a stopped Runner to leave the user's
-// code. It names the jobs that have not, or returns "".
+// awaitRuns waits, without the lock, up to StopTimeout for a stopped Runner to leave
+// the user's code. It names the jobs that have not, or returns "".
 func (r *Runner) awaitRuns() (late string) {
 	select {
 	case <-r.done:
 		return ""
 	case <-time.After(r.config.StopTimeout):
 	}
-	names := r.names(func(e *entry) bool { return e.running > 0 || e.planning || e.reporting > 0 })
+	names := r.names(func(e *entry) bool { return e.running > 0 || e.state == planning || e.reporting > 0 })
 	const most = 10
 	switch {
 	case isClosed(r.done):
 		return ""
 	case len(names) == 0:
-		return "a handler or the logger"
+		return "a handler, the logger or a function given to TryGo"
 	case len(names) > most:
 		return fmt.Sprintf("jobs %q and %d more", names[:most], len(names)-most)
 	}
 	return fmt.Sprintf("jobs %q", names)
 }
 
-// names returns the names of the entries that match, in order.
+// names takes the lock and returns the names of the entries that match, in order.
 func (r *Runner) names(match func(*entry) bool) (names []string) {
-	for i := range r.shards {
-		h := &r.shards[i]
-		h.mu.Lock()
-		for name, e := range h.jobs {
-			if match(e) {
-				names = append(names, name)
-			}
+	r.mu.Lock()
+	for name, e := range r.jobs {
+		if match(e) {
+			names = append(names, name)
 		}
-		h.mu.Unlock()
 	}
+	r.mu.Unlock()
 	slices.Sort(names)
 	return names
 }
 
-func (r *Runner) openShards() (planned *sync.WaitGroup) {
-	now, planned := r.clock.read(), new(sync.WaitGroup)
-	for i := range r.shards {
-		r.shards[i].open(now, planned)
+// start takes the lock and plans the jobs added so far. It leaves those with code
+// of the user's to workers, so that a slow Schedule holds up no other job.
+func (r *Runner) start() {
+	r.mu.Lock()
+	defer r.unlock()
+	if r.started || r.closed {
+		return
+	}
+	r.started = true
+	now := r.clock.read()
+	for e := r.unstarted.first(); e != nil; e = r.unstarted.first() {
+		e.dequeue()
+		r.place(e, nil, now)
+		if !e.job.callsUser {
+			r.plan(e, now)
+			continue
+		}
+		r.begun.Add(1)
+		r.chores.push(func() {
+			defer r.begun.Done()
+			if e.state == unplanned {
+				r.plan(e, now)
+			}
+		})
 	}
 	if r.clock.poll > 0 {
 		r.watchClock(now, 0)
 	}
-	return planned
 }
 
-func (r *Runner) closeShards() {
-	for i := range r.shards {
-		r.shards[i].close()
+// stop takes the lock and ends all scheduling.
+func (r *Runner) stop() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.closed {
+		return
 	}
+	r.closed = true
 	close(r.stopped)
+	if r.timer != nil {
+		r.timer.Stop()
+	}
+	r.promote()
+	r.dispatch()
+	r.finishIfIdle()
+}
+
+// finishIfIdle lets those who wait for a stopped Runner go, once it has no worker.
+func (r *Runner) finishIfIdle() {
+	if r.closed && r.workers == 0 && !isClosed(r.done) {
+		r.cancel()
+		close(r.done)
+	}
 }
 
 func (r *Runner) hasStopped() bool { return isClosed(r.stopped) }

@@ -25,7 +25,7 @@ func seeded(t *testing.T) {
 // A modelJob is a job as the documentation describes it, stepped through time
 // one second at a time. Runs end between seconds, so nothing happens at once.
 type modelJob struct {
-	kind          kind
+	isCron        bool
 	period, takes int // in seconds
 	overlap       Overlap
 	paused, fired bool
@@ -48,7 +48,7 @@ type model struct {
 
 func (m *model) plan(j *modelJob) {
 	j.next = m.now
-	if j.kind == kindSchedule {
+	if j.isCron {
 		j.next = (m.now/j.period + 1) * j.period
 	}
 }
@@ -82,8 +82,8 @@ func (m *model) fire() {
 	}
 }
 
-// tick ends the runs that finish just before the next second, and goes there.
-func (m *model) tick() {
+// step ends the runs that finish just before the next second, and goes there.
+func (m *model) step() {
 	m.now++
 	for _, j := range m.all {
 		if !slices.Contains(j.ends, m.now) {
@@ -131,14 +131,14 @@ func checkModel(t *rapid.T) {
 		"add": func(t *rapid.T) {
 			name := names.Draw(t, "name")
 			j := &modelJob{
-				kind:    rapid.SampledFrom([]kind{kindSchedule, kindRate}).Draw(t, "kind"),
+				isCron:  rapid.Bool().Draw(t, "cron"),
 				period:  rapid.IntRange(1, 4).Draw(t, "period"),
 				takes:   rapid.IntRange(1, 6).Draw(t, "takes"),
 				overlap: rapid.SampledFrom([]Overlap{Skip, Allow, Queue}).Draw(t, "overlap"),
 				got:     new(atomic.Int64),
 			}
 			trigger := FixedRate(time.Duration(j.period) * sec)
-			if j.kind == kindSchedule {
+			if j.isCron {
 				trigger = cron("*/" + strconv.Itoa(j.period) + " * * * * *")
 			}
 			j.job = Job{Name: name, Trigger: trigger, Overlap: j.overlap, Run: func(ctx context.Context) error {
@@ -165,7 +165,7 @@ func checkModel(t *rapid.T) {
 		},
 		"pause": control(r.Pause, func(_ string, j *modelJob) { j.paused = true }),
 		"resume": control(r.Resume, func(_ string, j *modelJob) {
-			if j.paused && j.kind == kindRate && !j.fired {
+			if j.paused && !j.isCron && !j.fired {
 				j.next = m.now
 			}
 			for j.paused = false; j.next < m.now; {
@@ -192,7 +192,7 @@ func checkModel(t *rapid.T) {
 		"wait": func(t *rapid.T) {
 			for range rapid.IntRange(1, 8).Draw(t, "seconds") {
 				time.Sleep(sec)
-				m.tick()
+				m.step()
 			}
 		},
 		"stop": func(t *rapid.T) {
@@ -296,8 +296,8 @@ func TestDueQueue(t *testing.T) {
 		entries, due := make([]entry, 100), map[*entry]time.Duration{}
 		spread := rapid.SampledFrom([]int64{2, 50, 1000}).Draw(t, "spread")
 		for _, i := range rapid.SliceOfN(rapid.IntRange(0, len(entries)-1), 100, 400).Draw(t, "toggles") {
-			if e := &entries[i]; e.queued {
-				q.remove(e)
+			if e := &entries[i]; e.queue != nil {
+				e.dequeue()
 				delete(due, e)
 			} else {
 				due[e] = time.Duration(rapid.Int64Range(0, spread).Draw(t, "due"))
@@ -305,15 +305,15 @@ func TestDueQueue(t *testing.T) {
 			}
 		}
 		for _, want := range slices.Sorted(maps.Values(due)) {
-			top := q.heap[0]
-			if d, ok := due[top.entry]; !ok || d != want || top.due != want {
+			top := q.first()
+			if d, ok := due[top]; !ok || d != want || top.due != want {
 				t.Fatalf("popped an entry due at %v, want %v", top.due, want)
 			}
-			q.remove(top.entry)
-			delete(due, top.entry)
+			top.dequeue()
+			delete(due, top)
 		}
-		if len(q.heap) > 0 {
-			t.Fatalf("%d entries are left", len(q.heap))
+		if len(q.heads) > 0 {
+			t.Fatalf("%d entries are left", len(q.heads))
 		}
 	})
 }

@@ -26,11 +26,11 @@ func TestReloadDoesNotDrawOutJitter(t *testing.T) {
 					g.until(at)
 					g.must(g.Replace(job))
 				}
-				slots := g.copyOf(g.slots, "job")
-				equal(t, "runs", len(slots), 40)
+				fireTimes := g.copyOf(g.fireTimes, "job")
+				equal(t, "runs", len(fireTimes), 40)
 				for i, start := range g.copyOf(g.starts, "job") {
-					if late := start - slots[i]; late >= job.Jitter {
-						t.Fatalf("the run for %v is %v late", slots[i], late)
+					if late := start - fireTimes[i]; late >= job.Jitter {
+						t.Fatalf("the run for %v is %v late", fireTimes[i], late)
 					}
 				}
 			})
@@ -50,7 +50,7 @@ func TestReloadDoesNotMakeUpForAPause(t *testing.T) {
 					g.must(g.Resume("job"))
 					g.must(g.Replace(g.recorded(Job{Trigger: trigger, LastRun: midnight.Add(lastRun)})))
 					g.until(4 * hour)
-					g.wantSlots("job", hour, 4*hour)
+					g.wantFireTimes("job", hour, 4*hour)
 					g.wantEvents(Missed)
 				})
 			})
@@ -80,7 +80,7 @@ func TestOnceOutlastsAPauseAsItFires(t *testing.T) {
 			g.must(g.Resume("job"))
 			g.until(hour)
 			g.wantStarts("job", 5*sec)
-			g.wantSlots("job", sec)
+			g.wantFireTimes("job", sec)
 		})
 	})
 	t.Run("in Exclude", func(t *testing.T) {
@@ -91,7 +91,7 @@ func TestOnceOutlastsAPauseAsItFires(t *testing.T) {
 			g.until(5 * sec)
 			g.must(g.Resume("job"))
 			g.until(hour)
-			g.wantSlots("job", sec)
+			g.wantFireTimes("job", sec)
 		})
 	})
 }
@@ -168,4 +168,62 @@ func TestOnceInAUnionRunsLate(t *testing.T) {
 			g.wantStarts("job", late, 3*hour)
 		})
 	})
+}
+
+func TestChangedTriggerCountsFromNow(t *testing.T) {
+	for name, lastRun := range map[string]time.Duration{"the same LastRun": -15 * hour, "LastRun up to date": 9 * hour} {
+		t.Run(name, func(t *testing.T) {
+			bubble(t, Config{}, func(g *rig) {
+				g.start(Job{Trigger: cron("0 9 * * *"), LastRun: midnight.Add(-15 * hour)})
+				g.until(15 * hour)
+				g.must(g.Replace(g.recorded(Job{Trigger: cron("0 10 * * *"), LastRun: midnight.Add(lastRun)})))
+				g.until(2 * day)
+				g.wantStarts("job", 9*hour, day+10*hour)
+				g.wantEvents(Missed)
+			})
+		})
+	}
+}
+
+func TestOnceThatHasRunStaysDoneInAnotherUnion(t *testing.T) {
+	bubble(t, Config{}, func(g *rig) {
+		once := Once(midnight.Add(hour))
+		g.start(Job{Trigger: once})
+		g.until(2 * hour)
+		g.must(g.Replace(g.recorded(Job{Trigger: Union(once, cron("0 5 * * *"))})))
+		g.until(day)
+		g.wantStarts("job", hour, 5*hour)
+	})
+}
+
+// The bounds change at 250 minutes.
+func TestChangeOfBoundsKeepsTheGrid(t *testing.T) {
+	at := midnight.Add
+	list := func(d ...time.Duration) []time.Duration { return d }
+	rate, delay, even := FixedRate(2*hour), FixedDelay(2*hour), cron("0 */2 * * *")
+	for name, tt := range map[string]struct {
+		before, after Trigger
+		want          []time.Duration
+	}{
+		"rate, later end":     {rate.Until(at(5 * hour)), rate.Until(at(7 * hour)), list(0, 2*hour, 4*hour, 6*hour)},
+		"rate, no end":        {rate.Until(at(5 * hour)), rate, list(0, 2*hour, 4*hour, 6*hour, 8*hour)},
+		"rate, earlier end":   {rate, rate.Until(at(5 * hour)), list(0, 2*hour, 4*hour)},
+		"rate that had ended": {rate.Until(at(hour)), rate, list(0, 6*hour, 8*hour)},
+		"delay, later end":    {delay.Until(at(5 * hour)), delay.Until(at(7 * hour)), list(0, 2*hour, 4*hour, 6*hour)},
+		"delay, new start":    {delay, delay.From(at(hour)), list(0, 2*hour, 4*hour, 6*hour, 8*hour)},
+		"cron that had ended": {even.Until(at(3 * hour)), even, list(2*hour, 6*hour, 8*hour)},
+		"cron, earlier start": {even.From(at(day)), even.From(at(hour)), list(6*hour, 8*hour)},
+		"once that has run":   {Once(at(hour)), Once(at(hour)).Until(at(day)), list(hour)},
+	} {
+		t.Run(name, func(t *testing.T) {
+			bubble(t, Config{}, func(g *rig) {
+				g.start(Job{Trigger: tt.before})
+				g.until(250 * minute)
+				g.must(g.Replace(g.recorded(Job{Trigger: tt.after})))
+				g.until(9 * hour)
+				g.wantStarts("job", tt.want...)
+				g.wantEvents(Missed)
+			})
+		})
+	}
 }

@@ -8,164 +8,228 @@ import (
 	"time"
 )
 
-// Why a run was skipped or missed.
+// Why a run did not take place.
 var (
 	errOverlap   = fmt.Errorf("%w: an earlier run is still going", ErrBusy)
 	errOverflow  = fmt.Errorf("%w: the backlog is full", ErrBusy)
 	errWithdrawn = fmt.Errorf("%w: it was paused or removed while the run waited", ErrBusy)
 	errStopped   = fmt.Errorf("%w: the %w while the run waited", ErrBusy, ErrClosed)
+	errNoPlace   = fmt.Errorf("%w: MaxConcurrent runs are going", ErrBusy)
 	errOverdue   = errors.New("the fire time is overdue")
 )
 
-// A run is one call of a job's function. On its way it may wait in the entry's
-// backlog, then in shard.waiting, then in shard.ready.
+// A run is one call of a job's function. On its way it may wait in three lines: the
+// entry's backlog, for an earlier run; Runner.waiting, for a place; and
+// crew.ready, for a worker.
 type run struct {
-	context.Context // the Runner's, with the job's pprof label; set once the run is ready
+	context.Context
 
-	entry     *entry
-	job       *definition
-	scheduled time.Time
-	life      uint32
-	manual    bool // from RunNow
+	entry      *entry
+	job        *job
+	fireTime   time.Time // on the wall clock
+	generation uint32
+	extra      bool // it was asked for, and is not from the trigger
 }
 
-func (e *entry) runFor(scheduled time.Time) *run {
-	return &run{entry: e, job: e.definition, scheduled: scheduled, life: e.life}
+func (e *entry) newRun(fireTime time.Time) *run {
+	return &run{Context: e.ctx, entry: e, job: e.job, fireTime: fireTime, generation: e.generation}
 }
 
-// orphaned reports whether x is of a job that has been removed.
-func (x *run) orphaned() bool { return x.life != x.entry.life }
+func (e *entry) extraRun(now reading) *run {
+	x := e.newRun(now.wall)
+	x.extra = true
+	return x
+}
+
+// isOrphan reports whether x is of a job that has been removed.
+func (x *run) isOrphan() bool { return x.generation != x.entry.generation }
 
 // admit applies an overlap rule, and reports whether x was accepted.
-func (h *shard) admit(x *run, overlap Overlap) bool {
+func (r *Runner) admit(x *run, overlap Overlap) bool {
 	e := x.entry
-	switch {
-	case e.active > 0 && overlap == Skip:
-		h.skip(x, errOverlap)
+	switch busy := e.active > 0; {
+	case busy && overlap == Skip:
+		r.skip(x, errOverlap)
 		return false
 	case e.waiting() >= MaxBacklog:
-		h.skip(x, errOverflow)
+		r.skip(x, errOverflow)
 		return false
-	case e.active > 0 && overlap == Queue:
+	case busy && overlap == Queue:
 		e.ownRare().backlog.push(x)
+	case busy && !r.hasRoomToOverlap():
+		e.ownRare().backlog.push(x)
+		r.crowded[e] = true
 	default:
-		if e.kind == kindDelay {
-			h.dequeue(e) // the delay starts again when this run ends
-		}
-		e.active++
-		h.waiting.push(x)
-		h.promote()
+		r.letIn(x)
+		r.promote()
+	}
+	if e.job.isDelay && e.state == queued {
+		e.setState(delayed) // the delay starts again when this run ends
 	}
 	return true
 }
 
-func (h *shard) skip(x *run, why error) { h.announce(x, Event{Outcome: Skipped, Err: why}) }
+// letIn puts x in the line for a place.
+func (r *Runner) letIn(x *run) {
+	x.entry.active++
+	r.waiting.push(x)
+}
 
-// promote makes waiting runs ready, as far as MaxConcurrent allows.
-func (h *shard) promote() {
-	limit := h.config.MaxConcurrent
-	for h.waiting.len() > 0 && (limit <= 0 || h.running < limit || h.closed) {
-		x := h.waiting.pop()
+func (r *Runner) skip(x *run, why error) { r.announce(x, Event{Outcome: Skipped, Err: why}) }
+
+func (r *Runner) hasPlace() bool {
+	return r.config.MaxConcurrent <= 0 || r.running < r.config.MaxConcurrent
+}
+
+// hasRoomToOverlap keeps a quarter of the places from runs that overlap their own
+// job. Else one frequent job whose runs hang would soon have them all.
+func (r *Runner) hasRoomToOverlap() bool {
+	limit := r.config.MaxConcurrent
+	return limit <= 0 || r.running+len(r.waiting) < limit-limit/4
+}
+
+// promote gives places to waiting runs, as far as MaxConcurrent allows.
+func (r *Runner) promote() {
+	if len(r.crowded) > 0 {
+		r.letOverlap()
+	}
+	for len(r.waiting) > 0 && (r.hasPlace() || r.closed) {
+		x := r.waiting.pop()
 		switch e := x.entry; {
-		case h.closed:
-			h.skip(x, errStopped)
-			h.retire(e)
-		case x.orphaned() || e.paused && !x.manual:
-			h.skip(x, errWithdrawn)
-			h.keepForResume(x)
-			h.retire(e)
+		case r.closed:
+			r.withdraw(x, errStopped)
+		case x.isOrphan(), e.state == paused && !x.extra:
+			r.withdraw(x, errWithdrawn)
 		default:
-			h.running++
+			r.running++
 			e.running++
-			x.job = e.definition // it may have been replaced meanwhile
-			x.Context = h.labelled(e)
-			h.ready.push(x)
+			x.job = e.job // it may have been replaced meanwhile
+			r.ready.push(x)
 		}
 	}
 }
 
-// retire ends an active run of e, and lets in whatever waited for that.
-func (h *shard) retire(e *entry) {
-	e.active--
-	switch {
-	case e.backlog.len() > 0 && (e.active == 0 || e.overlap == Allow):
-		e.active++
-		h.waiting.push(e.backlog.pop())
-	case e.active > 0:
-	case e.removed:
-		h.forget(e)
-	case e.kind == kindDelay:
-		h.restartDelay(e)
+// letOverlap lets in the runs that were waiting for room to overlap.
+func (r *Runner) letOverlap() {
+	for e := range r.crowded {
+		for len(e.backlog) > 0 && e.job.Overlap == Allow {
+			if !r.hasRoomToOverlap() {
+				return
+			}
+			r.letIn(e.backlog.pop())
+		}
+		delete(r.crowded, e)
 	}
 }
 
-// execute is call for the job's function, in one small frame: a job that blocks
-// keeps the smallest stack, and the collector has little of it to scan.
-func (h *shard) execute(x *run) {
-	h.leave()
+// withdraw skips a run that was waiting for a place. Its fire time has not been
+// dealt with after all, which matters to Resume if it is that of a Once.
+func (r *Runner) withdraw(x *run, why error) {
+	r.skip(x, why)
+	e := x.entry
+	isRewound := e.job.clock == wallClock && e.fired.After(e.cursor) // going back would forget what has fired
+	if !x.extra && !x.isOrphan() && !isRewound && sameGrid(x.job.Trigger, e.job.Trigger) {
+		e.backTo(r.clock.read().fromWall(e.job.clock, x.fireTime))
+	}
+	r.retire(e)
+}
+
+// retire ends an active run of e, and lets in whatever waited for that.
+func (r *Runner) retire(e *entry) {
+	e.active--
+	switch {
+	case len(e.backlog) > 0 && (e.active == 0 || e.job.Overlap == Allow):
+		r.letIn(e.backlog.pop())
+	case e.active > 0:
+	case e.state == removed:
+		r.forget(e)
+	case e.state == delayed:
+		r.planDelay(e)
+	}
+}
+
+// planDelay plans a fixed delay whose runs have ended. Its first fire time takes no
+// code of the user's, so the lock is kept.
+func (r *Runner) planDelay(e *entry) {
+	p := r.planner(e, r.clock.read())
+	p.decide(false)
+	r.apply(e, &p, false)
+}
+
+// execute is call for the job's function. It is written out, so that a job that
+// blocks keeps a small stack.
+func (r *Runner) execute(x *run) {
+	r.unlock()
 	pprof.SetGoroutineLabels(x.Context)
-	start, err := h.clock.read(), errGoexit
-	defer func() { h.finish(x, &start, orPanic(err, recover())) }()
-	if x.job.timeout > 0 || h.config.Wrap != nil {
-		err = h.runGuarded(x, start.wall)
+	start, err := r.clock.read(), errGoexit
+	defer func() { r.finish(x, &start, orPanic(err, recover())) }()
+	if x.job.Timeout > 0 || r.config.Wrap != nil {
+		err = r.runGuarded(x, start.wall)
 	} else {
-		err = x.job.run(x)
+		err = x.job.Run(x)
 	}
 }
 
 // runGuarded calls the job's function under its Timeout and Config.Wrap. It is
 // called without the lock.
-func (h *shard) runGuarded(x *run, start time.Time) error {
+func (r *Runner) runGuarded(x *run, start time.Time) error {
 	var ctx context.Context = x
-	if x.job.timeout > 0 {
+	if x.job.Timeout > 0 {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, x.job.timeout)
+		ctx, cancel = context.WithTimeout(ctx, x.job.Timeout)
 		defer cancel()
-		defer h.watchForHang(x, start).Stop()
+		defer r.watchForHang(x, start).Stop()
 	}
-	if h.config.Wrap != nil {
-		return h.config.Wrap(ctx, x.job.runCatching)
+	if r.config.Wrap != nil {
+		return r.config.Wrap(ctx, x.job.runCatching)
 	}
-	return x.job.run(ctx)
+	return x.job.Run(ctx)
 }
 
-// finish takes the lock, and ends a run once its handlers have returned.
-func (h *shard) finish(x *run, start *reading, err error) {
-	e, ev := x.entry, Event{x.job.name, Ran, x.scheduled, start.wall, h.clock.since(start.mono), err}
+// finish takes the lock, and reports a run whose function has returned.
+func (r *Runner) finish(x *run, start *reading, err error) {
+	ev := Event{x.job.Name, Ran, x.fireTime, start.wall, r.clock.since(start.mono), err}
 	if err != nil {
 		ev.Outcome = Failed
 	}
-	h.mu.Lock()
-	defer func() {
-		h.running--
-		e.running--
-		h.retire(e)
-		h.promote()
-	}()
-	if !x.orphaned() {
-		e.record(&ev)
+	r.mu.Lock()
+	defer r.release(x) // also if a handler calls Goexit
+	if !x.isOrphan() {
+		x.entry.record(&ev)
 	}
-	h.report(x.job, &ev)
+	r.report(x.job, &ev)
+}
+
+// release frees the place of a run that is over.
+func (r *Runner) release(x *run) {
+	e := x.entry
+	r.running--
+	e.running--
+	if e.job.isDelay && r.started && !(x.isOrphan() && e.onlyInherits()) {
+		// An extra run must not bring forward a first fire time that is further off.
+		e.cursor = later(e.cursor, r.clock.read().mono.Add(e.job.period))
+	}
+	r.retire(e)
+	r.promote()
 }
 
 // runCatching makes a panic an error, for a Wrap to count or retry like any other.
-func (s *definition) runCatching(ctx context.Context) (err error) {
+func (j *job) runCatching(ctx context.Context) (err error) {
 	defer func() { err = orPanic(err, recover()) }()
-	return s.run(ctx)
+	return j.Run(ctx)
 }
 
 // watchForHang reports x as failed if it does not heed its Timeout. Nothing can
 // end a goroutine, so the run goes on, and still counts for Overlap.
-func (h *shard) watchForHang(x *run, start time.Time) *time.Timer {
-	timeout := x.job.timeout
-	limit := timeout + min(timeout, h.config.StopTimeout, forever-timeout)
+func (r *Runner) watchForHang(x *run, start time.Time) *time.Timer {
+	timeout := x.job.Timeout
+	limit := timeout + min(timeout, r.config.StopTimeout, forever-timeout)
 	return time.AfterFunc(limit, func() {
-		h.mu.Lock()
-		defer h.mu.Unlock()
-		if !h.closed {
+		r.mu.Lock()
+		defer r.unlock()
+		if !r.closed {
 			err := fmt.Errorf("the run has not returned %v after its Timeout of %v: %w", limit-timeout, timeout, context.DeadlineExceeded)
-			h.announce(x, Event{Outcome: Failed, Start: start, Duration: limit, Err: err})
-			h.dispatch()
+			r.announce(x, Event{Outcome: Failed, Start: start, Duration: limit, Err: err})
 		}
 	})
 }

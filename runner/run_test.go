@@ -240,7 +240,7 @@ func TestOtherCodeHasNoJobsLabel(t *testing.T) {
 			g.until(sec)
 			var dump strings.Builder
 			g.must(pprof.Lookup("goroutine").WriteTo(&dump, 1))
-			equal(t, name+" is waiting", strings.Contains(dump.String(), "(*shard).call+"), true)
+			equal(t, name+" is waiting", strings.Contains(dump.String(), "(*Runner).call+"), true)
 			equal(t, name+" is labelled", strings.Contains(dump.String(), `"job":"starter"`), false)
 			g.until(2 * hour)
 		})
@@ -272,7 +272,7 @@ func TestHungCodeDelaysNoOtherJob(t *testing.T) {
 func workersAlive(t *testing.T) int {
 	var dump strings.Builder
 	equal(t, "dump", pprof.Lookup("goroutine").WriteTo(&dump, 2), nil)
-	return strings.Count(dump.String(), "(*shard).work(")
+	return strings.Count(dump.String(), "(*Runner).work(")
 }
 
 func TestIdleJobsHoldNoGoroutine(t *testing.T) {
@@ -343,4 +343,13 @@ func TestHungReportingPilesNothingUp(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestEventsThatNoHandlerGotAreLogged(t *testing.T) {
+	log := captureLog(t)
+	bubble(t, Config{OnEvent: func(Event) { time.Sleep(time.Until(midnight.Add((maxReporting+7)*sec + ms))) }}, func(g *rig) {
+		g.start(Job{Trigger: FixedRate(sec)})
+		g.until((maxReporting + 8) * sec)
+	})
+	equal(t, "log", log.lines, []string{"WARN runner: handlers were too slow to be given every event job=job events=7"})
 }

@@ -10,10 +10,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"hash/maphash"
-	"runtime"
+	"maps"
+	"runtime/pprof"
 	"sync"
-	"sync/atomic"
 	"time"
 )
 
@@ -39,7 +38,8 @@ type Config struct {
 	OnEvent func(Event)
 
 	// MaxConcurrent, if positive, limits the runs going at one time. Others
-	// wait their turn, and count as running for their job's Overlap.
+	// wait their turn, and count as running for their job's Overlap. The last
+	// quarter of the places is kept for jobs that have no run going.
 	MaxConcurrent int
 
 	// Location is the zone of schedules that have none of their own.
@@ -66,20 +66,31 @@ type Config struct {
 type Runner struct {
 	config Config
 	clock  clock
-	epoch  time.Time // what due times count from
-	seed   maphash.Seed
-	shards []shard
+	epoch  reading         // when the Runner was made; due times count from it
+	ctx    context.Context // the parent of every run's context
+	cancel context.CancelFunc
 
-	ctx     context.Context // the parent of every run's context
-	cancel  context.CancelFunc
-	live    atomic.Int32           // shards that are not both closed and without workers
-	done    chan struct{}          // closed when live reaches 0
-	start   func() *sync.WaitGroup // opens the shards, once; it waits for the first slots
-	stop    func()                 // closes the shards and then stopped, once
-	stopped chan struct{}
+	stopped chan struct{}  // closed when the Runner stops
+	done    chan struct{}  // closed when, after that, the last worker has ended
+	begun   sync.WaitGroup // counts the jobs whose first fire time Start is waiting for
 
-	asking        atomic.Int32 // calls of Status that are in an Exclude
-	loggedLastRun atomic.Bool  // one in the future; after a restart, most would be
+	// mu guards the rest, and all entries. Unexported methods expect it to be held,
+	// unless they say otherwise. It is never held around the user's code.
+	mu              sync.Mutex
+	started, closed bool
+
+	jobs      map[string]*entry
+	mostJobs  int         // the most that the map has held
+	unstarted dueQueue    // the jobs added before Start, in order
+	queues    [2]dueQueue // the jobs that wait for a fire time, by clockID
+
+	waiting fifo[*run]      // runs held back by MaxConcurrent
+	crowded map[*entry]bool // jobs whose backlog waits for room to overlap
+	running int             // runs that have a place
+	crew
+
+	asking        int  // calls of Status that are in an Exclude
+	loggedLastRun bool // a LastRun in the future has been logged
 }
 
 // New returns a Runner that has no jobs and has not started.
@@ -88,96 +99,105 @@ func New(config Config) *Runner { return newRunner(config, systemClock()) }
 func newRunner(config Config, c clock) *Runner {
 	config.Location = cmp.Or(config.Location, time.Local)
 	config.StopTimeout = cmp.Or(config.StopTimeout, 10*time.Second)
-	n := min(runtime.GOMAXPROCS(0), maxShards)
-	if config.MaxConcurrent > 0 {
-		n = 1 // one count and one line for all jobs
-	}
 	r := &Runner{
 		config:  config,
 		clock:   c,
-		epoch:   c.read().mono,
-		seed:    maphash.MakeSeed(),
-		shards:  make([]shard, n),
-		done:    make(chan struct{}),
+		epoch:   c.read(),
 		stopped: make(chan struct{}),
-	}
-	for i := range r.shards {
-		r.shards[i].init(r)
+		done:    make(chan struct{}),
+		jobs:    map[string]*entry{},
+		crowded: map[*entry]bool{},
 	}
 	base := context.Background()
 	if config.BaseContext != nil {
 		base = context.WithoutCancel(config.BaseContext)
 	}
 	r.ctx, r.cancel = context.WithCancel(context.WithValue(base, runnerKey{}, r))
-	r.live.Store(int32(n))
-	r.start, r.stop = sync.OnceValue(r.openShards), sync.OnceFunc(r.closeShards)
 	return r
 }
 
 // Add adds a job. It fails if the job is not valid, its name is taken
 // ([ErrDuplicate]) or the Runner has stopped ([ErrClosed]).
-func (r *Runner) Add(job Job) error { return r.put(&job, false) }
+func (r *Runner) Add(job Job) error { return r.put(job, false) }
 
 // Replace is like Add, but takes the place of any job of the same name. That
 // job's counts and pause carry over, and a run of it that is still going counts
-// for the new job's Overlap. A trigger that is [Trigger.Equal] to the old one
-// keeps its timing. If Replace fails, the old job is untouched.
-func (r *Runner) Replace(job Job) error { return r.put(&job, true) }
+// for the new job's Overlap. A trigger that is [Trigger.Equal] to the old one, or
+// differs only in its bounds, keeps its timing. Any other counts from now. If
+// Replace fails, the old job is untouched.
+func (r *Runner) Replace(job Job) error { return r.put(job, true) }
 
-func (r *Runner) put(job *Job, replace bool) error {
-	if err := job.validate(); err != nil {
-		return jobError(job.Name, err)
+// put takes the lock.
+func (r *Runner) put(given Job, replace bool) error {
+	j, err := newJob(given, r.clock.read().wall.In(r.config.Location))
+	if err != nil {
+		return jobError(given.Name, err)
 	}
-	h := r.lock(job.Name)
-	defer h.mu.Unlock()
-	s, e := h.keep(define(job)), h.jobs[job.Name]
+	r.mu.Lock()
+	defer r.unlock()
+	var old *job
+	e := r.jobs[j.Name]
 	switch {
-	case h.closed:
-		return jobError(s.name, ErrClosed)
+	case r.closed:
+		return jobError(j.Name, ErrClosed)
 	case e == nil:
-		e = h.entries.take(entry{definition: s, rare: &nothingRare}, len(h.jobs))
-		h.jobs[s.name] = e
-	case e.removed:
-		*e = entry{definition: s, rare: &nothingRare, active: e.active, running: e.running, life: e.life}
+		e = r.newEntry(j)
+		r.jobs[j.Name] = e
+	case e.state == removed:
+		e.reuse(j)
 	case !replace:
-		return jobError(s.name, ErrDuplicate)
-	case !e.begun || e.keepsSlot(s):
-		e.definition = s
-		return nil
+		return jobError(j.Name, ErrDuplicate)
+	default:
+		old, e.job = e.job, j
 	}
-	if h.started {
-		h.begin(e, s, r.clock.read())
-	} else {
-		h.unplanned.push(e, 0)
+	if r.started {
+		r.install(e, old, r.clock.read())
+	} else if old == nil {
+		r.unstarted.push(e, 0)
 	}
 	return nil
+}
+
+func (r *Runner) newEntry(j *job) *entry {
+	return &entry{job: j, rare: &nothingRare, ctx: pprof.WithLabels(r.ctx, pprof.Labels("job", j.Name))}
 }
 
 // Remove forgets a job. A run that is going is left to finish; runs that are
 // waiting are skipped. If a job of the same name is added meanwhile, its first
 // run waits for that one, unless its Overlap is [Allow].
 func (r *Runner) Remove(name string) error {
-	return r.with(name, func(h *shard, e *entry) error {
-		h.unlink(e)
-		e.removed = true
-		e.life++
-		if e.active == 0 {
-			h.forget(e)
+	return r.with(name, func(e *entry) error {
+		e.dequeue()
+		e.setState(removed)
+		e.generation++
+		delete(r.crowded, e)
+		for len(e.backlog) > 0 {
+			r.skip(e.backlog.pop(), errWithdrawn)
 		}
-		for e.backlog.len() > 0 {
-			h.skip(e.backlog.pop(), errWithdrawn)
-			h.dispatch()
+		if e.active == 0 {
+			r.forget(e)
 		}
 		return nil
 	})
 }
 
+// forget drops a removed entry that has no runs.
+func (r *Runner) forget(e *entry) {
+	if r.jobs[e.job.Name] != e { // it is from TryGo
+		return
+	}
+	r.mostJobs = max(r.mostJobs, len(r.jobs))
+	delete(r.jobs, e.job.Name)
+	if len(r.jobs) < r.mostJobs/4 { // a map never gives memory back
+		r.jobs, r.mostJobs = maps.Collect(maps.All(r.jobs)), 0
+	}
+}
+
 // Pause stops a job from firing until Resume. A run that is going is left to
 // finish; scheduled runs that are waiting are skipped when their turn comes.
 func (r *Runner) Pause(name string) error {
-	return r.with(name, func(h *shard, e *entry) error {
-		e.paused = true
-		h.dequeue(e)
+	return r.with(name, func(e *entry) error {
+		e.setState(paused)
 		return nil
 	})
 }
@@ -185,10 +205,15 @@ func (r *Runner) Pause(name string) error {
 // Resume undoes Pause. The job goes on at its next fire time, and does not
 // make up for those that passed.
 func (r *Runner) Resume(name string) error {
-	return r.with(name, func(h *shard, e *entry) error {
-		if e.paused {
-			e.paused = false
-			h.resume(e)
+	return r.with(name, func(e *entry) error {
+		if e.state != paused {
+			return nil
+		}
+		e.setState(unplanned)
+		if r.started {
+			now := r.clock.read()
+			e.passOver(now)
+			r.plan(e, now)
 		}
 		return nil
 	})
@@ -198,36 +223,49 @@ func (r *Runner) Resume(name string) error {
 // job that is paused, off or ended, and before Start. The job's Overlap
 // applies: if the run is skipped, RunNow returns [ErrBusy].
 func (r *Runner) RunNow(name string) error {
-	return r.with(name, func(h *shard, e *entry) error {
-		if h.closed {
+	return r.with(name, func(e *entry) error {
+		switch {
+		case r.closed:
 			return jobError(name, ErrClosed)
-		}
-		defer h.dispatch()
-		x := e.runFor(r.clock.read().wall)
-		x.manual = true
-		if !h.admit(x, e.overlap) {
+		case !r.admit(e.extraRun(r.clock.read()), e.job.Overlap):
 			return jobError(name, ErrBusy)
 		}
 		return nil
 	})
 }
 
-// with calls f on the named job, holding its shard's lock.
-func (r *Runner) with(name string, f func(*shard, *entry) error) error {
-	h := r.lock(name)
-	defer h.mu.Unlock()
-	e := h.jobs[name]
-	if e == nil || e.removed {
-		return jobError(name, ErrNotFound)
+// TryGo runs a function that is no job, once, in one of the places of
+// [Config.MaxConcurrent], and does not wait for it. It returns [ErrBusy] if no
+// place is free. The run is wrapped, reported and waited for like that of a job
+// called name, but is not listed.
+func (r *Runner) TryGo(name string, run func(context.Context) error) error {
+	j, err := newJob(Job{Name: name, Trigger: Off(), Run: run}, time.Time{})
+	if err != nil {
+		return jobError(name, err)
 	}
-	return f(h, e)
+	r.mu.Lock()
+	defer r.unlock()
+	switch {
+	case r.closed:
+		return jobError(name, ErrClosed)
+	case !r.hasPlace():
+		return jobError(name, errNoPlace)
+	}
+	e := r.newEntry(j)
+	e.state = removed
+	r.admit(e.extraRun(r.clock.read()), Allow)
+	return nil
 }
 
-// lock locks and returns the shard that holds the jobs of that name.
-func (r *Runner) lock(name string) *shard {
-	h := &r.shards[maphash.String(r.seed, name)%uint64(len(r.shards))]
-	h.mu.Lock()
-	return h
+// with takes the lock and calls f on the named job.
+func (r *Runner) with(name string, f func(*entry) error) error {
+	r.mu.Lock()
+	defer r.unlock()
+	e := r.jobs[name]
+	if e == nil || e.state == removed {
+		return jobError(name, ErrNotFound)
+	}
+	return f(e)
 }
 
 func jobError(name string, err error) error { return fmt.Errorf("runner: job %q: %w", name, err) }

@@ -21,6 +21,8 @@ type Status struct {
 	Queued  int // runs waiting, under Queue or for Config.MaxConcurrent
 
 	Ran, Failed, Skipped, Missed int64 // events so far, by Outcome
+
+	Excluded int64 // times that the job was due, and Exclude left it nothing to run
 }
 
 // A State says what a job is doing. Where several apply, it is the last listed.
@@ -39,20 +41,37 @@ func (s State) String() string { return nameOf(s, "idle", "ended", "disabled", "
 
 // Status returns a snapshot of the named job, and whether there is one.
 func (r *Runner) Status(name string) (Status, bool) {
-	h := r.lock(name)
-	defer h.mu.Unlock()
-	e := h.jobs[name]
-	if e == nil || e.removed {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	e := r.jobs[name]
+	if e == nil || e.state == removed {
 		return Status{}, false
 	}
-	return h.status(e), true
+	s := Status{
+		Name: name, Last: e.last(), Running: int(e.running), Queued: e.waiting(),
+		Ran: e.ran, Failed: e.counts[Failed], Skipped: e.counts[Skipped], Missed: e.counts[Missed], Excluded: e.excluded,
+	}
+	switch {
+	case e.state == paused:
+		s.State = Paused
+	case e.running > 0:
+		s.State = Running
+	case e.job.Trigger.IsOff():
+		s.State = Disabled
+	case r.closed, e.state == ended:
+		s.State = Ended
+	}
+	if !r.closed && (e.state == queued || e.state == planning) {
+		s.Next = r.upcoming(e)
+	}
+	return s, true
 }
 
 // Jobs returns a snapshot of each job, sorted by name.
 func (r *Runner) Jobs() []Status {
 	names := r.names(func(*entry) bool { return true })
 
-	// A long list must not hold up jobs, so a lock is taken for each in turn.
+	// A long list must not hold up jobs, so the lock is taken for each in turn.
 	list := make([]Status, 0, len(names))
 	for _, name := range names {
 		if s, ok := r.Status(name); ok {
@@ -62,51 +81,25 @@ func (r *Runner) Jobs() []Status {
 	return list
 }
 
-func (h *shard) status(e *entry) Status {
-	s := Status{
-		Name: e.name, Last: e.last(), Running: int(e.running), Queued: e.waiting(),
-		Ran: e.ran, Failed: e.counts[Failed], Skipped: e.counts[Skipped], Missed: e.counts[Missed],
-	}
-	switch {
-	case e.paused:
-		s.State = Paused
-	case e.running > 0:
-		s.State = Running
-	case e.kind == kindOff:
-		s.State = Disabled
-	case h.closed, e.begun && !e.planning && e.slot.IsZero():
-		s.State = Ended
-	}
-	if h.closed || e.paused || e.delayed() {
-		return s
-	}
-	l := h.timeline(e, h.clock.read())
-	s.Next = l.wall(h.upcoming(e, &l))
-	return s
-}
-
-// upcoming returns the next slot of e that Exclude accepts.
+// upcoming returns the next fire time of e that Exclude accepts, as a wall time.
 //
 // Exclude may itself ask for a Status, which must not go on for ever. So while
-// one call is asking, the others ask only about a slot that nobody has yet.
-func (h *shard) upcoming(e *entry, l *timeline) time.Time {
-	if l.exclude == nil {
-		return l.slot
+// one call is in an Exclude, others take the job's last answer if it has one.
+func (r *Runner) upcoming(e *entry) time.Time {
+	p := r.planner(e, r.clock.read())
+	if p.Exclude == nil {
+		return p.wall(p.next)
 	}
-	nested := h.asking.Add(1) > 1
-	defer h.asking.Add(-1)
-	state := e.ownRare()
-	if state.askedAt.Equal(l.slot) && nested {
-		return state.upcoming
+	own, answer := e.ownRare(), p.next
+	switch {
+	case !own.askedAbout.Equal(p.next):
+		own.askedAbout, own.answer = p.next, p.next
+	case r.asking > 0:
+		return p.wall(own.answer)
 	}
-	if !state.askedAt.Equal(l.slot) {
-		state.askedAt, state.upcoming = l.slot, l.slot
-	}
-	slot := l.slot
-	h.call(func() error {
-		slot = l.included(slot)
-		return nil
-	}, func(error) {}) // a fault is reported when the slot fires
-	state.askedAt, state.upcoming = l.slot, slot
-	return slot
+	r.asking++
+	// A panic in Exclude is reported when the job fires.
+	r.call(func() { answer = p.included(p.next) }, func(error) { r.asking-- })
+	own.askedAbout, own.answer = p.next, answer
+	return p.wall(answer)
 }

@@ -5,91 +5,79 @@ import (
 	"time"
 )
 
-// When the wall clock is set back, the rule is that of Debian's cron, which
-// counts in minutes. How far the clock is behind decides what fires again.
+// When the wall clock is set back, the rule is that of Debian's cron. What fires
+// again depends on how far the clock is behind the latest time that it has shown:
+//
+//	under smallStep    nothing
+//	up to correction   cadences, but no time of day
+//	more               everything, as the old time was simply wrong
 const (
-	smallStep  = time.Minute   // less: nothing. From here on: a cadence, but no time of day
-	correction = 3 * time.Hour // more: everything, as the old time was simply wrong
+	smallStep  = time.Minute
+	correction = 3 * time.Hour
 )
 
-// watchClock compares the two clocks until the Runner stops. Timers count
-// monotonic time, so only looking again reveals a step or a suspend. behind is
-// how much the wall clock had yet to make up when it was last read.
+// watchClock compares the two clocks until the Runner stops. Timers count monotonic
+// time, so only looking again reveals a step or a suspend. At the last look, the
+// wall clock was so far behind the latest time that it had shown.
 func (r *Runner) watchClock(last reading, behind time.Duration) {
 	time.AfterFunc(r.clock.poll, func() {
-		if r.hasStopped() {
+		r.mu.Lock()
+		defer r.unlock() // which sets the timer by the new time
+		if r.closed {
 			return
 		}
 		now := r.clock.read()
-		passed := now.on(wallClock).Sub(last.on(wallClock))
-		step := passed - now.mono.Sub(last.mono)
-		behind = max(behind-passed, 0)
-		for i := range r.shards {
-			r.shards[i].noteStep(step, behind)
+		passed := now.since(last, wallClock)
+		step := passed - now.since(last, monoClock)
+		if step.Abs() >= time.Second {
+			r.logLater(slog.LevelWarn, "the clock has stepped, or the machine has slept", slog.Duration("by", step.Round(time.Millisecond)))
 		}
-		if behind > correction {
-			behind = 0
+		total := behind - step // steps add up until the clock has caught up
+		behind = max(behind-passed, 0)
+		if step <= -time.Second && total >= smallStep {
+			for _, e := range r.jobs {
+				r.chores.push(func() { r.setBack(e, total) })
+			}
+			if total > correction {
+				behind = 0
+			}
 		}
 		r.watchClock(now, behind)
 	})
 }
 
-// noteStep takes the lock and acts on a step of the wall clock, which may be 0.
-func (h *shard) noteStep(step, behind time.Duration) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if h.closed {
+// setBack plans e again, now that the wall clock is so far behind.
+func (r *Runner) setBack(e *entry, behind time.Duration) {
+	if e.state == removed {
 		return
 	}
-	if step.Abs() >= time.Second && h == &h.shards[0] {
-		h.logLater(slog.LevelWarn, "the clock has stepped, or the machine has slept", slog.Duration("by", step.Round(time.Millisecond)))
+	now := r.clock.read()
+	r.rewind(e, now, behind)
+	switch {
+	case e.job.clock == wallClock:
+		r.plan(e, now)
+	case e.state == ended && behind > correction: // the wrong time may have taken it past Until
+		e.passOver(now)
+		r.plan(e, now)
 	}
-	if -step >= smallStep {
-		for _, e := range h.jobs {
-			h.chores.push(func() { h.setBack(e, behind) })
-		}
-	}
-	h.dispatch()
 }
 
-// setBack plans e again, now that the clock is that far behind where it was.
-func (h *shard) setBack(e *entry, behind time.Duration) {
-	if e.removed || !e.begun || h.closed {
-		return
-	}
-	now := h.clock.read()
-	if fired := h.lastFired(e); fired.After(now.on(wallClock)) {
-		e.spend(fired)
-		h.setFired(e, now.wall)
-	}
-	if behind > correction && !e.spent.IsZero() {
-		e.ownRare().spent = time.Time{}
-	}
-	if e.clock == monoClock {
-		if behind <= correction || !e.slot.IsZero() {
-			return
-		}
-		e.settled = false // the wrong time may have taken it past its Until
-	}
-	fresh := *e.definition // a new pointer overtakes a timeline that has the old time
-	h.begin(e, &fresh, now)
-}
-
-// trustedLastRun returns the LastRun of e, or zero if that is so far in the
-// future that the clock must have been set back since.
-func (h *shard) trustedLastRun(e *entry, now reading) time.Time {
-	ahead := e.lastRun.Sub(now.on(wallClock))
+// checkLastRun takes a last run in the future to mean that the clock has been set back since.
+func (r *Runner) checkLastRun(e *entry, lastRun time.Time, now reading) {
+	ahead := lastRun.Sub(now.on(wallClock))
 	if ahead < smallStep {
-		return e.lastRun
+		return
 	}
-	if ahead <= correction {
-		e.spend(e.lastRun)
+	r.rewind(e, now, ahead)
+	if !r.loggedLastRun { // after a restart, that of most jobs would be
+		r.loggedLastRun = true
+		r.logLater(slog.LevelWarn, "LastRun is in the future", slog.String("job", e.job.Name), slog.Duration("by", ahead))
 	}
-	if !h.loggedLastRun.Swap(true) {
-		h.logLater(slog.LevelWarn, "LastRun is in the future", slog.String("job", e.name), slog.Duration("by", ahead))
-	}
-	return time.Time{}
 }
 
-// spend keeps e's times of day from firing up to and including t.
-func (e *entry) spend(t time.Time) { e.ownRare().spent = later(e.spent, t) }
+func (r *Runner) rewind(e *entry, now reading, behind time.Duration) {
+	repeats := e.rewind(now, behind)
+	if j := e.job; repeats && j.OnRewind != nil {
+		r.chores.push(func() { r.handle(j, func() { j.OnRewind(now.on(wallClock)) }) })
+	}
+}

@@ -66,13 +66,13 @@ func TestClockSetBack(t *testing.T) {
 					g.add(Job{Name: "rate", Trigger: FixedRate(hour)})
 					g.start(job)
 					g.until(55 * minute)
-					want := slices.Concat(g.copyOf(g.slots, "job"), tt.want)
+					want := slices.Concat(g.copyOf(g.fireTimes, "job"), tt.want)
 					g.wallStep.Store(int64(-tt.back))
 					for at := 55 * minute; at <= 185*minute; at += 13 * minute {
 						g.until(at)
 						meddle(g, job)
 					}
-					g.wantSlots("job", want...)
+					g.wantFireTimes("job", want...)
 					g.wantStarts("rate", sec, hour+sec, 2*hour+sec, 3*hour+sec)
 				})
 				equal(t, "log", log.count("WARN runner: the clock has stepped"), 1)
@@ -94,7 +94,7 @@ func TestSmallStepRepeatsNothing(t *testing.T) {
 			g.until(30 * sec)
 			g.must(g.Replace(g.recorded(job)))
 			g.until(105 * sec)
-			g.wantSlots("job", want...)
+			g.wantFireTimes("job", want...)
 		})
 	}
 }
@@ -111,7 +111,7 @@ func TestStepsAddUp(t *testing.T) {
 			g.until(2*minute + pause)
 			g.wallStep.Add(int64(-2 * hour))
 			g.until(5 * hour)
-			g.wantSlots("job", want...)
+			g.wantFireTimes("job", want...)
 		})
 	}
 }
@@ -123,7 +123,7 @@ func TestCorrectionDoesNotCountTowardsTheNextStep(t *testing.T) {
 		g.until(2 * minute)
 		g.wallStep.Add(int64(-hour))
 		g.until(2 * hour)
-		g.wantSlots("job", minute-day)
+		g.wantFireTimes("job", minute-day)
 	})
 }
 
@@ -136,7 +136,7 @@ func TestStepWhileAFireIsPlanned(t *testing.T) {
 		g.until(61 * sec)
 		g.wallStep.Store(int64(-day))
 		g.until(3 * minute)
-		g.wantSlots("job", 2*minute-day, 3*minute-day)
+		g.wantFireTimes("job", 2*minute-day, 3*minute-day)
 	})
 }
 
@@ -154,7 +154,7 @@ func TestClockThatWasAYearAhead(t *testing.T) {
 		g.must(g.Replace(g.recorded(Job{Name: "replaced", Trigger: cron("0 2 * * *")})))
 		g.until(2 * hour)
 		g.wantStarts("job", hour, 2*hour)
-		g.wantStarts("held", 2*hour)
+		g.wantStarts("held", 90*minute, 2*hour)
 		g.wantStarts("ended", 70*sec)
 		g.wantStarts("replaced", 0, 2*hour)
 	})
@@ -169,4 +169,52 @@ func TestLastRunInTheFutureIsLoggedOnce(t *testing.T) {
 		g.until(0)
 	})
 	equal(t, "log", log.count("LastRun is in the future"), 1)
+}
+
+func TestSmallStepsAddUp(t *testing.T) {
+	steppable(t, func(g *rig) {
+		g.start(Job{Trigger: cron("*/5 * * * * *")})
+		g.until(5500 * ms)
+		g.wallStep.Add(int64(-40 * sec))
+		g.until(7500 * ms)
+		g.wallStep.Add(int64(-40 * sec))
+		g.until(20 * sec)
+		g.wantStarts("job", 5*sec, 10*sec, 15*sec, 20*sec)
+	})
+}
+
+func TestOnRewind(t *testing.T) {
+	for name, tt := range map[string]struct {
+		trigger Trigger
+		by      time.Duration
+		called  bool
+	}{
+		"small step":  {cron("@hourly"), 30 * sec, false},
+		"cadence":     {cron("@hourly"), hour, true},
+		"time of day": {cron("@daily"), hour, false},
+		"correction":  {cron("@daily"), day, true},
+	} {
+		for _, how := range []string{"a step", "LastRun"} {
+			t.Run(name+", "+how, func(t *testing.T) {
+				steppable(t, func(g *rig) {
+					var got, want []time.Time
+					job := Job{Trigger: tt.trigger, OnRewind: func(now time.Time) { got = append(got, now) }}
+					now := midnight
+					if how == "LastRun" {
+						job.LastRun = midnight.Add(tt.by)
+					}
+					g.start(job)
+					if how == "a step" {
+						g.wallStep.Store(int64(-tt.by))
+						now = midnight.Add(sec - tt.by)
+					}
+					g.until(5 * sec)
+					if tt.called {
+						want = append(want, now)
+					}
+					equal(t, "calls", got, want)
+				})
+			})
+		}
+	}
 }

@@ -34,7 +34,6 @@ func TestStartTimes(t *testing.T) {
 		{"anchor now", Job{Trigger: FixedRate(100 * ms).From(at(0))}, 100 * ms, millis(0, 100)},
 		{"anchor behind", Job{Trigger: FixedRate(14 * day).From(at(-31 * day))}, 30 * day, []time.Duration{11 * day, 25 * day}},
 		{"anchor in 1600", Job{Trigger: FixedRate(7 * day).From(time.Date(1600, 1, 3, 0, 0, 0, 0, time.UTC))}, 10 * day, []time.Duration{2 * day, 9 * day}},
-		{"anchor, initial delay", Job{Trigger: FixedRate(100 * ms).From(at(10 * ms)), InitialDelay: 150 * ms}, 310 * ms, millis(210, 310)},
 		{"cron from", Job{Trigger: cron("* * * * * *").From(at(3 * sec))}, 4 * sec, millis(3000, 4000)},
 		{"delay from", Job{Trigger: FixedDelay(100 * ms).From(at(250 * ms))}, 400 * ms, millis(250, 350)},
 		{"delay from the past", Job{Trigger: FixedDelay(100 * ms).From(at(-250 * ms))}, 100 * ms, millis(0, 100)},
@@ -50,7 +49,7 @@ func TestStartTimes(t *testing.T) {
 				g.start(tt.job)
 				g.until(tt.until)
 				g.wantStarts("job", tt.want...)
-				g.wantSlots("job", tt.want...)
+				g.wantFireTimes("job", tt.want...)
 			})
 		})
 	}
@@ -74,8 +73,8 @@ func TestOnce(t *testing.T) {
 	at := midnight.Add
 	list := func(d ...time.Duration) []time.Duration { return d }
 	for name, tt := range map[string]struct {
-		job                   Job
-		starts, slots, missed []time.Duration
+		job                       Job
+		starts, fireTimes, missed []time.Duration
 	}{
 		"to come":        {Job{Trigger: Once(at(hour))}, list(hour), list(hour), nil},
 		"now":            {Job{Trigger: Once(midnight)}, list(0), list(0), nil},
@@ -93,7 +92,7 @@ func TestOnce(t *testing.T) {
 				g.must(g.Replace(g.recorded(tt.job)))
 				g.until(day)
 				g.wantStarts("job", tt.starts...)
-				g.wantSlots("job", tt.slots...)
+				g.wantFireTimes("job", tt.fireTimes...)
 				g.wantEvents(Missed, tt.missed...)
 			})
 		})
@@ -110,8 +109,8 @@ func TestOnceIsNotRepeated(t *testing.T) {
 		g.until(hour)
 		g.must(errors.Join(g.Resume("job"), g.Resume("once")))
 		g.until(hour)
-		g.wantSlots("job", sec, hour)
-		g.wantSlots("once", 0)
+		g.wantFireTimes("job", sec, hour)
+		g.wantFireTimes("once", 0)
 	})
 	equal(t, "log", log.lines, nil)
 }
@@ -132,9 +131,9 @@ func TestOnceIsNotLost(t *testing.T) {
 
 func TestOverlap(t *testing.T) {
 	tests := []struct {
-		name                   string
-		overlap                Overlap
-		starts, slots, skipped []time.Duration
+		name                       string
+		overlap                    Overlap
+		starts, fireTimes, skipped []time.Duration
 	}{
 		{"Skip", Skip, millis(0, 700, 800), millis(0, 700, 800), millis(100, 200, 300, 400, 500, 600)},
 		{"Allow", Allow, millis(0, 100, 200, 300, 400, 500, 600, 700, 800), millis(0, 100, 200, 300, 400, 500, 600, 700, 800), nil},
@@ -146,7 +145,7 @@ func TestOverlap(t *testing.T) {
 				g.start(Job{Trigger: FixedRate(100 * ms), Overlap: tt.overlap, Run: takes(650*ms, 0)})
 				g.until(850 * ms)
 				g.wantStarts("job", tt.starts...)
-				g.wantSlots("job", tt.slots...)
+				g.wantFireTimes("job", tt.fireTimes...)
 				g.wantEvents(Skipped, tt.skipped...)
 				equal(t, "Skipped", g.snapshot("job").Skipped, int64(len(tt.skipped)))
 			})
@@ -232,14 +231,14 @@ func TestJitter(t *testing.T) {
 			bubble(t, Config{}, func(g *rig) {
 				g.start(Job{Trigger: tt.trigger, Jitter: tt.jitter, Grace: ms})
 				g.until(201 * sec)
-				starts, slots := g.copyOf(g.starts, "job"), g.copyOf(g.slots, "job")
-				if len(slots) < 200 {
-					t.Fatalf("%d runs, want 200", len(slots))
+				starts, fireTimes := g.copyOf(g.starts, "job"), g.copyOf(g.fireTimes, "job")
+				if len(fireTimes) < 200 {
+					t.Fatalf("%d runs, want 200", len(fireTimes))
 				}
 				var halves [2]int
-				for i, slot := range slots {
-					equal(t, "scheduled", slot, slots[0].Truncate(sec)+time.Duration(i)*sec)
-					late := starts[i] - slot
+				for i, fireTime := range fireTimes {
+					equal(t, "scheduled", fireTime, fireTimes[0].Truncate(sec)+time.Duration(i)*sec)
+					late := starts[i] - fireTime
 					if late < 0 || late >= tt.bound {
 						t.Fatalf("run %d started %v late", i, late)
 					}
@@ -262,6 +261,7 @@ func TestExclude(t *testing.T) {
 				equal(t, "next", g.snapshot("job").Next, midnight.Add(3*day))
 				g.until(4 * day)
 				g.wantStarts("job", 3*day, 4*day)
+				equal(t, "Excluded", g.snapshot("job").Excluded, 2)
 				g.wantEvents(Skipped)
 				g.wantEvents(Missed)
 			})
@@ -333,4 +333,38 @@ func TestDaylightSavingNights(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestFireTimeWithinInitialDelayIsOverdue(t *testing.T) {
+	const nine = 9 * hour
+	list := func(d ...time.Duration) []time.Duration { return d }
+	for name, tt := range map[string]struct {
+		job                       Job
+		starts, fireTimes, missed []time.Duration
+	}{
+		"one":          {Job{Trigger: cron("0 9 * * *")}, list(nine + 30*sec), list(nine), nil},
+		"beyond grace": {Job{Trigger: cron("0 9 * * *"), Grace: sec}, nil, nil, list(nine)},
+		"several":      {Job{Trigger: FixedRate(25 * sec).From(midnight.Add(nine - 25*sec))}, list(nine + 30*sec), list(nine + 25*sec), list(nine - 25*sec)},
+	} {
+		t.Run(name, func(t *testing.T) {
+			bubble(t, Config{}, func(g *rig) {
+				g.until(nine - 30*sec)
+				tt.job.InitialDelay = minute
+				g.start(tt.job)
+				g.until(nine + 40*sec)
+				g.wantStarts("job", tt.starts...)
+				g.wantFireTimes("job", tt.fireTimes...)
+				g.wantEvents(Missed, tt.missed...)
+			})
+		})
+	}
+}
+
+func TestCatchUpThatExcludeCutsShortIsMissed(t *testing.T) {
+	bubble(t, Config{}, func(g *rig) {
+		g.start(Job{Trigger: cron("* * * * * *"), LastRun: midnight.Add(-day), Exclude: func(t time.Time) bool { return t.After(midnight.Add(-5 * hour)) }})
+		g.until(0)
+		g.wantStarts("job")
+		g.wantEvents(Missed, sec-day)
+	})
 }

@@ -14,140 +14,143 @@ import (
 // that somebody else will do the rest: a spare worker if more is due, the timer
 // if not. So quick jobs share a few goroutines, and each slow one gets its own.
 
+// A crew is a Runner's workers, and the work that waits for them.
+type crew struct {
+	ready  fifo[*run]   // runs that have a place
+	chores fifo[func()] // all other calls of the user's code
+
+	workers int
+	spare   bool // a worker has been started and has not yet looked for work
+	turns   int  // that workers have taken since jobs were last fired
+
+	timer  *time.Timer
+	wakeAt time.Time // when timer goes off, on the monotonic clock; zero if it is not set
+}
+
+func (c *crew) idle() bool { return len(c.ready) == 0 && len(c.chores) == 0 }
+
 var errGoexit = errors.New("runtime.Goexit was called")
 
 // call runs f, the user's code, without the lock. Then it calls after, with the
-// lock, whether f returned, panicked or ended the goroutine.
-func (h *shard) call(f func() error, after func(error)) {
-	h.leave()
+// lock, and with an error if f panicked or ended the goroutine.
+func (r *Runner) call(f func(), after func(error)) {
+	r.unlock()
 	err := errGoexit
 	defer func() {
 		err = orPanic(err, recover())
-		h.mu.Lock()
+		r.mu.Lock()
 		after(err)
 	}()
-	err = f()
+	f()
+	err = nil
 }
 
-// leave releases the lock on the way into the user's code.
-func (h *shard) leave() {
-	h.dispatch()
-	h.mu.Unlock()
+// unlock releases the lock, having made sure that a worker will come for the next
+// thing to do.
+func (r *Runner) unlock() {
+	r.dispatch()
+	r.mu.Unlock()
 }
 
-// dispatch makes sure that a worker will come for the next thing to do.
-func (h *shard) dispatch() {
-	if h.spare || h.idle() && h.sleep() {
+// dispatch starts a worker if there is work now, and else sets the timer. A timer
+// that goes off early does no harm.
+func (r *Runner) dispatch() {
+	if r.spare {
 		return
 	}
-	h.spare = true
-	h.workers++
-	go h.asSpare()
-}
-
-// sleep sets the timer for the next job, unless one is due now. A timer that
-// goes off early does no harm.
-func (h *shard) sleep() (ok bool) {
-	now, wait := h.clock.read(), forever
-	for c := range h.queues {
-		if heap := h.queues[c].heap; len(heap) > 0 && !h.closed {
-			elapsed := h.sinceEpoch(clockID(c), now.on(clockID(c)))
-			if heap[0].due <= elapsed {
-				return false
-			}
-			if left := heap[0].due - elapsed; left > 0 { // else it overflowed
-				wait = min(wait, left)
-			}
+	if r.idle() {
+		now := r.clock.read()
+		if wait := r.untilDue(now); wait > 0 {
+			r.setTimer(now, wait)
+			return
 		}
 	}
-	at := now.mono.Add(wait)
-	if wait == forever || reached(h.wakeAt, at) {
-		return true
-	}
-	if h.wakeAt = at; h.timer == nil {
-		h.timer = time.AfterFunc(wait, h.wake)
-	} else {
-		h.timer.Reset(wait)
-	}
-	return true
+	r.spare = true
+	r.workers++
+	go r.workAsSpare()
 }
 
-// wake is the timer's function.
-func (h *shard) wake() {
-	h.mu.Lock()
-	if h.closed {
-		h.mu.Unlock()
+// untilDue returns the time until the next job is due, which may be forever.
+func (r *Runner) untilDue(now reading) time.Duration {
+	wait := forever
+	for c := range r.queues {
+		e := r.queues[c].first()
+		if e == nil || r.closed {
+			continue
+		}
+		elapsed := now.since(r.epoch, clockID(c))
+		if e.due <= elapsed {
+			return 0
+		}
+		if left := e.due - elapsed; left > 0 { // else it overflowed
+			wait = min(wait, left)
+		}
+	}
+	return wait
+}
+
+func (r *Runner) setTimer(now reading, wait time.Duration) {
+	at := now.mono.Add(wait)
+	if wait == forever || reached(r.wakeAt, at) {
 		return
 	}
-	h.wakeAt = time.Time{}
-	h.workers++
-	h.work()
+	r.wakeAt = at
+	if r.timer == nil {
+		r.timer = time.AfterFunc(wait, r.wake)
+	} else {
+		r.timer.Reset(wait)
+	}
+}
+
+// wake is the timer's function. It takes the lock.
+func (r *Runner) wake() {
+	r.mu.Lock()
+	if r.closed {
+		r.mu.Unlock()
+		return
+	}
+	r.wakeAt = time.Time{}
+	r.workers++
+	r.work()
+}
+
+// workAsSpare takes the lock.
+func (r *Runner) workAsSpare() {
+	r.mu.Lock()
+	r.spare = false
+	r.work()
 }
 
 // work is the life of a worker. It releases the lock as it ends.
-func (h *shard) work() {
-	defer func() { // also on runtime.Goexit, when work may be left
-		h.dispatch()
-		h.workers--
-		h.finishIfIdle()
-		h.mu.Unlock()
-	}()
-	if h.idle() {
-		h.fireDue()
-	}
+func (r *Runner) work() {
+	defer r.endWork() // also on runtime.Goexit
 	// Each kind of work has its turn, so that none can starve the others.
-	for !h.idle() {
-		if h.chores.len() > 0 {
+	for {
+		if r.idle() || r.turns > 2*batch {
+			r.turns = 0
 			dropLabel()
-			h.chores.pop()()
+			r.fireDue()
 		}
-		if h.ready.len() > 0 {
-			h.execute(h.ready.pop())
+		if r.idle() {
+			return
 		}
-		if h.turns++; h.turns > 2*batch {
-			h.fireDue()
+		r.turns++
+		if len(r.chores) > 0 {
+			dropLabel()
+			r.chores.pop()()
 		}
-	}
-}
-
-// batch is how many jobs are fired in a row. That takes a deeper stack than
-// running them, so the workers that then block mostly keep the smallest.
-const batch = 128
-
-// fireDue fires a batch of the jobs that are due on each clock.
-func (h *shard) fireDue() {
-	h.turns = 0
-	dropLabel()
-	for c := range h.queues {
-		q := &h.queues[c]
-		var l timeline
-		var elapsed time.Duration
-		for n, stale := 0, true; n < batch && len(q.heap) > 0 && !h.closed; n++ {
-			e := q.heap[0].entry
-			if stale {
-				l = h.timeline(e, h.clock.read())
-				elapsed = h.sinceEpoch(e.clock, l.now)
-			}
-			if q.heap[0].due > elapsed {
-				break
-			}
-			q.remove(e)
-			l.turnTo(e)
-			if stale = !e.plain() || e.exclude != nil; stale { // the user's code may take any time
-				h.reschedule(e, &l, l.fire)
-			} else {
-				l.fire()
-				h.apply(e, &l, l.err)
-			}
-			if reached(l.due, l.now) {
-				break // its next slot is due too, and would overlap a run that has had no chance
-			}
+		if len(r.ready) > 0 {
+			r.execute(r.ready.pop())
 		}
 	}
 }
 
-// idle reports whether no run or chore is waiting for a worker.
-func (h *shard) idle() bool { return h.ready.len() == 0 && h.chores.len() == 0 }
+func (r *Runner) endWork() {
+	defer r.mu.Unlock()
+	r.dispatch()
+	r.workers--
+	r.finishIfIdle()
+}
 
 // dropLabel rids a worker of the pprof label of its last run, or of the job that
 // started it. Between two runs there is no need.

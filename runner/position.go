@@ -1,0 +1,135 @@
+package runner
+
+import (
+	"time"
+
+	"github.com/cronexpr/cronexpr/runner/internal/schedule"
+)
+
+// A position is how far a job has got through its fire times. Whatever happens to
+// a job (a Replace, a pause, a clock step) first moves its position, by a function
+// of this file. None of them calls the user's code. A planner then finds the next
+// fire time from the position alone.
+type position struct {
+	// cursor is on the job's clock. The fire times before it have been dealt with.
+	// A trigger on the monotonic clock has no instants of its own, so there the
+	// cursor is itself the next fire time.
+	cursor time.Time
+
+	// fired is the latest wall time that the job has fired for. It is after the
+	// cursor only if the clock has been set back.
+	fired time.Time
+}
+
+// countFromNow starts a trigger that the job has not had before. old is the job
+// that it replaces, or nil.
+func (e *entry) countFromNow(old *job, now reading) {
+	j, before, wasHeld := e.job, e.cursor, e.notBefore.After(now.mono)
+	e.hold(now)
+	if j.clock == monoClock {
+		e.cursor = now.mono.Add(j.InitialDelay)
+		return
+	}
+	wall := now.on(wallClock)
+	e.cursor = wall
+	if j.period == 0 {
+		e.cursor = wall.Add(1) // strictly after now, like Next; only a rate fires at once
+	}
+	if old != nil && old.clock == wallClock {
+		e.cursor = later(e.cursor, before) // after a small step back, repeat nothing
+		if reached(e.next, wall) && !wasHeld {
+			e.cursor = e.next // it was about to fire, which the new trigger may too
+		}
+	}
+	// A Once that has passed runs late, unless the job has had it already.
+	at := j.Trigger.lastOnce(later(wall, e.fired))
+	if !at.IsZero() && !j.onceIsOld && (old == nil || !old.Trigger.isOnceAt(at)) {
+		e.backTo(at)
+	}
+}
+
+// hold starts InitialDelay. Jitter counts from its end, even if that is now, so
+// that jobs that are overdue when they start are spread out too.
+func (e *entry) hold(now reading) {
+	if j := e.job; j.InitialDelay > 0 || j.Jitter > 0 || !e.notBefore.IsZero() {
+		e.ownRare().notBefore = now.mono.Add(j.InitialDelay)
+	}
+}
+
+// sameGrid reports whether two triggers differ in their bounds at most. The start
+// of a rate is more than a bound, as it places the fire times.
+func sameGrid(t, u Trigger) bool {
+	unbounded := func(t Trigger) Trigger {
+		if t.Rate() == 0 {
+			t = t.From(time.Time{})
+		}
+		return t.Until(time.Time{})
+	}
+	return unbounded(t).Equal(unbounded(u))
+}
+
+// rebound follows a change of bounds. It passes over what the old ones kept out,
+// which was never due.
+func (e *entry) rebound(old Trigger, now reading) {
+	oldFrom, oldUntil := old.Bounds()
+	from, until := e.job.Trigger.Bounds()
+	keptOutEarly := !from.Equal(oldFrom) && oldFrom.After(now.toWall(e.job.clock, e.cursor))
+	keptOutLate := !until.Equal(oldUntil) && reached(oldUntil, now.wall)
+	if keptOutEarly || keptOutLate {
+		e.passOver(now)
+	}
+}
+
+// afterLastRun returns the position just after the job's LastRun.
+func (e *entry) afterLastRun(now reading) position {
+	j := e.job
+	last := later(j.LastRun, e.fired)
+	if j.clock == wallClock {
+		return position{j.LastRun.Add(1), last}
+	}
+	ago := max(now.wall.Sub(last), 0)
+	return position{now.mono.Add(-ago).Add(j.period), e.fired}
+}
+
+// passOver gives up the fire times before now, as after a pause. A Once has no
+// later chance, so it is kept.
+func (e *entry) passOver(at reading) {
+	j, now := e.job, at.on(e.job.clock)
+	switch {
+	case !e.cursor.Before(now):
+	case j.clock == wallClock:
+		if once := j.Trigger.lastOnce(now); !once.Before(e.cursor) {
+			now = once
+		}
+		e.cursor = now
+	case j.isDelay, e.fired.IsZero(): // there is no grid to keep
+		e.cursor = later(now, e.notBefore)
+	default:
+		e.cursor = schedule.Grid{Anchor: e.cursor, Period: j.period}.Next(now.Add(-1))
+	}
+}
+
+// backTo makes the fire time t, on the job's clock, one that is yet to be dealt with.
+func (e *entry) backTo(t time.Time) {
+	e.cursor = earlier(e.cursor, t)
+	if e.job.clock == wallClock && !e.fired.Before(t) {
+		e.fired = t.Add(-1)
+	}
+}
+
+// rewind follows a wall clock that is so far behind where it has been. It reports
+// whether the job may now have a fire time a second time.
+func (e *entry) rewind(at reading, behind time.Duration) (repeats bool) {
+	now := at.on(wallClock)
+	if behind > correction && e.fired.After(now) {
+		e.fired = now
+	}
+	if e.job.clock == monoClock || !e.cursor.After(now.Add(1)) {
+		return false
+	}
+	e.cursor = now.Add(1)
+	for _, part := range e.job.Trigger.Parts() {
+		repeats = repeats || part.isCadence()
+	}
+	return repeats || behind > correction
+}
