@@ -235,7 +235,7 @@ func TestAddAfterRemoveWaitsForTheOldRun(t *testing.T) {
 			g.must(errors.Join(g.Pause("job"), g.Remove("job")))
 			equal(t, "listed", g.Jobs(), nil)
 			equal(t, "Remove", g.Remove("job"), ErrNotFound)
-			g.add(Job{Trigger: FixedRate(2 * sec), Overlap: overlap})
+			g.add(Job{Trigger: FixedRate(2 * sec).From(midnight.Add(sec)), LastRun: midnight, Overlap: overlap})
 			g.until(7 * sec)
 			g.wantStarts("job", want...)
 			equal(t, "runs of the new job", g.snapshot("job").Ran, int64(len(want)-1))

@@ -14,6 +14,7 @@ type entry struct {
 	links
 
 	state      state
+	isHeir     bool   // it took the name of a removed job that had runs left, and has yet to fire
 	changes    uint32 // of state, by which a planner sees that it has been overtaken
 	generation uint32 // how many jobs have been removed from this entry
 	active     int32  // runs that Overlap has let in: waiting for a place, or with one
@@ -79,12 +80,8 @@ func (e *entry) ownRare() *rare {
 
 // reuse gives a removed entry to a new job, which keeps nothing but the runs that are left.
 func (e *entry) reuse(j *job) {
-	*e = entry{job: j, ctx: e.ctx, rare: &nothingRare, changes: e.changes, generation: e.generation, active: e.active, running: e.running}
+	*e = entry{job: j, ctx: e.ctx, rare: &nothingRare, isHeir: true, changes: e.changes, generation: e.generation, active: e.active, running: e.running}
 }
-
-// onlyInherits reports whether the job took the name of a removed one that had
-// runs left, and has yet to fire itself.
-func (e *entry) onlyInherits() bool { return e.generation > 0 && e.fired.IsZero() }
 
 // waiting returns the number of runs that are accepted and have no place yet.
 func (e *entry) waiting() int { return int(e.active-e.running) + len(e.backlog) }

@@ -45,7 +45,7 @@ func (r *Runner) place(e *entry, old *job, now reading) {
 func (r *Runner) plan(e *entry, now reading) {
 	switch {
 	case r.closed, e.state == paused, e.state == removed:
-	case e.job.isDelay && e.active > 0 && !e.onlyInherits():
+	case e.job.isDelay && e.active > 0 && !e.isHeir:
 		e.setState(delayed)
 	default:
 		r.advance(e, now, false)
@@ -103,7 +103,7 @@ func (r *Runner) apply(e *entry, p *planner, wasEnded bool) {
 		if expected := wasEnded || p.Trigger.IsOff() || p.Trigger.IsOnce(); !expected {
 			r.logLater(slog.LevelInfo, "job has no more fire times", slog.String("job", p.Name))
 		}
-	case p.isDelay && e.active > 0 && !e.onlyInherits():
+	case p.isDelay && e.active > 0 && !e.isHeir:
 		e.setState(delayed)
 	default:
 		e.setState(queued)
@@ -116,10 +116,10 @@ func (r *Runner) fire(e *entry, t time.Time) {
 	overlap := e.job.Overlap
 	// A Once has no later chance, and a new job is not to blame for the run of a
 	// removed one. Both wait where others are skipped.
-	if overlap == Skip && e.active > 0 && (e.onlyInherits() || e.job.Trigger.isOnceAt(t)) {
+	if overlap == Skip && e.active > 0 && (e.isHeir || e.job.Trigger.isOnceAt(t)) {
 		overlap = Queue
 	}
-	e.fired = later(e.fired, t.Round(0))
+	e.fired, e.isHeir = later(e.fired, t.Round(0)), false
 	r.admit(e.newRun(t), overlap)
 }
 

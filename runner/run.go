@@ -205,7 +205,7 @@ func (r *Runner) release(x *run) {
 	e := x.entry
 	r.running--
 	e.running--
-	if e.job.isDelay && r.started && !(x.isOrphan() && e.onlyInherits()) {
+	if e.job.isDelay && r.started && (!x.isOrphan() || !e.isHeir) {
 		// An extra run must not bring forward a first fire time that is further off.
 		e.cursor = later(e.cursor, r.clock.read().mono.Add(e.job.period))
 	}

@@ -3,6 +3,8 @@ package runner
 import (
 	"log/slog"
 	"time"
+
+	"github.com/cronexpr/cronexpr/internal/zone"
 )
 
 // When the wall clock is set back, the rule is that of Debian's cron. What fires
@@ -13,7 +15,7 @@ import (
 //	more               everything, as the old time was simply wrong
 const (
 	smallStep  = time.Minute
-	correction = 3 * time.Hour
+	correction = zone.Correction
 )
 
 // watchClock compares the two clocks until the Runner stops. Timers count monotonic
