@@ -2,7 +2,9 @@ package runner
 
 import (
 	"context"
+	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -67,6 +69,44 @@ func BenchmarkCrowd(b *testing.B) {
 			if bb.sleep == 0 { // the runtime keeps a record of every goroutine there has been
 				b.ReportMetric((heapInUse()-before)/crowd, "B/job")
 			}
+		})
+	}
+}
+
+// BenchmarkOpen reports the 99th percentile of lateness, as the median of several
+// crowds of 10,000, with and without a file. Each crowd takes a second.
+func BenchmarkOpen(b *testing.B) {
+	for _, name := range []string{"New", "Open"} {
+		b.Run(name, func(b *testing.B) {
+			r := New(Config{})
+			if name == "Open" {
+				if _, err := r.open(filepath.Join(b.TempDir(), "jobs")); err != nil {
+					b.Fatal(err)
+				}
+			}
+			defer r.Close()
+			late, ran := make([]time.Duration, 10_000), make(chan struct{})
+			var runs atomic.Int64
+			for i := range late {
+				err := r.Add(Job{Name: "job-" + strconv.Itoa(i), Trigger: cron("* * * * * *"), Run: func(ctx context.Context) error {
+					late[i] = time.Since(ScheduledAt(ctx))
+					if runs.Add(1)%int64(len(late)) == 0 {
+						ran <- struct{}{}
+					}
+					return nil
+				}})
+				if err != nil {
+					b.Fatal(err)
+				}
+			}
+			r.Start()
+			var p99 []time.Duration
+			for b.Loop() {
+				<-ran
+				p99 = append(p99, slices.Sorted(slices.Values(late))[len(late)*99/100])
+			}
+			slices.Sort(p99)
+			b.ReportMetric(p99[len(p99)/2].Seconds()*1e3, "p99-ms")
 		})
 	}
 }

@@ -252,7 +252,7 @@ func TestWaitingRunsOfARemovedJobDoNotComeBack(t *testing.T) {
 		g.until(hour)
 		g.wantStarts("job")
 		g.wantEvents(Skipped, 0, 0)
-		equal(t, "status", g.snapshot("job"), Status{Name: "job", State: Disabled})
+		equal(t, "status", g.snapshot("job"), Status{Name: "job", Trigger: Off(), State: Disabled})
 	})
 }
 
@@ -377,13 +377,13 @@ func TestStatus(t *testing.T) {
 		g.until(5 * sec)
 		at := func(n time.Duration) time.Time { return midnight.Add(n * sec) }
 		equal(t, "jobs", g.Jobs(), []Status{
-			{Name: "delay", State: Running, Running: 1},
-			{Name: "failed", Next: at(6), Failed: 1, Last: Event{"failed", Failed, at(3), at(3), 0, failure}},
-			{Name: "off", State: Disabled},
-			{Name: "paused", State: Paused},
-			{Name: "queued", State: Running, Next: at(6), Running: 1, Queued: 2},
-			{Name: "ran", Next: at(8), Ran: 2, Last: Event{"ran", Ran, at(4), at(4), ms, nil}},
-			{Name: "skipped", State: Running, Next: at(6), Running: 1, Skipped: 2},
+			{Name: "delay", Trigger: FixedDelay(sec), State: Running, Running: 1},
+			{Name: "failed", Trigger: cron("*/3 * * * * *"), Next: at(6), Failed: 1, Last: Event{"failed", Failed, at(3), at(3), 0, failure}},
+			{Name: "off", Trigger: Off(), State: Disabled},
+			{Name: "paused", Trigger: FixedRate(sec), State: Paused},
+			{Name: "queued", Trigger: FixedRate(2 * sec), State: Running, Next: at(6), Running: 1, Queued: 2},
+			{Name: "ran", Trigger: FixedRate(4 * sec), Next: at(8), Ran: 2, Last: Event{"ran", Ran, at(4), at(4), ms, nil}},
+			{Name: "skipped", Trigger: FixedRate(2 * sec), State: Running, Next: at(6), Running: 1, Skipped: 2},
 		})
 		g.must(g.Close())
 		equal(t, "state after Close", g.snapshot("ran").State, Ended)

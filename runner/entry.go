@@ -27,6 +27,7 @@ type entry struct {
 	lastStart    int64 // Unix nanoseconds, or 0 if the job's function was not called
 	lastDuration time.Duration
 
+	ledger *ledger // nil unless the Runner is from Open
 	*rare
 }
 

@@ -27,6 +27,7 @@ const (
 	// Failed is a run that returned an error, panicked or ended its goroutine,
 	// or a fault in the job's Schedule or Exclude. A run that hangs past its
 	// Timeout is reported as failed, and has a second event if it ever returns.
+	// So is, under [Open], a run that was cut short or has to wait for the disk.
 	Failed
 	// Skipped is a run refused because the job was running or its backlog was
 	// full, or one that was waiting when the job was paused, removed or stopped.
@@ -35,16 +36,6 @@ const (
 	// many. The Event carries the first.
 	Missed
 )
-
-// String returns "ran", "failed", "skipped", "missed" or "none".
-func (o Outcome) String() string { return nameOf(o, "none", "ran", "failed", "skipped", "missed") }
-
-func nameOf[T ~uint8](v T, names ...string) string {
-	if int(v) >= len(names) {
-		return fmt.Sprint(uint8(v))
-	}
-	return names[v]
-}
 
 // A PanicError is the error of a job that panicked.
 type PanicError struct {

@@ -22,7 +22,12 @@ func (r *Runner) install(e *entry, old *job, now reading) {
 // place sets the position from which the job of e goes on.
 func (r *Runner) place(e *entry, old *job, now reading) {
 	j := e.job
-	if old == nil || !sameGrid(old.Trigger, j.Trigger) {
+	goesOn := old != nil && sameGrid(old.Trigger, j.Trigger)
+	if old == nil && r.file != nil {
+		old, goesOn = r.restore(e, now)
+	}
+	r.touch(e)
+	if !goesOn {
 		e.countFromNow(old, now)
 	} else {
 		e.rebound(old.Trigger, now)
@@ -80,7 +85,7 @@ func (r *Runner) advance(e *entry, now reading, due bool) {
 
 // apply starts the run that p chose, if any, and queues e for its next fire time.
 func (r *Runner) apply(e *entry, p *planner, wasEnded bool) {
-	awaited := e.next
+	awaited, moved := e.next, !p.cursor.Equal(e.cursor)
 	e.cursor, e.next = p.cursor, p.next
 	if !e.notBefore.IsZero() {
 		e.notBefore = p.notBefore
@@ -91,8 +96,9 @@ func (r *Runner) apply(e *entry, p *planner, wasEnded bool) {
 	if !p.missed.IsZero() {
 		r.announce(e.newRun(p.wall(p.missed)), Event{Outcome: Missed, Err: errOverdue})
 	}
-	if !p.toRun.IsZero() {
-		r.fire(e, p.wall(p.toRun))
+	accepted := !p.toRun.IsZero() && r.fire(e, p.wall(p.toRun))
+	if moved && !accepted { // an accepted run is written when it begins
+		r.touch(e)
 	}
 	if p.err != nil {
 		r.announce(e.newRun(p.wall(awaited)), Event{Outcome: Failed, Err: p.err})
@@ -111,8 +117,8 @@ func (r *Runner) apply(e *entry, p *planner, wasEnded bool) {
 	}
 }
 
-// fire makes a run of e for the wall time t.
-func (r *Runner) fire(e *entry, t time.Time) {
+// fire makes a run of e for the wall time t, and reports whether it was accepted.
+func (r *Runner) fire(e *entry, t time.Time) bool {
 	overlap := e.job.Overlap
 	// A Once has no later chance, and a new job is not to blame for the run of a
 	// removed one. Both wait where others are skipped.
@@ -120,7 +126,7 @@ func (r *Runner) fire(e *entry, t time.Time) {
 		overlap = Queue
 	}
 	e.fired, e.isHeir = later(e.fired, t.Round(0)), false
-	r.admit(e.newRun(t), overlap)
+	return r.admit(e.newRun(t), overlap)
 }
 
 // batch is how many jobs are fired in a row, before their runs start.

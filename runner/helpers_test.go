@@ -47,26 +47,31 @@ type rig struct {
 func bubble(t *testing.T, config Config, f func(*rig)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
-		g := &rig{t: t, starts: map[string][]time.Duration{}, fireTimes: map[string][]time.Duration{}}
-		if config.Location == nil {
-			config.Location = time.UTC
-		}
-		if config.OnEvent == nil {
-			config.OnEvent = func(ev Event) { g.locked(func() { g.events = append(g.events, ev) }) }
-		}
-		if config.OnError == nil {
-			config.OnError = func(_ string, err error) { g.locked(func() { g.errs = append(g.errs, err) }) }
-		}
-		c := systemClock()
-		c.read = func() reading {
-			now := time.Now()
-			return reading{now.Add(time.Duration(g.wallStep.Load())), now.Add(time.Duration(g.monoStep.Load()))}
-		}
-		c.since = func(t time.Time) time.Duration { return c.read().mono.Sub(t) }
-		g.Runner = newRunner(config, c)
+		g := newRig(t, config)
 		defer func() { g.Close(); <-g.done }()
 		f(g)
 	})
+}
+
+func newRig(t *testing.T, config Config) *rig {
+	g := &rig{t: t, starts: map[string][]time.Duration{}, fireTimes: map[string][]time.Duration{}}
+	if config.Location == nil {
+		config.Location = time.UTC
+	}
+	if config.OnEvent == nil {
+		config.OnEvent = func(ev Event) { g.locked(func() { g.events = append(g.events, ev) }) }
+	}
+	if config.OnError == nil {
+		config.OnError = func(_ string, err error) { g.locked(func() { g.errs = append(g.errs, err) }) }
+	}
+	c := systemClock()
+	c.read = func() reading {
+		now := time.Now()
+		return reading{now.Add(time.Duration(g.wallStep.Load())), now.Add(time.Duration(g.monoStep.Load()))}
+	}
+	c.since = func(t time.Time) time.Duration { return c.read().mono.Sub(t) }
+	g.Runner = newRunner(config, c)
+	return g
 }
 
 // steppable is bubble with the wall clock polled as it is outside tests.

@@ -59,6 +59,7 @@ type Job struct {
 }
 
 // An Overlap says what happens to a fire time that finds the job running.
+// A config file can give it by name: "skip", "allow" or "queue".
 type Overlap uint8
 
 const (
@@ -74,6 +75,7 @@ const MaxBacklog = 100
 // A job is a valid Job. It never changes, so it may be read without the lock.
 type job struct {
 	Job
+	text      []byte        // the trigger's, as a JSON string, under Open
 	period    time.Duration // of a rate or a delay
 	clock     clockID
 	isDelay   bool

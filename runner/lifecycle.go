@@ -1,7 +1,9 @@
 package runner
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -36,7 +38,7 @@ func (r *Runner) Shutdown(ctx context.Context) error {
 	case <-ctx.Done():
 	}
 	if isClosed(r.done) {
-		return nil
+		return r.closeFile()
 	}
 	r.cancel()
 	return ctx.Err()
@@ -49,9 +51,10 @@ func (r *Runner) Close() error {
 	r.stop()
 	r.cancel()
 	if late := r.awaitRuns(); late != "" {
-		return fmt.Errorf("runner: %s still running %v after being cancelled: %w", late, r.config.StopTimeout, context.DeadlineExceeded)
+		err := fmt.Errorf("runner: %s still running %v after being cancelled: %w", late, r.config.StopTimeout, context.DeadlineExceeded)
+		return errors.Join(err, r.closeFile())
 	}
-	return nil
+	return r.closeFile()
 }
 
 // Run starts the Runner and blocks until ctx ends or the Runner is stopped.
@@ -71,7 +74,7 @@ func (r *Runner) Run(ctx context.Context) (err error) {
 	r.stop()
 	late := r.awaitRuns()
 	if late == "" {
-		return err
+		return cmp.Or(err, r.closeFile())
 	}
 	if err := r.Close(); err != nil {
 		return err
@@ -141,6 +144,10 @@ func (r *Runner) start() {
 	if r.clock.poll > 0 {
 		r.watchClock(now, 0)
 	}
+	if r.file != nil {
+		r.sweepAfter(time.Hour) // by when the jobs that are added after Start have come
+		r.awaitSaved()
+	}
 }
 
 // stop takes the lock and ends all scheduling.
@@ -162,9 +169,13 @@ func (r *Runner) stop() {
 
 // finishIfIdle lets those who wait for a stopped Runner go, once it has no worker.
 func (r *Runner) finishIfIdle() {
-	if r.closed && r.workers == 0 && !isClosed(r.done) {
-		r.cancel()
-		close(r.done)
+	if !r.closed || r.workers > 0 || isClosed(r.done) {
+		return
+	}
+	r.cancel()
+	close(r.done)
+	if r.file != nil {
+		go r.closeFile() //nolint:errcheck // Whoever waits for the Runner calls it too, and gets the error.
 	}
 }
 

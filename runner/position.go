@@ -43,8 +43,9 @@ func (e *entry) countFromNow(old *job, now reading) {
 	}
 	// A Once that has passed runs late, unless the job has had it already.
 	at := j.Trigger.lastOnce(later(wall, e.fired))
-	if !at.IsZero() && !j.onceIsOld && (old == nil || !old.Trigger.isOnceAt(at)) {
-		e.backTo(at)
+	hadIt := old != nil && old.Trigger.isOnceAt(at) && at.Before(before)
+	if !at.IsZero() && !hadIt && !j.onceIsOld {
+		e.position = e.backTo(at, wallClock)
 	}
 }
 
@@ -109,12 +110,23 @@ func (e *entry) passOver(at reading) {
 	}
 }
 
-// backTo makes the fire time t, on the job's clock, one that is yet to be dealt with.
-func (e *entry) backTo(t time.Time) {
-	e.cursor = earlier(e.cursor, t)
-	if e.job.clock == wallClock && !e.fired.Before(t) {
-		e.fired = t.Add(-1)
+// backTo returns p with the fire time t, on clock c, yet to be dealt with.
+func (p position) backTo(t time.Time, c clockID) position {
+	p.cursor = earlier(p.cursor, t)
+	if c == wallClock && !p.fired.Before(t) {
+		p.fired = t.Add(-1)
 	}
+	return p
+}
+
+// without returns p as if the run x, which has not begun, had never been fired.
+func (p position) without(x *run, now reading) position {
+	j := x.entry.job
+	isRewound := j.clock == wallClock && p.fired.After(p.cursor) // going back would forget what has fired
+	if x.extra || x.isOrphan() || isRewound || x.job != j && !sameGrid(x.job.Trigger, j.Trigger) {
+		return p
+	}
+	return p.backTo(now.fromWall(j.clock, x.fireTime), j.clock)
 }
 
 // rewind follows a wall clock that is so far behind where it has been. It reports

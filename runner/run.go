@@ -14,13 +14,13 @@ var (
 	errOverflow  = fmt.Errorf("%w: the backlog is full", ErrBusy)
 	errWithdrawn = fmt.Errorf("%w: it was paused or removed while the run waited", ErrBusy)
 	errStopped   = fmt.Errorf("%w: the %w while the run waited", ErrBusy, ErrClosed)
-	errNoPlace   = fmt.Errorf("%w: MaxConcurrent runs are going", ErrBusy)
+	errNoPlace   = fmt.Errorf("%w: no place is free", ErrBusy)
 	errOverdue   = errors.New("the fire time is overdue")
 )
 
-// A run is one call of a job's function. On its way it may wait in three lines: the
-// entry's backlog, for an earlier run; Runner.waiting, for a place; and
-// crew.ready, for a worker.
+// A run is one call of a job's function. On its way it may wait in four lines: the
+// entry's backlog, for an earlier run; Runner.waiting, for a place; file.unsaved,
+// to be written; and crew.ready, for a worker.
 type run struct {
 	context.Context
 
@@ -29,6 +29,8 @@ type run struct {
 	fireTime   time.Time // on the wall clock
 	generation uint32
 	extra      bool // it was asked for, and is not from the trigger
+	begun      bool // the file says so, or is about to
+	held       bool // it has had to wait for a file that could not be written
 }
 
 func (e *entry) newRun(fireTime time.Time) *run {
@@ -47,25 +49,27 @@ func (x *run) isOrphan() bool { return x.generation != x.entry.generation }
 // admit applies an overlap rule, and reports whether x was accepted.
 func (r *Runner) admit(x *run, overlap Overlap) bool {
 	e := x.entry
-	switch busy := e.active > 0; {
+	busy := e.active > 0
+	switch {
 	case busy && overlap == Skip:
 		r.skip(x, errOverlap)
 		return false
 	case e.waiting() >= MaxBacklog:
 		r.skip(x, errOverflow)
 		return false
-	case busy && overlap == Queue:
-		e.ownRare().backlog.push(x)
-	case busy && !r.hasRoomToOverlap():
-		e.ownRare().backlog.push(x)
-		r.crowded[e] = true
-	default:
+	case !busy:
 		r.letIn(x)
-		r.promote()
+	default:
+		e.ownRare().backlog.push(x) // even under Allow, so that a job's runs begin in order
+		if overlap == Allow {
+			r.crowded[e] = true
+		}
 	}
+	e.track(x)
 	if e.job.isDelay && e.state == queued {
 		e.setState(delayed) // the delay starts again when this run ends
 	}
+	r.promote()
 	return true
 }
 
@@ -78,6 +82,9 @@ func (r *Runner) letIn(x *run) {
 func (r *Runner) skip(x *run, why error) { r.announce(x, Event{Outcome: Skipped, Err: why}) }
 
 func (r *Runner) hasPlace() bool {
+	if r.file != nil && r.file.holding {
+		return false
+	}
 	return r.config.MaxConcurrent <= 0 || r.running < r.config.MaxConcurrent
 }
 
@@ -104,7 +111,11 @@ func (r *Runner) promote() {
 			r.running++
 			e.running++
 			x.job = e.job // it may have been replaced meanwhile
-			r.ready.push(x)
+			if e.ledger != nil {
+				r.file.unsaved.push(x)
+			} else {
+				r.ready.push(x)
+			}
 		}
 	}
 }
@@ -122,15 +133,13 @@ func (r *Runner) letOverlap() {
 	}
 }
 
-// withdraw skips a run that was waiting for a place. Its fire time has not been
-// dealt with after all, which matters to Resume if it is that of a Once.
+// withdraw skips a run that was waiting for a place. Its fire time has not been dealt
+// with after all: Resume runs it if it is a Once, and so does the next Open.
 func (r *Runner) withdraw(x *run, why error) {
-	r.skip(x, why)
 	e := x.entry
-	isRewound := e.job.clock == wallClock && e.fired.After(e.cursor) // going back would forget what has fired
-	if !x.extra && !x.isOrphan() && !isRewound && sameGrid(x.job.Trigger, e.job.Trigger) {
-		e.backTo(r.clock.read().fromWall(e.job.clock, x.fireTime))
-	}
+	r.skip(x, why)
+	e.position = e.without(x, r.clock.read())
+	r.untrack(x)
 	r.retire(e)
 }
 
@@ -209,6 +218,7 @@ func (r *Runner) release(x *run) {
 		// An extra run must not bring forward a first fire time that is further off.
 		e.cursor = later(e.cursor, r.clock.read().mono.Add(e.job.period))
 	}
+	r.untrack(x)
 	r.retire(e)
 	r.promote()
 }

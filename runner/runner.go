@@ -8,6 +8,7 @@ package runner
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -70,6 +71,8 @@ type Runner struct {
 	ctx    context.Context // the parent of every run's context
 	cancel context.CancelFunc
 
+	closeFile func() error // does its work once; it is called without the lock
+
 	stopped chan struct{}  // closed when the Runner stops
 	done    chan struct{}  // closed when, after that, the last worker has ended
 	begun   sync.WaitGroup // counts the jobs whose first fire time Start is waiting for
@@ -88,6 +91,7 @@ type Runner struct {
 	crowded map[*entry]bool // jobs whose backlog waits for room to overlap
 	running int             // runs that have a place
 	crew
+	file *file // nil unless the Runner is from Open
 
 	asking        int  // calls of Status that are in an Exclude
 	loggedLastRun bool // a LastRun in the future has been logged
@@ -107,6 +111,8 @@ func newRunner(config Config, c clock) *Runner {
 		done:    make(chan struct{}),
 		jobs:    map[string]*entry{},
 		crowded: map[*entry]bool{},
+
+		closeFile: func() error { return nil },
 	}
 	base := context.Background()
 	if config.BaseContext != nil {
@@ -133,6 +139,9 @@ func (r *Runner) put(given Job, replace bool) error {
 	if err != nil {
 		return jobError(given.Name, err)
 	}
+	if r.file != nil {
+		j.text, _ = json.Marshal(j.Trigger.String()) // a string cannot fail
+	}
 	r.mu.Lock()
 	defer r.unlock()
 	var old *job
@@ -150,8 +159,12 @@ func (r *Runner) put(given Job, replace bool) error {
 	default:
 		old, e.job = e.job, j
 	}
+	if old == nil && r.file != nil {
+		e.ledger = new(ledger)
+	}
 	if r.started {
 		r.install(e, old, r.clock.read())
+		r.awaitSaved()
 	} else if old == nil {
 		r.unstarted.push(e, 0)
 	}
@@ -166,18 +179,21 @@ func (r *Runner) newEntry(j *job) *entry {
 // waiting are skipped. If a job of the same name is added meanwhile, its first
 // run waits for that one, unless its Overlap is [Allow].
 func (r *Runner) Remove(name string) error {
-	return r.with(name, func(e *entry) error {
+	return r.change(name, func(e *entry) {
 		e.dequeue()
 		e.setState(removed)
 		e.generation++
+		r.touch(e)
 		delete(r.crowded, e)
+		if r.file != nil {
+			delete(r.file.absent, name)
+		}
 		for len(e.backlog) > 0 {
 			r.skip(e.backlog.pop(), errWithdrawn)
 		}
 		if e.active == 0 {
 			r.forget(e)
 		}
-		return nil
 	})
 }
 
@@ -196,26 +212,26 @@ func (r *Runner) forget(e *entry) {
 // Pause stops a job from firing until Resume. A run that is going is left to
 // finish; scheduled runs that are waiting are skipped when their turn comes.
 func (r *Runner) Pause(name string) error {
-	return r.with(name, func(e *entry) error {
+	return r.change(name, func(e *entry) {
 		e.setState(paused)
-		return nil
+		r.touch(e)
 	})
 }
 
 // Resume undoes Pause. The job goes on at its next fire time, and does not
 // make up for those that passed.
 func (r *Runner) Resume(name string) error {
-	return r.with(name, func(e *entry) error {
+	return r.change(name, func(e *entry) {
 		if e.state != paused {
-			return nil
+			return
 		}
 		e.setState(unplanned)
 		if r.started {
 			now := r.clock.read()
 			e.passOver(now)
+			r.touch(e)
 			r.plan(e, now)
 		}
-		return nil
 	})
 }
 
@@ -255,6 +271,15 @@ func (r *Runner) TryGo(name string, run func(context.Context) error) error {
 	e.state = removed
 	r.admit(e.extraRun(r.clock.read()), Allow)
 	return nil
+}
+
+// change is like with, and then waits until the change is in the file, if there is one.
+func (r *Runner) change(name string, f func(*entry)) error {
+	return r.with(name, func(e *entry) error {
+		f(e)
+		r.awaitSaved()
+		return nil
+	})
 }
 
 // with takes the lock and calls f on the named job.

@@ -2,20 +2,21 @@ package runner
 
 import "time"
 
-// A Status is a snapshot of one job.
+// A Status is a snapshot of one job. As JSON, its trigger, state and error are text.
 type Status struct {
-	Name  string
-	State State
+	Name    string
+	Trigger Trigger
+	State   State
 
 	// Next is the next fire time, without jitter. It is zero if none is
 	// planned: before Start, after a stop, if the job is paused, off or ended,
 	// while a fixed delay waits for a run to end, and if Exclude rejects the
 	// next 10,000.
-	Next time.Time
+	Next time.Time `json:",omitzero"`
 
 	// Last is the latest event that is [Ran] or [Failed], whatever was skipped
 	// since. Its Outcome is zero if there has been none.
-	Last Event
+	Last Event `json:",omitzero"`
 
 	Running int // runs going now
 	Queued  int // runs waiting, under Queue or for Config.MaxConcurrent
@@ -36,9 +37,6 @@ const (
 	Paused
 )
 
-// String returns the state's name in lower case.
-func (s State) String() string { return nameOf(s, "idle", "ended", "disabled", "running", "paused") }
-
 // Status returns a snapshot of the named job, and whether there is one.
 func (r *Runner) Status(name string) (Status, bool) {
 	r.mu.Lock()
@@ -48,7 +46,7 @@ func (r *Runner) Status(name string) (Status, bool) {
 		return Status{}, false
 	}
 	s := Status{
-		Name: name, Last: e.last(), Running: int(e.running), Queued: e.waiting(),
+		Name: name, Trigger: e.job.Trigger, Last: e.last(), Running: int(e.running), Queued: e.waiting(),
 		Ran: e.ran, Failed: e.counts[Failed], Skipped: e.counts[Skipped], Missed: e.counts[Missed], Excluded: e.excluded,
 	}
 	switch {

@@ -55,6 +55,7 @@ func (r *Runner) setBack(e *entry, behind time.Duration) {
 	}
 	now := r.clock.read()
 	r.rewind(e, now, behind)
+	r.touch(e)
 	switch {
 	case e.job.clock == wallClock:
 		r.plan(e, now)
@@ -73,7 +74,7 @@ func (r *Runner) checkLastRun(e *entry, lastRun time.Time, now reading) {
 	r.rewind(e, now, ahead)
 	if !r.loggedLastRun { // after a restart, that of most jobs would be
 		r.loggedLastRun = true
-		r.logLater(slog.LevelWarn, "LastRun is in the future", slog.String("job", e.job.Name), slog.Duration("by", ahead))
+		r.logLater(slog.LevelWarn, "the last run is in the future", slog.String("job", e.job.Name), slog.Duration("by", ahead))
 	}
 }
 

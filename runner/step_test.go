@@ -168,7 +168,7 @@ func TestLastRunInTheFutureIsLoggedOnce(t *testing.T) {
 		}
 		g.until(0)
 	})
-	equal(t, "log", log.count("LastRun is in the future"), 1)
+	equal(t, "log", log.count("the last run is in the future"), 1)
 }
 
 func TestSmallStepsAddUp(t *testing.T) {

@@ -27,7 +27,8 @@ type crew struct {
 	wakeAt time.Time // when timer goes off, on the monotonic clock; zero if it is not set
 }
 
-func (c *crew) idle() bool { return len(c.ready) == 0 && len(c.chores) == 0 }
+// idle reports whether a worker has nothing to do but to fire jobs.
+func (r *Runner) idle() bool { return len(r.ready) == 0 && len(r.chores) == 0 && !r.needsSave() }
 
 var errGoexit = errors.New("runtime.Goexit was called")
 
@@ -126,7 +127,7 @@ func (r *Runner) work() {
 	defer r.endWork() // also on runtime.Goexit
 	// Each kind of work has its turn, so that none can starve the others.
 	for {
-		if r.idle() || r.turns > 2*batch {
+		if len(r.ready)+len(r.chores) == 0 || r.turns > 2*batch {
 			r.turns = 0
 			dropLabel()
 			r.fireDue()
@@ -135,6 +136,10 @@ func (r *Runner) work() {
 			return
 		}
 		r.turns++
+		if r.needsSave() {
+			dropLabel()
+			r.saveBatch()
+		}
 		if len(r.chores) > 0 {
 			dropLabel()
 			r.chores.pop()()

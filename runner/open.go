@@ -1,0 +1,139 @@
+package runner
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/cronexpr/cronexpr/internal/journal"
+)
+
+// ErrInterrupted is the error of the [Failed] event with which a Runner from [Open]
+// reports a run that an earlier process did not see to its end.
+var ErrInterrupted = errors.New("the run was cut short: the process ended before its outcome was recorded")
+
+// keepAbsent is how long the file keeps the progress of a job that is no longer
+// added. A release that lacks the job can be rolled back within that time.
+const keepAbsent = 30 * 24 * time.Hour
+
+// Open is like [New], but keeps the progress of each job, by its name, in the file
+// at path, which it creates if need be. A job that is added again after a restart
+// goes on where it was: if fire times have passed meanwhile, it runs once, within
+// its Grace. No run is repeated, even after a kill.
+//
+// The Runner has the file to itself until it stops. Open fails, and leaves the file
+// as it was, if it is in use, damaged or from a newer release, or cannot be written.
+func Open(path string, config Config) (*Runner, error) { return New(config).open(path) }
+
+// open gives a new Runner its file. It does not need the lock.
+func (r *Runner) open(path string) (*Runner, error) {
+	absent := map[string]record{}
+	j, err := journal.Open(path, fileFormat, (*os.File).Sync, func(values map[string][]byte) (err error) {
+		for name, value := range values {
+			absent[name], err = parseRecord(value)
+			if err != nil {
+				return fmt.Errorf("%s: the record of job %q is %w", path, name, err)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		r.cancel()
+		return nil, fmt.Errorf("runner: %w", err)
+	}
+	r.file = &file{journal: j, flush: j.Flush, absent: absent}
+	r.file.writeEnded.L = &r.mu
+	r.closeFile = sync.OnceValue(r.saveAndClose)
+	return r, nil
+}
+
+// restore gives a new entry the position that the file has for its name. It returns
+// the job as the file knew it, for the new one to replace, or nil; and whether the
+// two have the same grid.
+func (r *Runner) restore(e *entry, now reading) (old *job, goesOn bool) {
+	j := e.job
+	rec, ok := r.file.absent[j.Name]
+	if !ok {
+		return nil, false
+	}
+	delete(r.file.absent, j.Name)
+	for _, fireTime := range rec.Going {
+		r.announce(e.newRun(fireTime), Event{Outcome: Failed, Err: ErrInterrupted})
+	}
+	// By its text, a Schedule of the user's is known again in another process.
+	old, goesOn = &job{Job: Job{Trigger: j.Trigger}}, true
+	if !bytes.Equal(rec.Trigger, j.text) {
+		old.Trigger = rec.trigger()
+		goesOn = sameGrid(old.Trigger, j.Trigger)
+	}
+	if !old.Trigger.followsWall() {
+		old.clock = monoClock
+	}
+	e.position = position{now.fromWall(old.clock, rec.Cursor), rec.Fired}
+	e.hold(now)
+	// The clock may have been set back since.
+	if old.clock == wallClock {
+		r.checkLastRun(e, later(rec.Fired, rec.Cursor), now)
+	} else {
+		e.cursor = earlier(e.cursor, now.mono.Add(max(j.period, j.InitialDelay)))
+		r.checkLastRun(e, rec.Fired, now)
+	}
+	if rec.Paused && goesOn {
+		e.passOver(now) // nobody knows when the process, and so the pause, ended
+	}
+	return old, goesOn
+}
+
+// sweep notes that the Runner still has its jobs, and drops from the file those
+// that it has lacked for keepAbsent.
+func (r *Runner) sweep() {
+	now := r.clock.read()
+	for _, e := range r.jobs {
+		r.touch(e)
+	}
+	for name, rec := range r.file.absent {
+		if now.wall.Sub(rec.Seen) > keepAbsent {
+			delete(r.file.absent, name)
+			r.file.journal.Delete(name)
+		}
+	}
+}
+
+// sweepAfter sweeps after so long, and then daily.
+func (r *Runner) sweepAfter(wait time.Duration) {
+	r.file.sweeper = time.AfterFunc(wait, func() {
+		r.mu.Lock()
+		defer r.unlock()
+		if !r.closed {
+			r.sweep()
+			r.sweepAfter(24 * time.Hour)
+		}
+	})
+}
+
+// saveAndClose takes the lock, and closes the file of a Runner that has stopped.
+func (r *Runner) saveAndClose() error {
+	f := r.file
+	r.mu.Lock()
+	f.closing = true
+	if r.started {
+		f.sweeper.Stop()
+		now := r.clock.read()
+		for _, e := range r.jobs {
+			if e.state == paused {
+				e.passOver(now) // a pause ends with the Runner
+			}
+		}
+		r.sweep()
+	}
+	r.awaitSaved()
+	f.closed = true
+	r.unlock()
+	if err := f.journal.Close(); err != nil {
+		return fmt.Errorf("runner: %w", err)
+	}
+	return nil
+}
