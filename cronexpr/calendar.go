@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"github.com/cronexpr/cronexpr/cronexpr/internal/wall"
 	"slices"
 	"strings"
 	"time"
@@ -46,7 +47,7 @@ func (c *console) calendar(o *options) error {
 	// In UTC every fire day has the same times.
 	inUTC := s
 	inUTC.Expression = s.In(time.UTC)
-	usual := inUTC.timesOn(inUTC.Next(time.Time{}).Truncate(day))
+	usual := inUTC.timesOn(inUTC.Next(time.Time{}).Truncate(wall.Day))
 
 	var months []month
 	first := time.Date(s.from.Year(), s.from.Month(), 1, 0, 0, 0, 0, time.UTC)
@@ -71,12 +72,12 @@ func (c *console) calendar(o *options) error {
 
 // justBefore returns the last instant before a date begins.
 func (s subject) justBefore(date time.Time) time.Time {
-	return instantOf(date, s.Location()).Add(-time.Nanosecond)
+	return wall.Instant(date, s.Location()).Add(-time.Nanosecond)
 }
 
 func (s subject) timesOn(date time.Time) timesOfDay {
 	start := s.justBefore(date)
-	times := timesOfDay{Times: []string{}, Count: int(s.Count(start, s.justBefore(date.Add(day))))}
+	times := timesOfDay{Times: []string{}, Count: int(s.Count(start, s.justBefore(date.Add(wall.Day))))}
 	for t := range first(s.After(start), min(times.Count, shownTimes)) {
 		times.Times = append(times.Times, t.Format(time.TimeOnly))
 	}
@@ -85,13 +86,13 @@ func (s subject) timesOn(date time.Time) timesOfDay {
 
 func (s subject) month(first time.Time, usual timesOfDay) month {
 	m := month{Month: first.Format("2006-01"), Days: []int{}, timesOfDay: usual, first: first}
-	for date := first; date.Month() == first.Month(); date = date.Add(day) {
-		start, end := s.justBefore(date), s.justBefore(date.Add(day))
+	for date := first; date.Month() == first.Month(); date = date.Add(wall.Day) {
+		start, end := s.justBefore(date), s.justBefore(date.Add(wall.Day))
 		if fire := s.Next(start); fire.IsZero() || fire.After(end) {
 			continue
 		}
 		m.Days = append(m.Days, date.Day())
-		if offsetOf(start) == offsetOf(end) {
+		if wall.Offset(start) == wall.Offset(end) {
 			continue
 		}
 		if times := s.timesOn(date); times.Count != usual.Count || !slices.Equal(times.Times, usual.Times) {
@@ -107,7 +108,7 @@ func (s subject) month(first time.Time, usual timesOfDay) month {
 func (c *console) printMonth(m month) {
 	c.printf("%s\n Mon Tue Wed Thu Fri Sat Sun\n", m.first.Format("January 2006"))
 	week := strings.Repeat("    ", int(m.first.Weekday()+6)%7)
-	for date := m.first; date.Month() == m.first.Month(); date = date.Add(day) {
+	for date := m.first; date.Month() == m.first.Month(); date = date.Add(wall.Day) {
 		switch cell := fmt.Sprintf("%2d", date.Day()); {
 		case !slices.Contains(m.Days, date.Day()):
 			week += " " + cell + " "
@@ -116,7 +117,7 @@ func (c *console) printMonth(m month) {
 		default:
 			week += "[" + cell + "]"
 		}
-		if date.Weekday() == time.Sunday || date.Add(day).Day() == 1 {
+		if date.Weekday() == time.Sunday || date.Add(wall.Day).Day() == 1 {
 			c.printf("%s\n", strings.TrimRight(week, " "))
 			week = ""
 		}

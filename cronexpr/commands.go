@@ -42,8 +42,8 @@ var commands = []command{
 		examples: []string{"'* 9 31 * *'", "'*/10 * * * *' --dialect kubernetes --min-gap 5m", "-f . --strict"},
 	},
 	{
-		name: "timeline", summary: "Show when all the schedules in a repository run", operand: "-f PATH",
-		flags: "f from until zone machine-zone exclude dialect json html", run: (*console).timeline,
+		name: "timeline", summary: "Show what runs in a window of time, and how to spread pile-ups", operand: "-f PATH",
+		flags: "f from until zone machine-zone env n exclude dialect json html", count: 5, run: (*console).timeline,
 		examples: []string{"-f .", "-f . --zone Europe/Berlin --from 22:00 --until +4h", "-f . --until +1w --html"},
 	},
 	{

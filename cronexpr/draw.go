@@ -3,95 +3,112 @@ package main
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
-)
 
-const totalsLabel = "starting"
+	"github.com/cronexpr/cronexpr/cronexpr/internal/audit"
+	"github.com/cronexpr/cronexpr/cronexpr/internal/timeline"
+)
 
 func (c *console) drawingWidth() int { return min(max(c.columns, 40), 400) }
 
 // labelWidth leaves the axis about two thirds of a line.
-func (ch chart) labelWidth(columns int) int {
-	widest := len(totalsLabel)
-	for _, r := range ch.schedules {
-		widest = max(widest, width(r.label()))
+func (ch *chart) labelWidth(columns int) int {
+	widest := len("up to 100 jobs")
+	for row := range ch.found {
+		widest = max(widest, width(ch.title(row)))
 	}
 	return min(widest, columns*3/8)
 }
 
-// draw shows a chart in a terminal, where a slot is one column.
-func (c *console) draw(ch chart) {
-	columns := c.drawingWidth()
-	labels := min(ch.labelWidth(2*columns), columns-len(ch.Starting)-1)
-	line := func(label, text string) {
-		label = clip(printable(label), labels)
-		c.printf("%s\n", strings.TrimRight(label+strings.Repeat(" ", labels-width(label)+1)+clip(text, columns-labels-1), " "))
+// draw shows a chart in a terminal.
+func (c *console) draw(ch *chart) {
+	c.paragraph(0, ch.heading())
+	c.paragraph(0, ch.summary())
+	if ch.environment == "" && len(ch.environments) > 0 {
+		c.paragraph(0, "Choose an environment with --env: "+strings.Join(ch.environments, ", ")+".")
 	}
-	span, summary := ch.heading()
-	c.wrap(0, strings.Fields(span))
-	c.wrap(0, strings.Fields(summary))
-	if len(ch.Rows) == 0 {
-		return
+	starting, _, unknown := ch.sections()
+	if len(starting) > 0 {
+		c.printf("\n")
+		c.drawRows(ch, starting)
 	}
-
-	axis, grid := "", slices.Repeat([]rune{' '}, len(ch.Starting))
-	for _, t := range ch.ticks(len("28 Feb") + 1) {
-		if grid[t.Slot] = '·'; labels+1+t.Slot+len(t.Text) <= columns {
-			axis += strings.Repeat(" ", t.Slot-len(axis)) + t.Text
-		}
+	if len(unknown) > 0 {
+		c.printf("\nUnknown times:\n")
 	}
-	c.printf("\n")
-	line("", axis)
-	for _, i := range ch.order {
-		marks := slices.Clone(grid)
-		for _, slot := range ch.Rows[i].Slots {
-			marks[slot] = '█'
-		}
-		if note := ch.note(i); note != "" {
-			marks = []rune("(" + note + ")")
-		}
-		line(ch.schedules[i].label(), string(marks))
+	for _, row := range unknown {
+		c.wrap(2, "  ", ch.title(row), ch.place(row), ch.found[row].Schedule.Text)
+		c.paragraph(4, ch.note(row))
 	}
-	line("", axis)
-	// A slot has one column, so its number is written downwards.
-	digits := len(strconv.Itoa(slices.Max(ch.Starting)))
-	for place, label := 0, totalsLabel; place < digits; place, label = place+1, "" {
-		numbers := []byte(strings.Repeat(" ", len(ch.Starting)))
-		for slot, n := range ch.Starting {
-			if n > 0 {
-				numbers[slot] = fmt.Sprintf("%*d", digits, n)[place]
-			}
-		}
-		line(label, string(numbers))
-	}
-
-	if ch.PileUps != nil {
-		c.printf("\nMost in one minute:\n")
-	}
-	for _, p := range ch.PileUps {
-		const named = 12
-		items := ch.labels(p.Rows[:min(len(p.Rows), named)])
-		for i := range items {
-			if items[i] = printable(clip(items[i], 34)); i < len(p.Rows)-1 {
-				items[i] += ","
-			}
-		}
-		if len(p.Rows) > named {
-			items = append(items, fmt.Sprintf("and %d more", len(p.Rows)-named))
-		}
-		c.wrap(2, strings.Fields(ch.pileUpHeading(p)))
-		c.wrap(4, items)
+	if crowding := ch.crowding(""); len(crowding.PileUps) > 0 {
+		c.printf("\n")
+		c.drawPileUps(ch, crowding)
 	}
 }
 
-// wrap fills lines with items.
-func (c *console) wrap(indent int, items []string) {
-	for len(items) > 0 {
-		line := strings.Repeat(" ", indent) + items[0]
-		for items = items[1:]; len(items) > 0 && width(line)+1+width(items[0]) <= c.drawingWidth(); items = items[1:] {
-			line += " " + items[0]
+func (c *console) drawRows(ch *chart, rows []int) {
+	labels := min(ch.labelWidth(2*c.drawingWidth()), c.drawingWidth()-len(ch.Starting)-1)
+	line := func(label, cells string) {
+		label = clip(printable(label), labels)
+		c.printf("%s\n", strings.TrimRight(label+strings.Repeat(" ", labels-width(label)+1)+cells, " "))
+	}
+	axis, empty := "", slices.Repeat([]rune{' '}, len(ch.Starting))
+	for _, mark := range ch.Marks(len("28 Feb") + 1) {
+		empty[mark.Column] = '·'
+		if labels+1+mark.Column+len(mark.Text) <= c.drawingWidth() {
+			axis += strings.Repeat(" ", mark.Column-len(axis)) + mark.Text
 		}
-		c.printf("%s\n", line)
+	}
+
+	line("column: "+audit.Duration(ch.Column), axis)
+	for _, row := range rows {
+		cells, ink := slices.Clone(empty), '█'
+		if ch.Rows[row].Delay > 0 {
+			ink = '░'
+		}
+		for _, column := range ch.Rows[row].Columns {
+			cells[column] = ink
+		}
+		line(ch.title(row), string(cells))
+		c.dimmed(func() {
+			if width(ch.title(row)) > labels {
+				c.paragraph(2, ch.title(row))
+			}
+			c.wrap(2, "  ", ch.place(row), ch.found[row].Schedule.Text, ch.remark(row), strings.Join(ch.starts(row), ", "))
+		})
+	}
+
+	levels, most := []rune(" ▁▂▃▄▅▆▇█"), slices.Max(ch.Starting)
+	var bars []rune
+	for _, jobs := range ch.Starting {
+		bars = append(bars, levels[(jobs*(len(levels)-1)+most-1)/most])
+	}
+	line("up to "+count(most, "job"), string(bars))
+	line("", axis)
+}
+
+func (c *console) drawPileUps(ch *chart, crowding timeline.Crowding) {
+	c.paragraph(0, crowdingHeading(crowding)+".")
+	shown := map[int]bool{}
+	for _, p := range crowding.PileUps {
+		c.printf("\n")
+		c.paragraph(0, pileUpHeading(p))
+		names := ch.pileUpNames(p)
+		for i := range names {
+			names[i] = clip(names[i], 34)
+		}
+		c.wrap(2, ", ", names...)
+		c.paragraph(2, spreadHeading(p))
+		above := 0
+		for _, m := range p.Moves {
+			if shown[m.Row] {
+				above++
+				continue
+			}
+			shown[m.Row] = true
+			c.wrap(4, "  ", fmt.Sprintf("%+3dm", m.Minutes), m.Text, ch.place(m.Row), clip(ch.title(m.Row), 34))
+		}
+		if above > 0 {
+			c.paragraph(4, count(above, "move")+" listed above")
+		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/cronexpr/cronexpr"
+	"github.com/cronexpr/cronexpr/cronexpr/internal/wall"
 )
 
 func (c *console) next(o *options) error { return c.list(o, cronexpr.Expression.After, 1) }
@@ -57,7 +58,7 @@ func (c *console) printFires(s subject, fires iter.Seq[time.Time]) error {
 	found, hour, nearChange := false, int64(math.MinInt64), false
 	for t := range fires {
 		if h := t.Unix() / 3600; h != hour { // asking once an hour saves a third of a long listing
-			hour, nearChange = h, offsetOf(t.Add(-day)) != offsetOf(t.Add(day))
+			hour, nearChange = h, wall.Offset(t.Add(-wall.Day)) != wall.Offset(t.Add(wall.Day))
 		}
 		line := append(c.stdout.AvailableBuffer(), "          "...)
 		copy(line, t.Weekday().String())
@@ -79,7 +80,7 @@ func (c *console) printFires(s subject, fires iter.Seq[time.Time]) error {
 // appendTime writes 2027-01-29 10:15:00 -05:00. It edits the RFC 3339 form, which
 // package time writes fastest: a long listing takes 40% less time.
 func appendTime(b []byte, t time.Time) []byte {
-	if offsetOf(t)%time.Minute != 0 {
+	if wall.Offset(t)%time.Minute != 0 {
 		return t.AppendFormat(b, time.DateTime+" -07:00:00")
 	}
 	text := t.AppendFormat(make([]byte, 0, len(time.RFC3339)), time.RFC3339)
@@ -108,15 +109,15 @@ func (c *console) printFiresJSON(object any, fires iter.Seq[time.Time]) error {
 
 // clockNote says what a clock change did to a fire, to follow it on its line.
 func (s subject) clockNote(fire time.Time) string {
-	if skipped, moved := s.MovedFrom(fire); moved && s.In(time.UTC).Matches(wallOf(fire)) {
+	if skipped, moved := s.MovedFrom(fire); moved && s.In(time.UTC).Matches(wall.Of(fire)) {
 		return "  (also stands for " + skipped.Format(time.TimeOnly) + ", which the clock skips)"
 	} else if moved {
 		return "  (moved: the clock skips " + skipped.Format(time.TimeOnly) + ")"
 	}
-	switch overlap := offsetOf(fire.Add(-day)) - offsetOf(fire.Add(day)); {
-	case overlap > 0 && wallOf(fire.Add(overlap)).Equal(wallOf(fire)):
+	switch overlap := wall.Offset(fire.Add(-wall.Day)) - wall.Offset(fire.Add(wall.Day)); {
+	case overlap > 0 && wall.Of(fire.Add(overlap)).Equal(wall.Of(fire)):
 		return "  (repeated time: first pass)"
-	case overlap > 0 && wallOf(fire.Add(-overlap)).Equal(wallOf(fire)):
+	case overlap > 0 && wall.Of(fire.Add(-overlap)).Equal(wall.Of(fire)):
 		return "  (repeated time: second pass)"
 	}
 	return ""

@@ -16,6 +16,8 @@ import (
 	"slices"
 	"time"
 	_ "time/tzdata" // so that zones work on any machine
+
+	"github.com/cronexpr/cronexpr/cronexpr/internal/wall"
 )
 
 const (
@@ -38,7 +40,7 @@ func main() {
 		stdin:    os.Stdin,
 		stdout:   bufio.NewWriterSize(os.Stdout, 64<<10),
 		stderr:   os.Stderr,
-		now:      time.Now(),
+		now:      time.Now().In(wall.Local()),
 		colour:   wantsColour(os.Stdout),
 		columns:  columns(os.Stdout),
 		progress: isTerminal(os.Stderr),

@@ -101,7 +101,7 @@ func TestHelpExamplesRun(t *testing.T) {
 func TestDocsShowRealOutput(t *testing.T) {
 	block := regexp.MustCompile("(?s)```console\n\\$ (?:go run \\./)?cronexpr ([^\n]*)\n(.*?)```")
 	t.Chdir("testdata/repo")
-	for _, path := range []string{"README.md", "docs/command.md", "docs/repository.md", "docs/time-zones.md"} {
+	for _, path := range []string{"README.md", "docs/command.md", "docs/repository.md", "docs/timeline.md", "docs/time-zones.md"} {
 		blocks := block.FindAllStringSubmatch(readFile(t, "../../../"+path), -1)
 		if blocks == nil {
 			t.Errorf("%s shows no command", path)

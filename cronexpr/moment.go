@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/cronexpr/cronexpr"
+	"github.com/cronexpr/cronexpr/cronexpr/internal/wall"
 	"github.com/cronexpr/cronexpr/internal/syntax"
 	"github.com/cronexpr/cronexpr/runner"
 )
@@ -38,8 +39,8 @@ func parseMoment(text string, backwards bool) (moment, error) {
 
 	text = strings.ReplaceAll(strings.Replace(text, " ", "T", 1), " ", "")
 	for _, layout := range []string{"2006-1", "2006-1-2", "2006-1-2T15:04", "2006-1-2T15:04:05"} {
-		if wall, err := time.Parse(layout, text); err == nil {
-			return func(base time.Time) time.Time { return instantOf(wall, base.Location()) }, nil
+		if shown, err := time.Parse(layout, text); err == nil {
+			return func(base time.Time) time.Time { return wall.Instant(shown, base.Location()) }, nil
 		}
 		if t, err := time.Parse(layout+"Z07:00", text); err == nil && strings.Contains(text, "T") {
 			return func(base time.Time) time.Time { return t.In(base.Location()) }, nil
@@ -58,30 +59,10 @@ func parseSpan(text string) (time.Duration, error) {
 	return rate.Rate(), nil
 }
 
-const day = 24 * time.Hour
-
-func offsetOf(t time.Time) time.Duration {
-	_, seconds := t.Zone()
-	return time.Duration(seconds) * time.Second
-}
-
-// wallOf returns the UTC time that reads the same as t.
-func wallOf(t time.Time) time.Time { return t.Add(offsetOf(t)).UTC() }
-
-// instantOf returns when loc's clock first shows wall. For a time that the clock
-// skips it is just before the gap's end, so that a fire moved there comes after it.
-func instantOf(wall time.Time, loc *time.Location) time.Time {
-	t := cronexpr.Date(wall.Year(), wall.Month(), wall.Day(), wall.Hour(), wall.Minute(), wall.Second(), loc)
-	if wallOf(t).After(wall) {
-		return t.Add(-time.Nanosecond)
-	}
-	return t.Add(time.Duration(wall.Nanosecond()))
-}
-
 // appendRFC3339 falls back on UTC for the offsets with seconds that zones once
 // had, which the format cannot hold.
 func appendRFC3339(b []byte, t time.Time) []byte {
-	if offsetOf(t)%time.Minute != 0 {
+	if wall.Offset(t)%time.Minute != 0 {
 		t = t.UTC()
 	}
 	return t.AppendFormat(b, time.RFC3339)

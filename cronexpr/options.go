@@ -24,6 +24,7 @@ type options struct {
 	to, dialectB        cronexpr.Dialect
 	toZone, machineZone *time.Location
 	minGap              time.Duration
+	environment, page   string
 
 	paths, exclude, ignore     []string
 	json, html, github, strict bool
@@ -41,14 +42,17 @@ var dialects = func() string {
 // flag's argument.
 func (cmd command) flagSet(o *options) *flag.FlagSet {
 	counted := "fire times"
-	if cmd.name == "calendar" {
+	switch cmd.name {
+	case "calendar":
 		counted = "months"
+	case "timeline":
+		counted = "starts to list for each schedule"
 	}
 
 	var all flag.FlagSet
 	all.Func("zone", "ZONE: time zone, such as Europe/Paris (default: local; a schedule's own wins)", zoneSetter(&o.parser.Location))
 	all.Func("to-zone", "ZONE: write the same instants for a system that runs in this zone", zoneSetter(&o.toZone))
-	all.Func("machine-zone", "ZONE: where crontabs, timers and Spring run (default: --zone)", zoneSetter(&o.machineZone))
+	all.Func("machine-zone", "ZONE: the zone of schedules that name none and follow their host", zoneSetter(&o.machineZone))
 	all.Func("from", "TIME: where to start: +2h, 22:00, 2027-01-02, '2027-01-02 15:04' or RFC 3339 (default: now)", func(s string) (err error) {
 		o.from, err = parseMoment(s, false)
 		return err
@@ -86,7 +90,14 @@ func (cmd command) flagSet(o *options) *flag.FlagSet {
 		return nil
 	})
 	all.BoolVar(&o.github, "github", false, ": add annotations for GitHub Actions")
-	all.BoolVar(&o.html, "html", false, "[FILE.html]: write a web page, to standard output if no file is named")
+	all.StringVar(&o.environment, "env", "", "NAME: show only what runs in this environment, such as staging")
+	all.BoolFunc("html", "[FILE.html]: write a web page, to standard output if no file is named", func(s string) error {
+		o.html = s != "false"
+		if s != "true" && s != "false" {
+			o.page = s
+		}
+		return nil
+	})
 	all.BoolVar(&o.strict, "strict", false, ": exit 1 on warnings too")
 	all.BoolVar(&o.json, "json", false, ": print JSON")
 

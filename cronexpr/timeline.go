@@ -3,51 +3,25 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
-	"github.com/cronexpr/cronexpr"
 	"github.com/cronexpr/cronexpr/cronexpr/internal/audit"
-	"github.com/cronexpr/cronexpr/cronexpr/internal/find"
 	"github.com/cronexpr/cronexpr/cronexpr/internal/timeline"
+	"github.com/cronexpr/cronexpr/cronexpr/internal/wall"
 )
 
 const (
-	maxRows   = 100_000
-	fineSlots = 300 // for JSON and the page: a day in slots of five minutes
+	maxRows     = 100_000
+	fineColumns = 300 // for JSON and the page: a day in columns of five minutes
 )
 
-// A chart is a timeline with the schedules of its rows.
-type chart struct {
-	*timeline.Timeline
-	schedules []row
-	order     []int // of the rows: by first start, then those that have none
-}
-
-type row struct {
-	scheduleJSON
-	why string // it has no times
-}
-
-func (r row) place() string { return r.File + ":" + strconv.Itoa(r.Line) }
-
-func (r row) label() string {
-	if r.Name == "" || strings.Contains(r.Name, "{") { // a template's name says little
-		return filepath.Base(r.place())
-	}
-	return r.Name
-}
-
 func (c *console) timeline(o *options) error {
-	page, operands := "", o.operands
-	if last := len(operands) - 1; o.html && last >= 0 && strings.HasSuffix(operands[last], ".html") {
-		page, o.operands = operands[last], operands[:last]
-	}
-	from := c.start(o, o.parser.Location).Truncate(time.Second)
-	until := from.Add(day)
+	from := c.start(o, o.parser.Location).Round(time.Second).Truncate(time.Minute)
+	until := from.Add(wall.Day)
 	if o.until != nil {
 		until = o.until(from)
 	}
@@ -59,180 +33,91 @@ func (c *console) timeline(o *options) error {
 	case !until.After(from) || until.Sub(from) > timeline.MaxSpan:
 		return usagef("--until must be after the start, %s, by at most %s", from.Format(time.RFC3339), audit.Duration(timeline.MaxSpan))
 	}
-	results, err := c.search(o, cmp.Or(o.machineZone, o.parser.Location))
+	if err := o.takePage(); err != nil {
+		return err
+	}
+	ch, err := c.findChart(o)
 	if err != nil {
 		return err
 	}
 
-	var (
-		ch          chart
-		expressions []cronexpr.Expression
-		incomplete  error
-	)
-	for r := range results {
-		switch {
-		case r.System == "" && len(r.Findings) > 0 && r.Findings[0].Code == find.Unreadable:
-			if err := c.reportProblems(r.Findings); r.Verdict == audit.Error {
-				incomplete = err
-			}
-		case r.System == "":
-		case len(expressions) == maxRows:
-			return fmt.Errorf("a timeline has at most %d schedules", maxRows)
-		default:
-			if r.Disabled {
-				r.Expression = cronexpr.Expression{}
-			}
-			ch.order, ch.schedules = append(ch.order, len(expressions)), append(ch.schedules, row{newScheduleJSON(r), whyNoTimes(r)})
-			expressions = append(expressions, r.Expression)
-		}
-	}
-	slots := fineSlots
+	columns := fineColumns
 	if !o.json && !o.html {
-		slots = c.drawingWidth() - ch.labelWidth(c.drawingWidth()) - 1
+		columns = c.drawingWidth() - ch.labelWidth(c.drawingWidth()) - 1
 	}
-	ch.Timeline = timeline.New(expressions, from, until, slots)
-	slices.SortStableFunc(ch.order, func(a, b int) int {
-		never := from.AddDate(10_000, 0, 0)
-		return cmp.Or(ch.Rows[a].First, never).Compare(cmp.Or(ch.Rows[b].First, never))
-	})
-
+	ch.Timeline = timeline.New(ch.schedules, from, until, columns)
 	switch {
 	case o.json:
 		err = c.printJSON(ch.json())
 	case o.html:
-		err = c.writePage(ch, page)
+		err = c.writePage(ch, o.page)
 	default:
 		c.draw(ch)
 	}
-	return cmp.Or(err, incomplete)
-}
-
-func whyNoTimes(r audit.Result) string {
-	switch {
-	case r.Disabled:
-		return "switched off"
-	case !r.Expression.IsZero():
-		return ""
-	case r.Verdict == audit.Error:
-		return "has an error: see cronexpr check"
-	case r.Verdict == audit.Unresolved:
-		return "unresolved"
-	case r.Interval > 0:
-		return "every " + audit.Duration(r.Interval) + ", at no fixed time"
-	case r.Location == nil:
-		return "its zone is unresolved"
+	if err == nil && slices.ContainsFunc(ch.unreadable, func(r audit.Result) bool { return r.Verdict == audit.Error }) {
+		return errReported
 	}
-	return "has no known times"
+	return err
 }
 
-// note says why a row is empty, if it is.
-func (ch chart) note(i int) string {
-	switch r := ch.Rows[i]; {
-	case r.Starts > 0 || ch.schedules[i].why != "":
-		return ch.schedules[i].why
-	case r.First.IsZero():
-		return "never runs again"
-	default:
-		return "next on " + r.First.Format("Mon 2006-01-02 15:04")
+// takePage moves the name of the page from the operands to o.page. Only its ending
+// tells it from a file to search, which must never be written over.
+func (o *options) takePage() error {
+	isPage := func(name string) bool {
+		return slices.Contains([]string{".html", ".htm"}, strings.ToLower(filepath.Ext(name)))
 	}
-}
-
-func (ch chart) heading() (span, summary string) {
-	const layout = "Mon 2006-01-02 15:04"
-	starting := 0
-	for _, r := range ch.Rows {
-		starting += int(min(r.Starts, 1))
+	if !o.html || o.page != "" || len(o.operands) == 0 {
+		return nil
 	}
-	return fmt.Sprintf("%s to %s, %s", ch.From.Format(layout), ch.Until.Format(layout), zoneWords(ch.From.Location().String())),
-		fmt.Sprintf("Found %s, of which %d start in this time; a slot is %s", count(len(ch.Rows), "schedule"), starting, audit.Duration(ch.Slot))
-}
-
-func (ch chart) pileUpHeading(p timeline.PileUp) string {
-	text := fmt.Sprintf("%d at %s", len(p.Rows), p.At.Format("Mon 2 Jan 15:04"))
-	if p.Times > 1 {
-		text += ", and " + count(p.Times-1, "more time")
+	last := len(o.operands) - 1
+	if isPage(o.operands[last]) {
+		o.page, o.operands = o.operands[last], o.operands[:last]
+	} else if _, err := os.Lstat(o.operands[last]); err != nil {
+		return usagef("there is no file %.64q to search, and the name of a page ends in .html or .htm", o.operands[last])
 	}
-	return text
+	return nil
 }
 
-// A tick is a label of the time axis.
-type tick struct {
-	Slot int
-	Text string
-}
-
-// ticks labels round times that are at least so many slots apart.
-func (ch chart) ticks(apart int) (ticks []tick) {
-	every := time.Duration(apart) * ch.Slot
-	for _, minutes := range []time.Duration{5, 10, 15, 30, 60, 120, 180, 240, 360, 720, 1440} {
-		if round := minutes * time.Minute; round >= every && round%ch.Slot == 0 {
-			every = round
-			break
+// findChart returns a chart of what is under the paths of -f, still without its Timeline.
+func (c *console) findChart(o *options) (*chart, error) {
+	// A mistyped path ends the command here, before it can replace a good page.
+	for _, path := range o.paths {
+		if _, err := os.Stat(path); err != nil && path != "-" {
+			return nil, err
 		}
 	}
-	for slot := range ch.Starting {
-		// A clock change can take the slots off the round times.
-		start := ch.SlotStart(slot)
-		wall := wallOf(start)
-		if wall.Sub(wall.Truncate(min(every, day))) >= ch.Slot || ticks != nil && slot-ticks[len(ticks)-1].Slot < apart {
-			continue
+	results, err := c.search(o, cmp.Or(o.machineZone, o.parser.Location))
+	if err != nil {
+		return nil, err
+	}
+	ch := &chart{listed: o.count, environment: o.environment}
+	for r := range results {
+		switch {
+		case r.IsUnreadable():
+			printProblem(c.stderr, r.Findings[0])
+			ch.unreadable = append(ch.unreadable, r)
+		case r.System == "":
+		case len(ch.found) == maxRows:
+			return nil, fmt.Errorf("a timeline has at most %d schedules", maxRows)
+		default:
+			ch.found, ch.schedules = append(ch.found, &r), append(ch.schedules, timeline.ScheduleOf(&r))
 		}
-		layout := "15:04"
-		if every >= day || wall.Equal(wall.Truncate(day)) {
-			layout = "2 Jan"
-		}
-		ticks = append(ticks, tick{slot, start.Format(layout)})
 	}
-	return ticks
-}
-
-type timelineJSON struct {
-	From        time.Time    `json:"from"`
-	Until       time.Time    `json:"until"`
-	Zone        string       `json:"zone"`
-	SlotSeconds int64        `json:"slotSeconds"`
-	Schedules   []rowJSON    `json:"schedules"`
-	Slots       []slotJSON   `json:"slots"`
-	PileUps     []pileUpJSON `json:"pileUps"`
-}
-
-type rowJSON struct {
-	scheduleJSON
-	Starts int64     `json:"starts"`
-	First  time.Time `json:"first,omitzero"`
-	Slots  []int     `json:"slots"`
-	Note   string    `json:"note,omitempty"`
-}
-
-type slotJSON struct {
-	Start     time.Time `json:"start"`
-	Schedules int       `json:"schedules"`
-}
-
-type pileUpJSON struct {
-	At        time.Time `json:"at"`
-	Times     int       `json:"times"`
-	Schedules []int     `json:"schedules"`
-	Names     []string  `json:"names"`
-}
-
-func (ch chart) json() timelineJSON {
-	j := timelineJSON{ch.From, ch.Until, ch.From.Location().String(), int64(ch.Slot / time.Second), []rowJSON{}, nil, []pileUpJSON{}}
-	for i, r := range ch.Rows {
-		j.Schedules = append(j.Schedules, rowJSON{ch.schedules[i].scheduleJSON, r.Starts, r.First, append([]int{}, r.Slots...), ch.note(i)})
+	ch.labels, ch.environments = timeline.Labels(ch.schedules), timeline.Environments(ch.schedules)
+	if o.environment == "" {
+		return ch, nil
 	}
-	for slot, n := range ch.Starting {
-		j.Slots = append(j.Slots, slotJSON{ch.SlotStart(slot), n})
+	if !slices.Contains(ch.environments, o.environment) {
+		return nil, usagef("no schedule has the environment %.64q; found: %s", o.environment, cmp.Or(strings.Join(ch.environments, ", "), "none"))
 	}
-	for _, p := range ch.PileUps {
-		j.PileUps = append(j.PileUps, pileUpJSON{p.At, p.Times, p.Rows, ch.labels(p.Rows)})
-	}
-	return j
+	rows := timeline.In(o.environment, ch.schedules)
+	ch.found, ch.schedules, ch.labels = pick(ch.found, rows), pick(ch.schedules, rows), pick(ch.labels, rows)
+	return ch, nil
 }
 
-func (ch chart) labels(rows []int) (labels []string) {
-	for _, i := range rows {
-		labels = append(labels, ch.schedules[i].label())
+func pick[T any](all []T, indexes []int) (some []T) {
+	for _, i := range indexes {
+		some = append(some, all[i])
 	}
-	return labels
+	return some
 }

@@ -1,136 +1,150 @@
-// Package timeline lays many schedules on one time axis.
+// Package timeline lays many schedules on one time axis, finds the minutes in
+// which their jobs pile up, and works out how to spread them.
 package timeline
 
 import (
-	"cmp"
-	"math/rand/v2"
-	"slices"
 	"time"
 
 	"github.com/cronexpr/cronexpr"
+	"github.com/cronexpr/cronexpr/cronexpr/internal/wall"
 )
 
-// MaxSpan bounds a timeline, whose cost is by the minutes in which jobs start.
-const MaxSpan = 366 * 24 * time.Hour
+// MaxSpan bounds a timeline, which keeps a count for each of its minutes.
+const MaxSpan = 366 * wall.Day
 
-const maxPileUps = 5
+// A Schedule says when a job starts.
+type Schedule struct {
+	Expression cronexpr.Expression // bound to its zone; zero if it has no known times
+	Text       string              // as its system gets it
+	AnySystem  bool                // its system is not known, so a new text must keep the form of this one
+	DaysLater  int                 // a run starts this many days after its fire time
+	Delay      time.Duration       // and then after a random time of up to this long
 
-// A Timeline covers the time from From, up to but not including Until.
+	Job         string // the same for all variants of one job; empty if it has none
+	Environment string // empty for the base that the variants are laid over
+}
+
+// A Timeline covers the time from From, up to but not including Until. Both are
+// whole minutes.
 type Timeline struct {
 	From, Until time.Time
-	Origin      time.Time // the start of the first slot, a round time at or before From
-	Slot        time.Duration
-	Starting    []int // how many schedules start in each slot
-	Rows        []Row // one for each schedule, in the order given
-	PileUps     []PileUp
+	Origin      time.Time     // the start of the first column, a round time at or before From
+	Column      time.Duration // how long each column of the axis is
+	Starting    []int         // how many jobs start in each column
+	Rows        []Row         // one for each schedule, in the order given
+
+	grid *grid
 }
 
-// A Row says when one schedule starts.
+// A Row says when one schedule starts. With a random delay, each start is given
+// as the earliest that it can be, and counts if any of its span is on the timeline.
 type Row struct {
-	Starts int64
-	First  time.Time // may be past Until; zero if it never starts again
-	Slots  []int
+	Schedule
+	Starts  int64
+	First   time.Time // may be past Until; zero if it never starts again
+	Columns []int     // those in which it can start
 }
 
-// A PileUp is a set of schedules that start in the same minute.
-type PileUp struct {
-	At    time.Time // the first such minute
-	Times int       // how many there are
-	Rows  []int
-}
+// reach returns how long before the timeline a start can be due and still happen on it.
+func (s *Schedule) reach() time.Duration { return min(max(s.Delay-time.Second, 0), MaxSpan) }
 
-var slotSizes = []time.Duration{1, 2, 5, 10, 15, 20, 30, 60, 120, 180, 360, 720, 1440, 2 * 1440, 7 * 1440, 14 * 1440, 28 * 1440}
+func (s *Schedule) series() series { return series{s.Expression, s.DaysLater} }
 
-// New lays out bound expressions in from's zone, in the finest round slots of
-// which there are at most maxSlots. A zero Expression gets an empty row.
-func New(schedules []cronexpr.Expression, from, until time.Time, maxSlots int) *Timeline {
-	t := &Timeline{From: from, Until: until, Rows: make([]Row, len(schedules))}
-	_, offset := from.Zone()
-	shift := time.Duration(offset) * time.Second
-	for _, minutes := range slotSizes {
-		t.Slot = minutes * time.Minute
-		t.Origin = from.Add(shift).Truncate(min(t.Slot, 24*time.Hour)).Add(-shift)
-		if t.index(until.Add(-1), t.Slot) < maxSlots {
+var columnMinutes = []time.Duration{1, 2, 5, 10, 15, 20, 30, 60, 120, 180, 360, 720, 1440, 2 * 1440, 7 * 1440, 14 * 1440, 28 * 1440}
+
+// New lays out schedules in from's zone, in the finest round columns of which
+// there are at most maxColumns. It widens from and until to whole minutes.
+func New(schedules []Schedule, from, until time.Time, maxColumns int) *Timeline {
+	t := &Timeline{From: from.Truncate(time.Minute), Until: until.Add(time.Minute - 1).Truncate(time.Minute)}
+	offset := wall.Offset(from).Truncate(time.Minute)
+	for _, minutes := range columnMinutes {
+		t.Column = minutes * time.Minute
+		t.Origin = t.From.Add(offset).Truncate(min(t.Column, wall.Day)).Add(-offset)
+		if t.columnOf(t.Until.Add(-1)) < maxColumns {
 			break
 		}
 	}
-	t.Starting = make([]int, t.index(until.Add(-1), t.Slot)+1)
 
-	// Many schedules have the same times, and each set of times is walked once.
-	alike := map[string][]int{}
-	for i, e := range schedules {
-		alike[e.String()] = append(alike[e.String()], i)
+	// Many schedules have the same times, which are worked out once.
+	type times struct {
+		series
+		delay time.Duration
 	}
-	minutes := make([]crowd, t.index(until.Add(-1), time.Minute)+1)
-	for _, rows := range alike {
-		row := t.walk(schedules[rows[0]], crowd{len(rows), rand.Uint64()}, minutes)
-		for _, i := range rows {
-			t.Rows[i] = row
+	known, margin := map[times]Row{}, maxShift*time.Minute
+	for _, s := range schedules {
+		key := times{s.series(), s.Delay}
+		row, ok := known[key]
+		if !ok {
+			row = t.newRow(s)
+			known[key] = row
 		}
+		row.Schedule = s
+		t.Rows = append(t.Rows, row)
+		margin = max(margin, s.reach())
 	}
-	t.findPileUps(schedules, minutes)
+	t.grid = newGrid(t.From.Add(-margin), t.Until.Add(maxShift*time.Minute))
+	t.countStarting(In("", schedules))
 	return t
 }
 
-func (t *Timeline) index(at time.Time, unit time.Duration) int { return int(at.Sub(t.Origin) / unit) }
+func (t *Timeline) columnOf(at time.Time) int { return int(at.Sub(t.Origin) / t.Column) }
 
-// SlotStart returns when a slot begins.
-func (t *Timeline) SlotStart(slot int) time.Time { return t.Origin.Add(time.Duration(slot) * t.Slot) }
-
-// A crowd is the schedules that start in a minute. The sum of their random marks
-// tells one crowd from another without a list for each minute.
-type crowd struct {
-	size int
-	mark uint64
+// ColumnStart returns when a column begins.
+func (t *Timeline) ColumnStart(column int) time.Time {
+	return t.Origin.Add(time.Duration(column) * t.Column)
 }
 
-func (t *Timeline) walk(e cronexpr.Expression, own crowd, minutes []crowd) Row {
-	row := Row{Starts: e.Count(t.From.Add(-1), t.Until.Add(-1)), First: e.Next(t.From.Add(-1))}
+func (t *Timeline) newRow(s Schedule) Row {
+	times, reach := s.series(), s.reach()
+	row := Row{Starts: times.count(t.From.Add(-reach), t.Until), First: times.first(t.From.Add(-reach))}
 	if !row.First.IsZero() {
 		row.First = row.First.In(t.From.Location())
 	}
-	for at := row.First; !at.IsZero() && at.Before(t.Until); {
-		minute := t.index(at, time.Minute)
-		minutes[minute].size += own.size
-		minutes[minute].mark += own.mark
-		if slot := minute / int(t.Slot/time.Minute); row.Slots == nil || row.Slots[len(row.Slots)-1] != slot {
-			row.Slots = append(row.Slots, slot)
-			t.Starting[slot] += own.size
+	column, last := 0, t.columnOf(t.Until.Add(-1))
+	for at := row.First; column <= last && !at.IsZero() && at.Before(t.Until); at = times.first(t.ColumnStart(column).Add(-reach)) {
+		for column = max(column, t.columnOf(at)); column <= min(last, t.columnOf(at.Add(reach))); column++ {
+			row.Columns = append(row.Columns, column)
 		}
-		at = e.Next(t.Origin.Add(time.Duration(minute+1)*time.Minute - 1))
 	}
 	return row
 }
 
-func (t *Timeline) findPileUps(schedules []cronexpr.Expression, minutes []crowd) {
-	type meeting struct {
-		crowd
-		first, times int
-	}
-	var meetings []meeting
-	seen := map[crowd]int{}
-	for minute, c := range minutes {
-		if c.size < 2 {
-			continue
-		}
-		if _, ok := seen[c]; !ok {
-			seen[c], meetings = len(meetings), append(meetings, meeting{crowd: c, first: minute})
-		}
-		meetings[seen[c]].times++
-	}
-	slices.SortFunc(meetings, func(a, b meeting) int { return cmp.Or(b.size-a.size, a.first-b.first) })
-
-	for _, m := range meetings[:min(len(meetings), maxPileUps)] {
-		p := PileUp{At: t.Origin.Add(time.Duration(m.first) * time.Minute), Times: m.times}
-		from := slices.MaxFunc([]time.Time{p.At, t.From}, time.Time.Compare)
-		until := slices.MinFunc([]time.Time{p.At.Add(time.Minute), t.Until}, time.Time.Compare)
-		for i, e := range schedules {
-			if e.Count(from.Add(-1), until.Add(-1)) > 0 {
-				p.Rows = append(p.Rows, i)
+func (t *Timeline) countStarting(rows []int) {
+	t.Starting = make([]int, t.columnOf(t.Until.Add(-1))+1)
+	lastCounted := make([]int, len(t.Starting)) // the job, counted from 1, so that its variants count once
+	for job, variants := range t.ByJob(rows) {
+		for _, i := range variants {
+			for _, column := range t.Rows[i].Columns {
+				if lastCounted[column] != job+1 {
+					lastCounted[column] = job + 1
+					t.Starting[column]++
+				}
 			}
 		}
-		// The rare ones are those that could be moved.
-		slices.SortStableFunc(p.Rows, func(a, b int) int { return cmp.Compare(t.Rows[a].Starts, t.Rows[b].Starts) })
-		t.PileUps = append(t.PileUps, p)
 	}
+}
+
+// ByJob gathers the rows that are variants of one job.
+func (t *Timeline) ByJob(rows []int) (jobs [][]int) {
+	index := map[string]int{}
+	for _, i := range rows {
+		name := t.Rows[i].Job
+		job, seen := index[name]
+		if !seen || name == "" {
+			job, jobs = len(jobs), append(jobs, nil)
+			index[name] = job
+		}
+		jobs[job] = append(jobs[job], i)
+	}
+	return jobs
+}
+
+// FirstStarts returns up to n of a row's starts on the timeline, in the timeline's zone.
+func (t *Timeline) FirstStarts(row, n int) []time.Time {
+	r := &t.Rows[row]
+	starts := make([]time.Time, 0, min(r.Starts, int64(n)))
+	for at := r.First; len(starts) < cap(starts); at = r.series().first(at.Add(time.Second)) {
+		starts = append(starts, at.In(t.From.Location()))
+	}
+	return starts
 }

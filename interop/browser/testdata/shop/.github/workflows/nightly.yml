@@ -1,0 +1,4 @@
+name: Nightly build
+on:
+  schedule:
+    - cron: "0 1 * * *"

@@ -1,0 +1,3 @@
+apiVersion: batch/v1
+kind: CronJob
+spec: {schedule: "0 1 * * *"

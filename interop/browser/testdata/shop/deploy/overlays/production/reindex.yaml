@@ -1,0 +1,6 @@
+apiVersion: batch/v1
+kind: CronJob
+metadata:
+  name: reindex-search
+spec:
+  schedule: "50 3 * * *"
