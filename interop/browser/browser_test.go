@@ -124,6 +124,22 @@ func (b *tab) texts(selector string) []string {
 	return eval[[]string](b, "[...document.querySelectorAll(`"+selector+"`)].filter(e => e.checkVisibility()).map(e => e.textContent.trim())")
 }
 
+// want fails the test unless a selector finds just these texts.
+func (b *tab) want(selector string, texts ...string) {
+	b.t.Helper()
+	if got := b.texts(selector); !slices.Equal(got, texts) {
+		b.t.Errorf("%s:\n got %q\nwant %q", selector, got, texts)
+	}
+}
+
+// wantSome fails the test unless something that a selector finds contains a text.
+func (b *tab) wantSome(selector, text string) {
+	b.t.Helper()
+	if got := b.texts(selector); !slices.ContainsFunc(got, func(s string) bool { return strings.Contains(s, text) }) {
+		b.t.Errorf("%s: %q is not in %q", selector, text, got)
+	}
+}
+
 // checkFits fails the test if the page is wider than its window.
 func (b *tab) checkFits(width int64) {
 	b.t.Helper()

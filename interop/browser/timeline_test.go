@@ -40,20 +40,6 @@ func timelinePages(t *testing.T) string {
 	return serve(t, http.FileServer(http.Dir(pages))) + "/"
 }
 
-func (b *tab) want(selector string, texts ...string) {
-	b.t.Helper()
-	if got := b.texts(selector); !slices.Equal(got, texts) {
-		b.t.Errorf("%s:\n got %q\nwant %q", selector, got, texts)
-	}
-}
-
-func (b *tab) wantSome(selector, text string) {
-	b.t.Helper()
-	if got := b.texts(selector); !slices.ContainsFunc(got, func(s string) bool { return strings.Contains(s, text) }) {
-		b.t.Errorf("%s: %q is not in %q", selector, text, got)
-	}
-}
-
 // pointOn returns the place on the chart that lies a share of the way along it.
 func (b *tab) pointOn(share float64) (x, y float64) {
 	box := eval[struct{ X, Y, Width, Height float64 }](b, `chart.scrollIntoView({block: "center"}), document.querySelector("#bars").getBoundingClientRect().toJSON()`)
