@@ -4,6 +4,16 @@
 //	e, err := cronexpr.Parse("0 15 10 ? * 6L") // 10:15 on the last Friday
 //	next := e.Next(time.Now())
 //
+// # Coming from another library
+//
+// Name its dialect, and each text keeps its meaning:
+//
+//	e, err := cronexpr.Parser{Dialect: cronexpr.Gorhill}.Parse(text) // or cronexpr.Robfig
+//
+// Do not just swap the import of gorhill/cronexpr or a fork, which share this
+// package's name. Their sixth field is the year, where [Parse] takes six fields to
+// start with seconds: "0 2 * * * *" is daily there, and hourly here.
+//
 // # Syntax
 //
 // An expression has these fields, of which the first and the last may be
@@ -61,8 +71,8 @@ const (
 	// Unix is Debian's cron, with five fields. Sunday is 0 or 7. Either day
 	// field may match, unless one starts with *.
 	Unix Dialect = dialect.Unix
-	// Kubernetes is robfig/cron, with five fields. Sunday is 0. Either day field
-	// may match, unless one has an item * or */1.
+	// Kubernetes is a CronJob's, with five fields. Sunday is 0. Either day field
+	// may match, unless one has an item *, ? or */1.
 	Kubernetes Dialect = dialect.Kubernetes
 	// EventBridge is Amazon's, with a year and no seconds, bare or in cron(...).
 	// Sunday is 1, and only one day field may be restricted.
@@ -82,6 +92,17 @@ const (
 	// NodeCron is the npm package node-cron's, with five fields, or six with
 	// seconds first. Sunday is 0 or 7, and both day fields must match.
 	NodeCron Dialect = dialect.NodeCron
+	// Robfig is robfig/cron 3, with five fields, or six with seconds first. It is
+	// otherwise as Kubernetes, and takes a CRON_TZ prefix.
+	Robfig Dialect = dialect.Robfig
+	// Gorhill is gorhill/cronexpr and its forks, as in Nomad and supercronic. A
+	// sixth field is the year, and only seven start with seconds. Sunday is 0 or 7.
+	// Either day field may match, unless one has an item * or ?.
+	Gorhill Dialect = dialect.Gorhill
+	// BusyBox is its crond, as in Alpine Linux, with five fields. Sunday is 0, and
+	// */2 is the even days of the month. Either day field may match, unless the day
+	// of month is * or the weekdays are all selected.
+	BusyBox Dialect = dialect.BusyBox
 )
 
 func (d Dialect) isKnown() bool         { return int(d) < len(dialect.Table) }

@@ -88,10 +88,12 @@ type Finding struct {
 	// Under a named dialect, two are errors: refused, if the system refuses the
 	// text, and misread, if it takes it and fires at other times. A bug of its own
 	// that loses or adds the odd run is system-bug, and a form that its vendor
-	// says nothing of is undocumented.
+	// says nothing of is undocumented. A form that goes wrong only in an older
+	// version, or in rare circumstances, is a caveat.
 	//
 	// The others are never, wildcard, uneven-step, short-month, both-days,
-	// weekday-number, debian-kubernetes, weekday-l, skipped-time and repeated-time.
+	// weekday-number, debian-kubernetes, weekday-l, stray-comma, skipped-time and
+	// repeated-time.
 	Code string
 
 	// The rest are as in a [SyntaxError].
@@ -138,15 +140,10 @@ func (p Parser) Check(text string, now time.Time) (findings []Finding, err error
 	return findings, nil
 }
 
-// readItems reads text for a check, which wants each item, and takes what the
-// system has beyond our grammar.
+// readItems reads text for a check, which wants each item.
 func (p Parser) readItems(text string) *reader {
-	r, plain := &reader{keepItems: true}, text
-	if p.Dialect.isKnown() && p.Dialect.rules().QuestionIsStar {
-		plain = strings.ReplaceAll(text, "?", "*")
-	}
-	r.read(p, plain)
-	r.source.Text = text
+	r := &reader{keepItems: true}
+	r.read(p, text)
 	return r
 }
 

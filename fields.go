@@ -3,6 +3,7 @@ package cronexpr
 import (
 	"crypto/sha256"
 	"encoding/binary"
+	"math"
 	"math/bits"
 	"strings"
 	"time"
@@ -45,8 +46,9 @@ const (
 
 // A builder gathers the items of one expression, which must be valid.
 type builder struct {
-	rules   *dialect.Rules
-	hashKey string
+	rules     *dialect.Rules
+	hashKey   string
+	eitherDay bool // the text says that one day field is enough, whatever the dialect
 
 	spellings [syntax.FieldCount]syntax.Spelling
 	plain     [syntax.FieldCount]uint64 // the values without L, W or #, counted from each field's lowest
@@ -89,6 +91,8 @@ func (b *builder) add(it *syntax.Item) {
 	case syntax.Nothing:
 	default:
 		switch s := b.stride(it); {
+		case f == syntax.Day && b.rules.DayZero:
+			b.plain[f] |= s.withDayZero(it).bits(f.Size() + 1)
 		case f != syntax.Year:
 			b.plain[f] |= s.bits(f.Size())
 		case it.Form == syntax.Every && !it.HasStep():
@@ -121,7 +125,7 @@ func (b *builder) addPlain(f syntax.Field, toks []syntax.Token) syntax.Field {
 				continue
 			}
 		} else if set == 0 && (kind == syntax.Star || kind == syntax.Question && (f == syntax.Day || f == syntax.Weekday)) {
-			set, spelling = 1<<(f.Size()&63)-1, syntax.Written|syntax.Wild|syntax.LeadingStar|syntax.StarItem
+			set, spelling = 1<<(f.Size()&63)-1, syntax.OnlyStar
 			if next == syntax.Slash && f < syntax.Day && toks[i+2].Kind == syntax.Number {
 				if step := int(toks[i+2].Value); step > 1 && step <= f.Size() {
 					set, spelling = stride{0, f.Size(), step}.bits(f.Size()), syntax.Written|syntax.LeadingStar|syntax.Stepped
@@ -194,6 +198,19 @@ func (b *builder) stride(it *syntax.Item) stride {
 	return s
 }
 
+// withDayZero fits the days of an item to a dial that has a day 0 between the
+// 31st and the 1st. No month has that day, but * starts on it and steps count it.
+func (s stride) withDayZero(it *syntax.Item) stride {
+	const dayZero = 31
+	switch {
+	case it.Form == syntax.Every && s.step <= dayZero: // a larger step would select no day at all
+		s.first, s.count = dayZero, s.count+1
+	case it.Form == syntax.Range && it.Last.Value < it.First.Value:
+		s.count++
+	}
+	return s
+}
+
 // bits returns s as a set over size values, up to 60.
 func (s stride) bits(size int) uint64 {
 	set := ^uint64(0)
@@ -239,7 +256,10 @@ func (b *builder) finish() {
 	if b.plain[syntax.Year] != 0 {
 		f.Years = syntax.YearSet{}
 	}
-	f.EitherDay = b.rules.MeansEither(b.spellings[syntax.Day], b.spellings[syntax.Weekday])
+	f.EitherDay = b.eitherDay || b.rules.MeansEither(b.spellings[syntax.Day], b.spellings[syntax.Weekday])
+	if b.rules.DayZero && (b.plain[syntax.Day] == math.MaxUint32 || f.HasAllWeekdays()) {
+		f.EitherDay = false // a field that fills its dial counts as *
+	}
 	f.derive()
 }
 

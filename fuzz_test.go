@@ -34,7 +34,7 @@ func FuzzParse(f *testing.F) {
 	at := time.Date(2027, 11, 7, 0, 45, 0, 0, zoneNamed(f, "America/New_York"))
 
 	f.Fuzz(func(t *testing.T, text string, dialect uint8, key string) {
-		parser := cronexpr.Parser{Dialect: cronexpr.Dialect(dialect % 10), HashKey: key}
+		parser := cronexpr.Parser{Dialect: cronexpr.Dialect(int(dialect) % (len(allDialects) + 1)), HashKey: key}
 		e, err := parser.Parse(text)
 		if slow, ok := parser.ParseByItems(text); parser.Dialect != cronexpr.Systemd && (slow != e || ok != (err == nil)) {
 			t.Fatalf("%q: Parse gave %q and %v, but item by item it is %q", text, e, err, slow)
@@ -66,10 +66,10 @@ func FuzzParse(f *testing.F) {
 }
 
 // The oracle reads neither H, which stands alone where THU does not, nor typed
-// forms.
+// forms, empty items, or a ? that is not a whole field.
 var (
 	cleanText = regexp.MustCompile(`^[ 0-9A-Za-z*?/#,-]+$`)
-	notClean  = regexp.MustCompile(`(?i), |\bH\b`)
+	notClean  = regexp.MustCompile(`(?i)(^|[ ,]),|,( |$)|\bH\b|\S\?|\?\S`)
 )
 
 func FuzzNext(f *testing.F) {

@@ -30,7 +30,7 @@ func TestMain(m *testing.M) {
 }
 
 var allDialects = []cronexpr.Dialect{cronexpr.Quartz, cronexpr.Spring, cronexpr.Unix, cronexpr.Kubernetes, cronexpr.EventBridge,
-	cronexpr.Systemd, cronexpr.GitHub, cronexpr.Cloudflare, cronexpr.NodeCron}
+	cronexpr.Systemd, cronexpr.GitHub, cronexpr.Cloudflare, cronexpr.NodeCron, cronexpr.Robfig, cronexpr.Gorhill, cronexpr.BusyBox}
 
 // A sample is valid, clean text in a dialect.
 type sample struct {

@@ -27,7 +27,6 @@ var charKinds = func() (kinds [256]syntax.TokenKind) {
 	}
 	kinds[','], kinds['*'], kinds['?'], kinds['-'] = syntax.Comma, syntax.Star, syntax.Question, syntax.Dash
 	kinds['/'], kinds['#'], kinds['('], kinds[')'] = syntax.Slash, syntax.Sharp, syntax.Open, syntax.Close
-	kinds['&'] = syntax.Ampersand
 	return kinds
 }()
 

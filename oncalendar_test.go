@@ -81,7 +81,7 @@ func TestNewDialectNames(t *testing.T) {
 		text, _ := d.MarshalText()
 		names = append(names, string(text))
 	}
-	if got := strings.Join(names, " "); got != "systemd github cloudflare node-cron" || tabletest.Parser(t, "NodeCron").Dialect != cronexpr.NodeCron {
+	if got := strings.Join(names, " "); got != "systemd github cloudflare node-cron robfig gorhill busybox" || tabletest.Parser(t, "NodeCron").Dialect != cronexpr.NodeCron {
 		t.Errorf("got %s", got)
 	}
 }

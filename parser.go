@@ -65,10 +65,21 @@ func (r *reader) read(p Parser, text string) {
 	default:
 		var buffer [48]syntax.Token
 		toks := lex(buffer[:], r.text, r.from, &r.layout)
-		r.readFields(toks)
-		if r.faults != nil || r.keepItems {
-			r.source.Tokens = slices.Clone(toks)
+		if r.out.dialect.rules().Skips != 0 {
+			skipped := r.readSkipping(toks)
+			if skipped {
+				return
+			}
 		}
+		r.readFields(toks)
+		r.keepTokens(toks)
+	}
+}
+
+// keepTokens copies the tokens off the stack, if a check or an error needs them.
+func (r *reader) keepTokens(toks []syntax.Token) {
+	if r.faults != nil || r.keepItems {
+		r.source.Tokens = slices.Clone(toks)
 	}
 }
 
@@ -129,7 +140,7 @@ func (r *reader) readFields(toks []syntax.Token) {
 		r.out.dialect = Dialect(dialect.Detect(count, hasQuestion))
 	}
 	r.rules = r.out.dialect.rules()
-	if count < r.rules.Fewest() || count > r.rules.Most() {
+	if !r.rules.Takes(count) {
 		for _, start := range starts[:min(count, len(starts))] {
 			r.refuseStrayComma(syntax.NoField, toks[start:])
 		}
@@ -138,11 +149,15 @@ func (r *reader) readFields(toks []syntax.Token) {
 		return
 	}
 
-	// The text form needs a year with both day fields, which no cron has. An &
-	// before the weekdays says that both must match.
-	mayHaveBoth := r.source.Detected && count == 7 && toks[starts[syntax.Weekday]].Kind == syntax.Ampersand
-	if mayHaveBoth {
-		starts[syntax.Weekday]++
+	// The text form needs both day fields beside seconds or a year, which no
+	// detected dialect has. A mark before the weekdays gives the rule: & if both
+	// must match, and | if one is enough.
+	mayHaveBoth := false
+	if r.source.Detected && count == 7 {
+		if mark := r.text[toks[starts[syntax.Weekday]].Start]; mark == '&' || mark == '|' {
+			mayHaveBoth, r.eitherDay = true, mark == '|'
+			starts[syntax.Weekday]++
+		}
 	}
 	first := r.rules.FirstOf(count)
 	for f, end := first, first+syntax.Field(count); f < end; f++ {
@@ -206,6 +221,10 @@ func (r *reader) readItem(it *syntax.Item, toks []syntax.Token) []syntax.Token {
 		it.First, toks = toks[0], toks[1:]
 	case syntax.Slash:
 	case syntax.Question:
+		if r.rules.QuestionIsStar {
+			it.First, toks = syntax.Token{Kind: syntax.Star, Span: toks[0].Span}, toks[1:]
+			break
+		}
 		if f != syntax.Day && f != syntax.Weekday || r.spellings[f] != 0 || toks[1].Kind != syntax.End {
 			return r.fail(syntax.Unexpected, f, toks[0])
 		}

@@ -31,9 +31,9 @@ func verdictOn(p cronexpr.Parser, text string, now time.Time) (string, []cronexp
 // typingErrors are the items of recorded texts that a system lets through, and
 // that stay errors.
 var typingErrors = map[string]string{
-	"kubernetes": "1,,2 +5 ,",
-	"quartz":     "*/0 0-30/0 1,,2 15, 1-5-9 5x 5C 2C 2-6L 1-5W MARZ 0#1 1969 2200",
-	"spring":     "+5 2#9",
+	"kubernetes": ",",
+	"quartz":     "*/0 0-30/0 1-5-9 5x 5C 2C 2-6L 1-5W MARZ 0#1 1969 2200",
+	"spring":     "2#9",
 	"unix":       "1-5-9 *5 *-5 0~30 MON;WED 1#0 1#6 1-5#2 MON-FRI#2",
 	"node-cron":  "8-2",
 }
@@ -77,9 +77,6 @@ func TestRecordedVerdicts(t *testing.T) {
 }
 
 func firesAsRecorded(p cronexpr.Parser, text string, from time.Time, recorded string) bool {
-	if p.Dialect == cronexpr.Kubernetes {
-		text = strings.ReplaceAll(text, "?", "*")
-	}
 	e, _ := p.Parse(text) // the zero Expression never fires, and nor does @reboot
 	for want := range strings.SplitSeq(recorded, ",") {
 		from = e.Next(from).UTC()

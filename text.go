@@ -101,11 +101,12 @@ func (e *Expression) Scan(column any) error {
 
 // Format returns text that the real system behind d accepts and reads as the
 // same wall times, or an error that names what cannot be said there. It never
-// approximates, and avoids the system's known bugs. What that system does at a
-// clock change is its own affair.
+// approximates, and avoids the system's known bugs. It gives a form that
+// [Parser.Check] has a caveat for only if there is no other. What that system does
+// at a clock change is its own affair.
 //
-// Only systemd has a place in its text for a bound zone. Give the others
-// [Expression.Location] in their own way.
+// Only Systemd and Robfig have a place in their text for a bound zone. Give the
+// others [Expression.Location] in their own way.
 func (e Expression) Format(d Dialect) (string, error) {
 	switch {
 	case d == 0 || !d.isKnown():
@@ -113,7 +114,7 @@ func (e Expression) Format(d Dialect) (string, error) {
 	case e.IsZero():
 		return "", errors.New("cronexpr: cannot format the zero Expression")
 	}
-	text, lacks := render.Format(e.fields.Sets, d.system(""))
+	text, _, lacks := render.Format(e.fields.Sets, d.system(""))
 	if lacks != nil {
 		return "", fmt.Errorf("cronexpr: %v cannot express %s", d, strings.Join(lacks, ", or "))
 	}

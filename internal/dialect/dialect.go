@@ -16,33 +16,38 @@ type Rules struct {
 	Name string
 
 	// How the parser reads its text.
-	OnCalendar    bool // systemd's grammar, which has a parser, a writer and hints of its own
-	First, Last   syntax.Field
-	OptionalFirst bool
-	OptionalLast  bool
-	Wrapped       bool // the fields may stand in cron(...), and the system demands it
-	Sunday        int  // Sunday's lowest number; the highest weekday is always 7
-	StepsToSeven  bool // a/n runs on past Saturday to 7, Sunday
-	MondayFirst   bool // */n starts on Monday, SUN is 7, and a range from 7 starts at 0
-	BothDays      DayRule
-	BothIf        syntax.Spelling // under Either, both must match if a day field is spelled so
+	OnCalendar       bool // systemd's grammar, which has a parser, a writer and hints of its own
+	First, Last      syntax.Field
+	OptionalFirst    bool // if both are optional, a text with the first has the last too
+	OptionalLast     bool
+	Wrapped          bool // the fields may stand in cron(...), and the system demands it
+	Sunday           int  // Sunday's lowest number; the highest weekday is always 7
+	StepsToSeven     bool // a/n runs on past Saturday to 7, Sunday
+	MondayFirst      bool // */n starts on Monday, SUN is 7, and a range from 7 starts at 0
+	DayZero          bool // days of the month count from 0, and a day field that selects every value is *
+	QuestionIsStar   bool // in any field and any item
+	Skips            Marks
+	KeepsSpacedLists bool // "1, 2" stays a list, as people mean it, wherever that leaves enough fields
+	BothDays         DayRule
+	BothIf           syntax.Spelling // under Either, both must match if a day field is spelled so
 
 	// What the system does with an item. It reads all others as we do.
 	Refuses      []Pattern
 	Misreads     []Misreading
 	Undocumented []Pattern
+	Caveats      []Warning
 
 	// What it does with a text as a whole.
-	Blanks         string // what may stand between fields
-	Padding        string // and around them
-	MacroPadding   string // and around a macro
-	SkipsJunk      bool   // it ignores a strange character after a value, and what follows
-	QuestionIsStar bool   // in any field, which is beyond our grammar
-	Macros         MacroRule
-	Event          string   // a text that it takes and that has no fire times
-	Intervals      Interval // its way to say "every 90 minutes"
-	Quirks         []Quirk
-	Clock          Clock
+	Blanks       string // what may stand between fields
+	Padding      string // and around them
+	MacroPadding string // and around a macro
+	SkipsJunk    bool   // it ignores a strange character after a value, and what follows
+	StarEndsList bool   // it does not look at the items after a *, except in the day fields
+	Macros       MacroRule
+	Event        string   // a text that it takes and that has no fire times
+	Intervals    Interval // its way to say "every 90 minutes"
+	Quirks       []Quirk
+	Clock        Clock
 
 	// How it takes a zone.
 	WithZone    func(name, text string) string // puts one in the text; nil if it has no place there
@@ -53,8 +58,17 @@ type Rules struct {
 	Program         string // the system, if Name is not that
 	Twin            uint8  // the row whose texts people take for this one's
 	IntervalSetting string // where it takes an interval, other than in the text
+	UnixHabits      bool   // its texts look like Unix's, so people write Unix's weekday numbers
 	WeekdayNumbers  bool   // Format writes numbers for weekdays, not names
 }
+
+// Marks is a set of the punctuation that a system passes over.
+type Marks uint8
+
+const (
+	EmptyItems Marks = 1 << iota // the spare commas in 1,,2 and 15,
+	PlusSigns                    // +5
+)
 
 // A DayRule says what it means to restrict both day fields.
 type DayRule uint8
@@ -135,11 +149,18 @@ func (r *Rules) Most() int { return int(r.Last-r.First) + 1 }
 
 // Fewest returns the lowest number of fields.
 func (r *Rules) Fewest() int {
-	if r.OptionalFirst || r.OptionalLast {
-		return r.Most() - 1
+	count := r.Most()
+	if r.OptionalFirst {
+		count--
 	}
-	return r.Most()
+	if r.OptionalLast {
+		count--
+	}
+	return count
 }
+
+// Takes reports whether a text may have so many fields.
+func (r *Rules) Takes(count int) bool { return r.Fewest() <= count && count <= r.Most() }
 
 // FirstOf returns the field that a text of so many fields starts with.
 func (r *Rules) FirstOf(count int) syntax.Field {

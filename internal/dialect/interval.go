@@ -95,6 +95,10 @@ func (r *Rules) JudgeTrigger(src *syntax.Source) (objections []syntax.Note, know
 		objections = append(objections, syntax.NewNote(code, syntax.NoField, at, r.SystemName()+" "+reason, "write "+advice))
 	}
 
+	if !src.Zone.IsEmpty() && r.WithZone != nil && hasOddPrefix(src) {
+		objections = append(objections, syntax.NewNote(Refused, syntax.NoField, src.Zone, r.SystemName()+" refuses "+oddPrefix.Name, "remove it"))
+	}
+
 	text := src.At(at)
 	tidy := strings.ToLower(syntax.Trim(text))
 	written, taken := r.Intervals.written(text)

@@ -31,6 +31,11 @@ func (j *judge) misreadings() {
 	theirs := j.after(len(j.edits))
 	blamed := j.blame(0, len(j.edits), j.Sets, theirs)
 	if blamed == nil {
+		for _, e := range j.edits {
+			if e.As == StopsAtError || e.As == SevenFillsWeek {
+				j.objectTo(e.index, Caveat, e.Pattern, "it logs an error for it")
+			}
+		}
 		return
 	}
 	effect := j.describe(theirs)
@@ -77,13 +82,24 @@ func (j *judge) apply(e edit, items []syntax.Item) []syntax.Item {
 	first, last := j.Ends(&it)
 
 	switch e.As {
-	case SelectsNothing:
+	case SelectsNothing, OnlyDayZero:
 		it.Form = syntax.Nothing
-	case EndsAtSharp:
-		it, items = single(it.First), items[:e.index+1] // the weekday is its last field
-	case FirstNameOnly:
+	case EndsAtSharp, FirstNameOnly:
 		it = single(it.First)
-	case IgnoresStep:
+	case StopsAtError:
+		it = j.beforeError(it)
+	case SevenIsZero, PaddedIsSunday:
+		it.First, it.Last = j.sundayAsZero(it.First), j.sundayAsZero(it.Last)
+		if it.Form == syntax.Range && it.First.Value > it.Last.Value {
+			it.Form = syntax.Nothing
+		}
+	case SevenFillsWeek:
+		if step := int(it.Step.Value); step > 0 && step%7 == 0 {
+			it = single(it.First)
+		} else {
+			it = syntax.Item{Field: f, Form: syntax.Range, First: number(0), Last: number(6)}
+		}
+	case IgnoresStep, IgnoresOpenStep:
 		it.Step = syntax.Token{}
 	case LowestValue:
 		it = single(number(low))
@@ -105,7 +121,36 @@ func (j *judge) apply(e edit, items []syntax.Item) []syntax.Item {
 		return append(slices.DeleteFunc(items, func(other syntax.Item) bool { return other.Field == f }), it)
 	}
 	items[e.index] = it
+	for i := e.index + 1; e.As.endsField() && i < len(items) && items[i].Field == f; i++ {
+		items[i].Form = syntax.Nothing
+	}
 	return items
+}
+
+// endsField reports whether the system ignores the items after one that it reads so.
+func (r Reading) endsField() bool {
+	return r == EndsAtSharp || r == StopsAtError || r == SevenFillsWeek
+}
+
+// beforeError returns the part of an item that comes before its first letter or
+// mark outside the plainest grammar: 15 of 15W, and MON-FRI of MON-FRIDAY/2.
+func (j *judge) beforeError(it syntax.Item) syntax.Item {
+	part := syntax.Item{Field: it.Field, Form: syntax.Value, First: it.First}
+	switch {
+	case it.First.Kind == syntax.Absent:
+		part.Form = syntax.Nothing
+	case it.Form == syntax.Range && (it.First.Kind == syntax.Number || len(j.At(it.First.Span)) == 3):
+		part.Form, part.Last = syntax.Range, it.Last
+	}
+	return part
+}
+
+// sundayAsZero returns 0 for a 7, and for any number with a leading zero.
+func (j *judge) sundayAsZero(t syntax.Token) syntax.Token {
+	if t.Kind == syntax.Number && (t.Value == 7 || isPadded(j.At(t.Span))) {
+		t.Value = 0
+	}
+	return t
 }
 
 // describe completes "it ..." for sets in which a field may be empty.

@@ -24,6 +24,7 @@ func (p Pattern) Matches(f syntax.Field, t Trait) bool {
 var (
 	inDay     = []syntax.Field{syntax.Day}
 	inWeekday = []syntax.Field{syntax.Weekday}
+	notInYear = []syntax.Field{syntax.Second, syntax.Minute, syntax.Hour, syntax.Day, syntax.Month, syntax.Weekday}
 )
 
 // The patterns that several rows share.
@@ -57,17 +58,29 @@ type Misreading struct {
 	As Reading
 }
 
-// A Reading is such a way. It completes a sentence that starts with the system's
-// name. Package verdict applies it to the item.
+// A Warning is a kind of item that is right as a rule, and what can go wrong.
+type Warning struct {
+	Pattern
+	Effect string
+}
+
+// A Reading is a way to misread an item. It completes a sentence that starts with
+// the system's name. misread.go applies it to the item.
 type Reading string
 
 const (
-	SelectsNothing Reading = "reads a reversed range as selecting nothing"
-	EndsAtSharp    Reading = "ignores the # and the rest of the field"
-	FirstNameOnly  Reading = "reads three letters of a name and ignores the rest of the item"
-	IgnoresStep    Reading = "ignores a step after a name"
-	SharpOnLowest  Reading = "applies the # to the lowest weekday of the list and drops the others"
-	LowestValue    Reading = "reads a * later in a list as the field's first value"
-	StartsEarly    Reading = "starts a reversed range one value early"
-	LosesLowest    Reading = "loses the field's first value from a reversed range with a step"
+	SelectsNothing  Reading = "reads a reversed range as selecting nothing"
+	EndsAtSharp     Reading = "ignores the # and the rest of the field"
+	FirstNameOnly   Reading = "reads three letters of a name and ignores the rest of the item"
+	IgnoresStep     Reading = "ignores a step after a name"
+	SharpOnLowest   Reading = "applies the # to the lowest weekday of the list and drops the others"
+	LowestValue     Reading = "reads a * later in a list as the field's first value"
+	StartsEarly     Reading = "starts a reversed range one value early"
+	LosesLowest     Reading = "loses the field's first value from a reversed range with a step"
+	SevenIsZero     Reading = "reads weekday 7 as 0, and a reversed range as selecting nothing"
+	PaddedIsSunday  Reading = "reads a weekday with a leading zero as Sunday"
+	SevenFillsWeek  Reading = "has no weekday 7, and goes round the week in search of it"
+	IgnoresOpenStep Reading = "ignores a step after a single value"
+	OnlyDayZero     Reading = "counts days from 0, which is all that this step selects"
+	StopsAtError    Reading = "logs an error there and ignores the rest of the field"
 )

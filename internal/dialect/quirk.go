@@ -20,7 +20,7 @@ type Text struct {
 
 // A Quirk is a limit or a bug that no one item shows.
 type Quirk struct {
-	Outcome string // Refused, Misread, Bug or Undocumented
+	Outcome string // the code of the finding
 	Name    string // of what the text has
 	Effect  string // of a misreading or a bug
 	Advice  string // for when no text does better
@@ -83,6 +83,16 @@ var workdayInList = Quirk{
 	Outcome: Bug, Field: syntax.Day, At: Workday, Name: listedW.Name,
 	Effect: "it can lose a run in months where W moves a day", Advice: "use one trigger for each W",
 	In: func(t *Text) bool { return !t.Sets.Workdays.IsEmpty() && len(t.ItemsOf(syntax.Day)) > 1 },
+}
+
+var lateStart = Quirk{
+	Outcome: Caveat, Field: syntax.Day, At: Workday, Name: "W",
+	Effect: "a trigger that is created between a weekend day's time and the Monday that it moves to misses that run",
+	Advice: "do not create or reschedule the trigger in those hours",
+	In: func(t *Text) bool {
+		w := t.Sets.Workdays
+		return (w.FromStart != 0 || w.FromEnd<<1 != 0) && !workdayWithTimes.In(t) && !workdayInList.In(t)
+	},
 }
 
 // Quartz orders L-n among the plain days as if every month had 31 days.

@@ -14,6 +14,9 @@ const (
 	GitHub
 	Cloudflare
 	NodeCron
+	Robfig
+	Gorhill
+	BusyBox
 )
 
 const (
@@ -21,19 +24,21 @@ const (
 	unicodeSpaces = asciiSpaces + "\u0085\u00a0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u2028\u2029\u202f\u205f\u3000"
 )
 
+// Kubernetes reads its schedules with robfig/cron.
+var robfigRefuses = []Pattern{hash, spaced, seven, reversed, bareStep, longName, lastDay, workday, loneL, nthWeekday}
+
 // Table has the rows. docs/systems.md says which version each describes, and
 // interop/systems tests them against the real ones.
 var Table = [...]Rules{
 	Auto: {Name: "auto"},
 	Quartz: {
 		Name: "Quartz", First: syntax.Second, Last: syntax.Year, OptionalLast: true,
-		Sunday: 1, BothDays: Refuse,
+		Sunday: 1, Skips: EmptyItems, KeepsSpacedLists: true, BothDays: Refuse,
 		Refuses: []Pattern{hash, spaced, listedLoneL,
 			{Name: listedLoneL.Name, all: NthWeekday | Listed, none: Sharp},
 			{Name: "a second # in a list", all: Sharp | AfterSharp},
 			{Name: "a range from a name to a number or back", all: Mixed, none: LongFirst},
-			{Name: "a step above the field's highest value", all: StepAboveMax, none: Ranged | NamedFirst,
-				in: []syntax.Field{syntax.Second, syntax.Minute, syntax.Hour, syntax.Day, syntax.Month, syntax.Weekday}},
+			{Name: "a step above the field's highest value", all: StepAboveMax, none: Ranged | NamedFirst, in: notInYear},
 		},
 		Misreads: []Misreading{
 			{Pattern{Name: longName.Name, all: LongFirst}, FirstNameOnly},
@@ -41,13 +46,13 @@ var Table = [...]Rules{
 			{listedNth, SharpOnLowest},
 		},
 		Blanks: " \t", Padding: asciiSpaces, SkipsJunk: true,
-		Quirks: []Quirk{oneQuestion, workdayWithTimes, workdayInList, dayHidesLastDay, farYears, overflow(Refused, 32)},
+		Quirks: []Quirk{oneQuestion, workdayWithTimes, workdayInList, lateStart, dayHidesLastDay, farYears, overflow(Refused, 32)},
 		Clock:  Clock{Skipped: Loses, Repeated: SecondPass},
 		Twin:   Spring, ZoneSetting: "the trigger's time zone", ZoneNames: JavaZones,
 	},
 	Spring: {
 		Name: "Spring", First: syntax.Second, Last: syntax.Weekday,
-		StepsToSeven: true, MondayFirst: true, BothDays: Both,
+		StepsToSeven: true, MondayFirst: true, Skips: PlusSigns, BothDays: Both,
 		Refuses: []Pattern{hash, spaced, reversed, bareStep, longName, zeroOffset, offsetW, loneL,
 			{Name: "l or w in lower case", all: Lower, in: inDay},
 		},
@@ -71,9 +76,9 @@ var Table = [...]Rules{
 	},
 	Kubernetes: {
 		Name: "Kubernetes", First: syntax.Minute, Last: syntax.Weekday,
-		BothDays: Either, BothIf: syntax.StarItem,
-		Refuses: []Pattern{hash, spaced, seven, reversed, bareStep, longName, lastDay, workday, loneL, nthWeekday},
-		Blanks:  unicodeSpaces, Padding: unicodeSpaces, QuestionIsStar: true, Macros: LowerCase, Intervals: EveryMacro,
+		QuestionIsStar: true, Skips: EmptyItems | PlusSigns, BothDays: Either, BothIf: syntax.StarItem,
+		Refuses: robfigRefuses,
+		Blanks:  unicodeSpaces, Padding: unicodeSpaces, Macros: LowerCase, Intervals: EveryMacro,
 		Quirks: []Quirk{overflow(Refused, 64)},
 		Clock:  Clock{Skipped: Loses, Repeated: BothPasses},
 		Twin:   Unix, ZoneSetting: "spec.timeZone", WeekdayNumbers: true,
@@ -89,7 +94,7 @@ var Table = [...]Rules{
 		Blanks: " \t", Intervals: RateCall,
 		Quirks:      []Quirk{oneQuestion, needsWrapper, atMost256, workdayPastMonthEnd(Undocumented, "")},
 		Clock:       Clock{Skipped: Loses, Repeated: FirstPass},
-		ZoneSetting: "the schedule's time zone",
+		ZoneSetting: "the schedule's time zone", UnixHabits: true,
 	},
 	Systemd: {
 		Name: "systemd", OnCalendar: true, First: syntax.Second, Last: syntax.Year, OptionalLast: true,
@@ -126,7 +131,7 @@ var Table = [...]Rules{
 		},
 		Blanks: " \t",
 		Quirks: []Quirk{offsetWorkday, workdayPastMonthEnd(Bug, "it can also fire on a Friday that ends a month without that day")},
-		Clock:  Clock{OnlyUTC: true},
+		Clock:  Clock{OnlyUTC: true}, UnixHabits: true,
 	},
 	NodeCron: {
 		Name: "node-cron", First: syntax.Second, Last: syntax.Weekday, OptionalFirst: true,
@@ -136,10 +141,63 @@ var Table = [...]Rules{
 			{Name: "three digits before W", all: Workday | ThreeDigits},
 			{Name: "three digits after L", all: LastDay | ThreeDigits},
 		},
+		Caveats: []Warning{
+			{reversed, "before 4.6 it swaps the ends, so that 22-2 is 2 to 22"},
+			{Pattern{Name: "a range that ends on weekday 7", all: Ranged | EndsOnSeven, in: inWeekday}, "before 4.6 it reads the 7 as 0 and swaps the ends"},
+			{nthWeekday, "before 4.5 it reads that as every such weekday, or refuses it"},
+			{Pattern{Name: workday.Name, all: Workday, Advice: "use node-cron 4.6 or later"}, "before 4.6 it ignores the W, or refuses it"},
+		},
 		Blanks: " ", Padding: " ", MacroPadding: unicodeSpaces + "\ufeff", Macros: AnyCase,
 		Quirks:      []Quirk{impossibleDate},
 		Clock:       Clock{Skipped: Loses, Repeated: FirstPass},
 		ZoneSetting: "the timezone option", WeekdayNumbers: true,
+	},
+	Robfig: {
+		Name: "Robfig", Program: "robfig/cron", First: syntax.Second, Last: syntax.Weekday, OptionalFirst: true,
+		QuestionIsStar: true, Skips: EmptyItems | PlusSigns, BothDays: Either, BothIf: syntax.StarItem,
+		Refuses: robfigRefuses,
+		Blanks:  unicodeSpaces, Padding: unicodeSpaces, Macros: LowerCase, Intervals: EveryMacro,
+		Quirks:   []Quirk{oddPrefix, overflow(Refused, 64)},
+		Clock:    Clock{Skipped: Loses, Repeated: BothPasses},
+		WithZone: syntax.PrefixZone, WeekdayNumbers: true,
+	},
+	Gorhill: {
+		Name: "Gorhill", Program: "gorhill/cronexpr", First: syntax.Second, Last: syntax.Year, OptionalFirst: true, OptionalLast: true,
+		QuestionIsStar: true, Skips: EmptyItems, BothDays: Either, BothIf: syntax.BareStar,
+		Refuses: []Pattern{hash, spaced, bareStep, partName, loneL,
+			{Name: "L-n", all: Offset},
+			{Name: "a step after ?", all: Question | Stepped},
+			{Name: "a leading zero after #", all: PaddedN},
+			{Name: "a number of three digits", all: ThreeDigits, in: notInYear},
+			{Name: "a year with a leading zero", all: ZeroPadded, in: []syntax.Field{syntax.Year}},
+		},
+		Misreads: []Misreading{
+			{Pattern{Name: "a weekday with a leading zero", all: ZeroPadded, in: inWeekday}, PaddedIsSunday},
+			{Pattern{Name: "a range with weekday 7", all: Ranged | Seven, in: inWeekday}, SevenIsZero},
+			{reversed, SelectsNothing},
+		},
+		Blanks: " \t\n\f\r", Padding: " \t\n\f\r", MacroPadding: " \t\n\f\r", StarEndsList: true, Macros: LowerCase,
+		Quirks: []Quirk{noMidnight, lateYear, paddedMonth, sundayToSunday, longStep(syntax.Second), longStep(syntax.Minute), longStep(syntax.Hour),
+			longStep(syntax.Day), longStep(syntax.Month), longStep(syntax.Weekday), longStep(syntax.Year)},
+		ZoneSetting: "the zone of the program that reads it", WeekdayNumbers: true,
+	},
+	BusyBox: {
+		Name: "BusyBox", First: syntax.Minute, Last: syntax.Weekday,
+		DayZero: true, BothDays: Either, BothIf: syntax.StarItem,
+		Refuses: []Pattern{hash, spaced, {Name: "#, which starts a comment there", all: Sharp}},
+		Misreads: []Misreading{
+			{Pattern{Name: seven.Name, all: EndsOnSeven, none: LongFirst, in: inWeekday}, SevenFillsWeek},
+			{question, StopsAtError}, {bareStep, StopsAtError}, {longName, StopsAtError}, {lastDay, StopsAtError},
+			{workday, StopsAtError}, {loneL, StopsAtError}, {nthWeekday, StopsAtError},
+			{openStep, IgnoresOpenStep},
+			{Pattern{Name: fullStep.Name, all: StarStep | StepAboveMax, in: inDay}, OnlyDayZero},
+		},
+		Caveats: []Warning{{Pattern{Name: "a step after * in the day of month", all: StarStep | Skipping, in: inDay},
+			"it counts from day 0: */2 is the even days, and the odd ones in other crons"}},
+		Blanks: " \t", Padding: " \t", MacroPadding: " \t", SkipsJunk: true, Macros: LowerCase, Event: "@reboot",
+		Quirks:    []Quirk{macroCrashes, overflow(Bug, 32)},
+		Clock:     Clock{Skipped: Loses, Repeated: BothPasses},
+		ZoneNames: LibcZones, WeekdayNumbers: true,
 	},
 }
 

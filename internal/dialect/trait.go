@@ -11,7 +11,7 @@ import (
 
 // A Trait is a set of facts about how an item is written. They are the facts on
 // which systems disagree.
-type Trait uint32
+type Trait uint64
 
 const (
 	Star         Trait = 1 << iota // * without a step
@@ -22,11 +22,14 @@ const (
 	Stepped                        // any /n
 	Skipping                       // /n with n above 1
 	BareStep                       // /n after nothing
+	StarStep                       // */n
 	OpenStep                       // a/n
 	FullStep                       // n is at least the number of the field's values
 	StepAboveMax                   // n is above the field's highest number
 	Seven                          // the number 7
+	EndsOnSeven                    // it is b, or a in an item with no b
 	ZeroPadded                     // 05
+	PaddedN                        // the 03 of FRI#03 or L-03
 	ThreeDigits                    // 015
 	NamedFirst                     // a is a name
 	Mixed                          // a range with one name and one number
@@ -73,13 +76,20 @@ func (r *Rules) Traits(src *syntax.Source, f syntax.Field) []Trait {
 		hasOffset := f == syntax.Day && it.N.Kind == syntax.Number
 		letters := src.Text[max(it.Start, it.First.End, it.Last.End):it.End]
 		traits[i] = place | formTraits[it.Form] | r.stepTraits(it) | valueTraits(src, it) |
-			Reversed.when(it.Form == syntax.Range && first > last) |
+			Question.when(it.HasStar() && syntax.Fold(firstRune(src.At(it.Span))) == '?') | Reversed.when(it.Form == syntax.Range && first > last) |
 			Offset.when(hasOffset) | ZeroOffset.when(hasOffset && it.N.Value == 0) |
 			Lower.when(strings.ContainsAny(letters, "lw")) | Spaced.when(i > 0 && unicode.IsSpace(before))
 		place |= Later | AfterSharp.when(it.Form == syntax.NthWeekday)
 	}
 	return traits
 }
+
+func firstRune(text string) rune {
+	first, _ := utf8.DecodeRuneInString(text)
+	return first
+}
+
+func isPadded(number string) bool { return len(number) > 1 && number[0] == '0' }
 
 func (r *Rules) stepTraits(it *syntax.Item) Trait {
 	if !it.HasStep() {
@@ -88,7 +98,7 @@ func (r *Rules) stepTraits(it *syntax.Item) Trait {
 	step := int(it.Step.Value)
 	_, high := r.Numbers(it.Field)
 	return Stepped | Skipping.when(step > 1) | FullStep.when(step >= it.Field.Size()) | StepAboveMax.when(step > high) |
-		BareStep.when(it.Form == syntax.Every && !it.HasStar()) | OpenStep.when(it.Form == syntax.Value)
+		BareStep.when(it.Form == syntax.Every && !it.HasStar()) | StarStep.when(it.HasStar()) | OpenStep.when(it.Form == syntax.Value)
 }
 
 func valueTraits(src *syntax.Source, it *syntax.Item) (traits Trait) {
@@ -97,7 +107,9 @@ func valueTraits(src *syntax.Source, it *syntax.Item) (traits Trait) {
 		text := src.At(t.Span)
 		switch t.Kind {
 		case syntax.Number:
-			traits |= Seven.when(t.Value == 7 && i < 2) | ZeroPadded.when(len(text) > 1 && text[0] == '0') | ThreeDigits.when(len(text) > 2)
+			traits |= Seven.when(t.Value == 7 && i < 2) | ThreeDigits.when(len(text) > 2) |
+				EndsOnSeven.when(t.Value == 7 && (i == 1 || i == 0 && it.Form != syntax.Range)) |
+				(ZeroPadded | PaddedN.when(i == 2)).when(isPadded(text))
 			continue
 		case syntax.MonthName:
 			whole = time.Month(t.Value).String()

@@ -28,6 +28,7 @@ const (
 	Misread      = "misread"    // it fires at other times than we do
 	Bug          = "system-bug" // it loses or adds the odd run
 	Undocumented = "undocumented"
+	Caveat       = "caveat" // it goes wrong only in an older version, or in rare circumstances
 )
 
 // Judge returns a system's objections to a text. If it refuses the text, nothing
@@ -64,6 +65,8 @@ func (j *judge) object(o syntax.Note, effect string) {
 		o.Reason = system + " refuses " + o.Feature
 	case o.Code == Undocumented:
 		o.Reason = system + " does not document " + o.Feature
+	case o.Code == Caveat:
+		o.Reason = system + " takes " + o.Feature + ", but " + effect
 	default:
 		o.Reason = system + " mishandles " + o.Feature + ": " + effect
 	}
@@ -95,7 +98,7 @@ func (j *judge) characters() {
 	start := len(text) - len(strings.TrimLeftFunc(text, syntax.IsBlank))
 	end := len(strings.TrimRightFunc(text, syntax.IsBlank))
 	padding, around := j.Padding, " at either end"
-	if j.Items == nil && j.Macros != NoMacros {
+	if j.Items == nil && j.Macros != NoMacros && j.Zone.IsEmpty() {
 		padding, around = j.MacroPadding, " around a macro"
 	}
 	for i, c := range text {
@@ -139,26 +142,39 @@ func nameOf(c rune) string {
 // items looks each item up in the row.
 func (j *judge) items() {
 	for f := range syntax.FieldCount {
-		items, ignored := j.ItemsOf(f), false
 		first := slices.IndexFunc(j.Items, func(it syntax.Item) bool { return it.Field == f })
+		var ignored, afterStar bool // the system has stopped reading the field
 		for i, traits := range j.Traits(&j.Source, f) {
-			matches := func(p Pattern) bool { return p.Matches(f, traits) }
-			object := func(outcome string, p Pattern, effect string) {
-				j.object(syntax.Note{Code: outcome, Field: f, At: items[i].Span, Feature: p.Name, Hint: p.Advice}, effect)
+			switch {
+			case traits&Spaced != 0, !ignored && !afterStar:
+				ignored = j.item(first+i, traits)
+			case traits&Hash != 0 && ignored: // comparing fire times would depend on the key
+				j.objectTo(first+i, Misread, Pattern{Name: "H after an item that ends the field"}, "it ignores the rest of the field")
 			}
-			if ignored && traits&Spaced == 0 {
-				if traits&Hash != 0 { // comparing fire times would depend on the key
-					object(Misread, Pattern{Name: "H after a #"}, "it ignores the rest of the field")
-				}
-			} else if k := slices.IndexFunc(j.Refuses, matches); k >= 0 {
-				object(Refused, j.Refuses[k], "")
-			} else if k := slices.IndexFunc(j.Undocumented, matches); k >= 0 {
-				object(Undocumented, j.Undocumented[k], "")
-			} else if k := slices.IndexFunc(j.Misreads, func(m Misreading) bool { return matches(m.Pattern) }); k >= 0 {
-				j.edits, ignored = append(j.edits, edit{first + i, j.Misreads[k]}), j.Misreads[k].As == EndsAtSharp
-			}
+			afterStar = afterStar || j.StarEndsList && traits&Star != 0 && f != syntax.Day && f != syntax.Weekday
 		}
 	}
+}
+
+// item judges one item, and reports whether the system ignores the rest of its field.
+func (j *judge) item(index int, traits Trait) (endsField bool) {
+	matches := func(p Pattern) bool { return p.Matches(j.Items[index].Field, traits) }
+	if k := slices.IndexFunc(j.Refuses, matches); k >= 0 {
+		j.objectTo(index, Refused, j.Refuses[k], "")
+	} else if k := slices.IndexFunc(j.Undocumented, matches); k >= 0 {
+		j.objectTo(index, Undocumented, j.Undocumented[k], "")
+	} else if k := slices.IndexFunc(j.Misreads, func(m Misreading) bool { return matches(m.Pattern) }); k >= 0 {
+		j.edits = append(j.edits, edit{index, j.Misreads[k]})
+		return j.Misreads[k].As.endsField()
+	} else if k := slices.IndexFunc(j.Caveats, func(w Warning) bool { return matches(w.Pattern) }); k >= 0 {
+		j.objectTo(index, Caveat, j.Caveats[k].Pattern, j.Caveats[k].Effect)
+	}
+	return false
+}
+
+func (j *judge) objectTo(index int, code string, p Pattern, effect string) {
+	it := &j.Items[index]
+	j.object(syntax.Note{Code: code, Field: it.Field, At: it.Span, Feature: p.Name, Hint: p.Advice}, effect)
 }
 
 func (j *judge) quirks() {

@@ -19,6 +19,9 @@ func (e *explainer) calendarFault(fault syntax.Fault) (syntax.Note, bool) {
 	if syntax.HasPrefix(e.At(e.Body), "@every") {
 		return e.unknownMacro(), true
 	}
+	if span, at := e.timeSpan(); span != "" {
+		return syntax.NewNote("interval", syntax.NoField, at, "this is a time span, not a calendar", "write OnUnitActiveSec="+span+" in place of OnCalendar="), true
+	}
 	if from, converted := e.Convert(e.Text); from != "" {
 		hint := calendarShape
 		if converted != "" && len(converted) <= longestOffer {
@@ -40,6 +43,21 @@ func (e *explainer) calendarFault(fault syntax.Fault) (syntax.Note, bool) {
 		return syntax.NewNote("bad-item", f, at, "a number from 1 up must follow the /", "write a step as in 0/5 or 1..9/2"), true
 	}
 	return syntax.Note{}, false
+}
+
+// timeSpan returns the text if it is a length of time, such as "5 minutes", less
+// an "every" before it.
+func (e *explainer) timeSpan() (span string, at syntax.Span) {
+	text := syntax.Trim(e.Text)
+	span = text
+	if syntax.HasPrefix(text, "every ") {
+		span = syntax.Trim(text[len("every "):])
+	}
+	if _, err := syntax.ParsePeriod(span); err != nil || len(span) > longestOffer || !unicode.IsDigit(rune(span[0])) || !strings.ContainsFunc(span, unicode.IsLetter) {
+		return "", at
+	}
+	start := strings.Index(e.Text, text)
+	return span, syntax.Between(start, start+len(text))
 }
 
 func (e *explainer) unexpectedInCalendar(f syntax.Field, at syntax.Span) (reason, hint string) {

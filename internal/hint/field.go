@@ -55,6 +55,8 @@ func (e *explainer) outOfRange(f syntax.Field, t syntax.Token) syntax.Note {
 		hint = "days start at 1; write * for every day" + e.Rules.IfSupports(dialect.LastDay, ", or L for the last")
 	case f == syntax.Month && n == 0:
 		hint = "January is 1; write * for every month"
+	case f == syntax.Weekday && n == 0:
+		hint = "write SUN for Sunday, and names for the other days too: " + e.Rules.Name + " numbers them from 1, Sunday, to 7"
 	case f == syntax.Weekday && n < syntax.MinYear:
 		hint = e.accepted(f)
 	case f == syntax.Year:
@@ -123,7 +125,7 @@ func (e *explainer) unexpected(f syntax.Field, t syntax.Token) syntax.Note {
 		hint = cmp.Or(e.Rules.IfSupports(dialect.NthWeekday, "write FRI#3 in the weekday field for the third Friday"), e.accepted(f))
 	case syntax.Star:
 		hint = "* is a whole item or starts a step, as in */5; is a space missing?"
-	case syntax.Unknown, syntax.Ampersand:
+	case syntax.Unknown:
 		reason, hint = unknownText(e.At(t.Span)), e.accepted(f)
 		if e.Detected && f == syntax.Weekday && len(e.fields) == 6 && t == e.fields[5][0] && e.Parses(dialect.Unix, e.Text[e.Body.Start:t.Start]) && e.Rules.BothDays != dialect.Refuse {
 			hint += "; if this is a crontab line's command, leave it out"

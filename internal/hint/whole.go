@@ -116,7 +116,7 @@ func (e *explainer) misplacedZone(start int, name string) syntax.Note {
 // setting.
 func (e *explainer) placeZone(name string) string {
 	switch {
-	case e.Detected:
+	case e.Detected, e.Rules.WithZone != nil:
 		return "write " + syntax.PrefixZone(name, "before the fields")
 	case e.Rules.ZoneSetting == "":
 		return "remove it; " + e.Rules.Name + " takes no zone for a schedule"
@@ -187,6 +187,8 @@ func (e *explainer) wrongFieldCount() syntax.Note {
 	wanted := fmt.Sprintf("%s has %d: %s", rules.Name, rules.Fewest(), fieldNames(rules.FirstOf(rules.Fewest()), rules.Fewest()))
 	if e.Detected && !rules.Wrapped {
 		wanted = "write 5 (" + fieldNames(syntax.Minute, 5) + "), 6 (seconds first) or 7 (a year last)"
+	} else if rules.OptionalFirst && rules.OptionalLast {
+		wanted += "; a sixth is the " + rules.Last.String() + ", and seven start with the " + rules.First.String()
 	} else if rules.OptionalLast {
 		wanted += ", and then an optional " + rules.Last.String()
 	} else if rules.OptionalFirst {

@@ -14,7 +14,8 @@ import (
 //
 // A cadence that simply goes on surprises nobody. So an expression that selects
 // every hour is warned of only where the system falls silent for a pass, and only
-// in a zone that was chosen for it.
+// in a zone that was chosen for it. Nor does a time of day that the named system runs
+// once in a repeated hour.
 func (c *checker) clockChanges() {
 	clock := c.systemClock()
 	everyHour := c.Sets.Hours == syntax.AllHours
@@ -37,6 +38,9 @@ func (c *checker) clockChanges() {
 			if c.Bound.IsCadence() {
 				ours = "on both passes"
 			}
+		}
+		if (theirs == dialect.FirstPass || theirs == dialect.SecondPass) && !c.Bound.IsCadence() {
+			continue // a time of day runs once, as it is meant to
 		}
 		outcome, hint := "cronexpr fires "+ours, "other schedulers may "+others+"; to be safe everywhere, choose another hour, or UTC"
 		switch {

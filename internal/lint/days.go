@@ -18,12 +18,15 @@ const longDate = "Monday 2006-01-02"
 
 // fires reports whether the expression fires again, and makes a finding if not.
 func (c *checker) fires() bool {
-	switch {
+	switch date := c.onlyDate(); {
 	case !c.Bound.Next(c.Now).IsZero():
 		return true
 	case c.isGuess(syntax.Day) || c.isGuess(syntax.Month) || c.isGuess(syntax.Weekday):
 	case c.Bound.CanFire():
 		c.report("never", syntax.Year, "never fires again: the last time was "+c.Bound.Prev(c.Now.Add(1)).Format(longDate), "if the job should run, change the year")
+	case !date.IsZero():
+		c.report("never", syntax.Weekday, "never fires: "+date.Format(time.DateOnly)+" is a "+date.Weekday().String(),
+			"write "+date.Format("Mon")+" as the weekday, or change the date")
 	case c.firesInOtherYears():
 		c.report("never", syntax.Year, "never fires: there is no such date in these years", "if the job should run, change the year")
 	default:
@@ -31,6 +34,17 @@ func (c *checker) fires() bool {
 			"if the job should run, change the day or the month"+c.lastDayAdvice("; %s is the last day of any month"))
 	}
 	return false
+}
+
+// onlyDate returns the one date that the fields other than the weekday select, or
+// the zero time if they do not select just one.
+func (c *checker) onlyDate() time.Time {
+	s := &c.Sets
+	years, months, days := s.Years.Members(), syntax.Members(uint64(s.Months)), syntax.Members(uint64(s.Days.FromStart))
+	if len(years) != 1 || len(months) != 1 || len(days) != 1 || days[0] > zone.DaysIn(years[0], months[0]) || !s.Weekdays.IsWeekly() {
+		return time.Time{}
+	}
+	return time.Date(years[0], time.Month(months[0]), days[0], 0, 0, 0, 0, time.UTC)
 }
 
 // lastDayAdvice puts the system's way to write the month's last day in format. It
@@ -80,12 +94,16 @@ func (c *checker) bothDays() {
 	switch {
 	case c.BothDays == dialect.Narrow, c.demandsBothDays(syntax.Day), c.demandsBothDays(syntax.Weekday):
 		// Whoever writes these means both.
-	case c.Items != nil && c.MeansEither(c.Spelling(syntax.Day), c.Spelling(syntax.Weekday)):
-		hint := "write * in one of them" + c.IfSupports(dialect.NthWeekday, "; for the first Monday, write MON#1")
+	case c.Items != nil && c.MeansEither(c.Spelling(syntax.Day), c.Spelling(syntax.Weekday)) && (c.Sets.EitherDay || !c.DayZero):
+		hint := "write * in one of them"
 		both := c.Sets
 		both.EitherDay = false
-		if offer, _ := c.offer(both); offer != "" && c.Sets.EitherDay {
+		switch offer, _, _ := c.offer(both); {
+		case !c.Sets.EitherDay:
+		case offer != "":
 			hint += "; to require both, " + offer
+		default:
+			hint += "; " + c.SystemName() + " has no text that requires both of these, so for that have the job test the weekday"
 		}
 		c.report("both-days", syntax.Weekday, "both day fields are set, and "+c.Name+" fires when either one matches", hint)
 	case c.Sets.RestrictsBothDays():
@@ -123,6 +141,23 @@ func (c *checker) weekdayNumbers() {
 	if quartz != spring {
 		c.report("weekday-number", syntax.Weekday,
 			"Quartz reads this as "+render.Weekdays(quartz)+", and Spring as "+render.Weekdays(spring)+"; it was read as "+c.Name,
+			"write the names that you mean, which both read alike")
+	}
+}
+
+// unixWeekdays warns of weekday numbers in a system that people take for Unix,
+// where each is a day later. Whoever selects the working week or the weekend has
+// read the system's manual.
+func (c *checker) unixWeekdays() {
+	const workingWeek, weekend = 0b0111110 * syntax.EveryWeek, 0b1000001 * syntax.EveryWeek
+	items := c.ItemsOf(syntax.Weekday)
+	if !c.UnixHabits || !slices.ContainsFunc(items, func(it syntax.Item) bool { return it.First.Kind == syntax.Number || it.Last.Kind == syntax.Number }) {
+		return
+	}
+	own, unix := c.Compile(c.Rules, items).Weekdays, c.Compile(&dialect.Table[dialect.Unix], items).Weekdays
+	if own != unix && own != workingWeek && own != weekend {
+		c.report("weekday-number", syntax.Weekday,
+			"Sunday is 1 in "+c.Name+", so this is "+render.Weekdays(own)+", where Unix's cron reads "+render.Weekdays(unix),
 			"write the names that you mean, which both read alike")
 	}
 }

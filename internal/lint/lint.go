@@ -35,10 +35,12 @@ type Expression interface {
 func All(s *Subject) []syntax.Note {
 	c := checker{Subject: s}
 	c.verdict()
+	c.spareComma()
 	c.wildcards()
 	c.steps()
 	c.bothDays()
 	c.weekdayNumbers()
+	c.unixWeekdays()
 	c.debianAndKubernetes()
 	c.loneL()
 	if c.fires() {

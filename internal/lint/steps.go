@@ -3,6 +3,7 @@ package lint
 import (
 	"fmt"
 	"math/bits"
+	"slices"
 
 	"github.com/cronexpr/cronexpr/internal/dialect"
 	"github.com/cronexpr/cronexpr/internal/english"
@@ -14,7 +15,9 @@ import (
 
 func (c *checker) wildcards() {
 	s := &c.Sets
-	restricted := s.Hours != syntax.AllHours || !s.HasAllDates() || !s.HasAllWeekdays()
+	// Whoever writes */1 in a larger field means once for each of its values.
+	restricted := s.Hours != syntax.AllHours || !s.HasAllDates() || !s.HasAllWeekdays() ||
+		slices.ContainsFunc(c.Items, func(it syntax.Item) bool { return it.Field >= syntax.Hour && it.HasStep() })
 	whole := "0" + c.RangeMark() + "59"
 	for _, unit := range []syntax.Field{syntax.Minute, syntax.Second} {
 		// Under seconds such as */10, every minute is surely meant.
@@ -23,7 +26,7 @@ func (c *checker) wildcards() {
 			c.report("wildcard", unit, fmt.Sprintf("* fires every %s of the chosen time, not once", unit),
 				fmt.Sprintf("write 0 to fire once, or %s if every %s is meant", whole, unit))
 		}
-		restricted = restricted || s.Minutes != syntax.AllSixty
+		restricted = restricted || s.Minutes != syntax.AllSixty || c.wrote(syntax.Minute, syntax.Stepped)
 	}
 }
 

@@ -14,52 +14,64 @@ const (
 )
 
 // Format returns text that a system reads as s, or else what it cannot say. It
-// tries the other ways to select the same days before it gives up, and reads
-// each text back to hear the system's verdict on it.
-func Format(s syntax.Sets, system *dialect.System) (text string, lacks []string) {
+// reads each text back to hear the system's verdict on it, and on any objection
+// tries the other ways to select the same days. If the best that it finds has a
+// caveat, that is named too.
+func Format(s syntax.Sets, system *dialect.System) (text string, caveats, lacks []string) {
 	if system.First != syntax.Second && s.Seconds != 1 {
 		lacks, s.Seconds = append(lacks, "seconds"), 1
 	}
 	if system.Last != syntax.Year && !s.Years.IsEvery() {
 		lacks, s.Years = append(lacks, "a year"), syntax.YearSet{}
 	}
-	text, objections := try(&s, system)
-	if objections != nil {
+	best := try(&s, system)
+	if !best.isClean() {
 		for _, other := range respellings(&s, system.DayMask) {
-			if !system.SameWalls(s, other) {
+			if best.isClean() || !system.SameWalls(s, other) {
 				continue
 			}
-			if respelled, still := try(&other, system); still == nil {
-				text, objections = respelled, nil
-				break
+			if a := try(&other, system); a.isClean() || a.lacks == nil && best.lacks != nil {
+				best = a
 			}
 		}
 	}
-	lacks = append(lacks, objections...)
+	lacks = append(lacks, best.lacks...)
 	if lacks != nil {
-		return "", lacks
+		return "", nil, lacks
 	}
-	return text, nil
+	return best.text, best.caveats, nil
 }
 
-// try writes s as it stands, and names what is wrong with that in the system.
-func try(s *syntax.Sets, system *dialect.System) (text string, lacks []string) {
+// An attempt is one way to write some sets, and what is wrong with it in a system.
+type attempt struct {
+	text           string
+	caveats, lacks []string
+}
+
+func (a attempt) isClean() bool { return a.caveats == nil && a.lacks == nil }
+
+// try writes s as it stands.
+func try(s *syntax.Sets, system *dialect.System) (a attempt) {
 	write := cronText
 	if notationOf(system.Rules) == calendar {
 		write = calendarText
 	}
-	text, lacks = write(s, system.Rules)
-	if lacks != nil {
-		return "", lacks
+	a.text, a.lacks = write(s, system.Rules)
+	if a.lacks != nil {
+		return a
 	}
-	read, valid := system.Read(text)
+	read, valid := system.Read(a.text)
 	if !valid || !system.SameWalls(*s, read.Sets) {
-		return "", []string{"these days"}
+		return attempt{lacks: []string{"these days"}}
 	}
 	for _, objection := range system.Judge(&read) {
-		lacks = append(lacks, objection.Feature)
+		if objection.Code == dialect.Caveat {
+			a.caveats = append(a.caveats, objection.Feature)
+		} else {
+			a.lacks = append(a.lacks, objection.Feature)
+		}
 	}
-	return text, lacks
+	return a
 }
 
 // cronText writes the fields, unless the dialect has no way to combine its day

@@ -15,7 +15,11 @@ func Stored(s *syntax.Sets, read *dialect.Rules) string {
 	shape := &dialect.Table[Shape(s, read)]
 	texts := Fields(s, shape)
 	if s.RestrictsBothDays() && shape.BothDays == dialect.Refuse {
-		texts[syntax.Weekday] = "&" + texts[syntax.Weekday]
+		mark := "&"
+		if s.EitherDay {
+			mark = "|"
+		}
+		texts = append(texts[:syntax.Weekday], mark+texts[syntax.Weekday], Field(s, syntax.Year))
 	}
 	return strings.Join(texts, " ")
 }
@@ -23,9 +27,9 @@ func Stored(s *syntax.Sets, read *dialect.Rules) string {
 // Shape returns the row that detection finds for the text form of s.
 func Shape(s *syntax.Sets, read *dialect.Rules) uint8 {
 	switch {
-	case s.EitherDay:
+	case s.EitherDay && s.Seconds == 1 && s.Years.IsEvery():
 		return dialect.Unix
-	case !s.Years.IsEvery(), read.BothDays == dialect.Refuse && !s.RestrictsBothDays():
+	case s.EitherDay, !s.Years.IsEvery(), read.BothDays == dialect.Refuse && !s.RestrictsBothDays():
 		return dialect.Quartz
 	case s.RestrictsBothDays(), read.FirstOf(read.Fewest()) == syntax.Second, s.Seconds != 1:
 		return dialect.Spring
@@ -36,12 +40,18 @@ func Shape(s *syntax.Sets, read *dialect.Rules) uint8 {
 // Fields writes the fields that a dialect has.
 func Fields(s *syntax.Sets, rules *dialect.Rules) []string {
 	count := rules.Most()
-	if rules.OptionalLast && s.Years.IsEvery() || rules.OptionalFirst && s.Seconds == 1 {
+	if rules.OptionalFirst && s.Seconds == 1 {
+		count--
+	}
+	if rules.OptionalLast && s.Years.IsEvery() && count == rules.Fewest()+1 {
 		count--
 	}
 	first, texts := rules.FirstOf(count), make([]string, count)
 	for i := range texts {
 		texts[i] = Field(s, first+syntax.Field(i))
+	}
+	if rules.DayZero {
+		texts[syntax.Day-first] = dayText(s, rangeSteps) // its */n starts on another day
 	}
 	switch {
 	case rules.BothDays != dialect.Refuse:
@@ -56,10 +66,12 @@ func Fields(s *syntax.Sets, rules *dialect.Rules) []string {
 // Field writes one field. It keeps to the forms that every real cron reads alike:
 // no wrapped ranges, no a/n, and no steps after names.
 func Field(s *syntax.Sets, f syntax.Field) string {
-	switch f {
-	case syntax.Day:
-		return dayText(s)
-	case syntax.Weekday:
+	switch {
+	case f == syntax.Day && s.EitherDay:
+		return dayText(s, rangeSteps) // a leading * would turn "either" into "both"
+	case f == syntax.Day:
+		return dayText(s, starSteps)
+	case f == syntax.Weekday:
 		return Weekdays(s.Weekdays)
 	}
 	return cron.field(s, f)
@@ -70,11 +82,7 @@ func FieldFor(rules *dialect.Rules, s *syntax.Sets, f syntax.Field) string {
 	return notationOf(rules).field(s, f)
 }
 
-func dayText(f *syntax.Sets) string {
-	style := starSteps
-	if f.EitherDay {
-		style = rangeSteps // a leading * would turn "either" into "both"
-	}
+func dayText(f *syntax.Sets, style stepStyle) string {
 	var items []string
 	if f.Days.FromStart != 0 {
 		items = append(items, cron.list(syntax.Day, syntax.Members(uint64(f.Days.FromStart)), style))

@@ -46,20 +46,27 @@ const (
 	Wild                 // it is nothing but * or ?
 	LeadingStar          // it starts with * or ?
 	StarItem             // it has an item *, ? or */1
+	BareStar             // it has an item * or ? with no step
 	Stepped              // it has an item with a step
 )
+
+// OnlyStar is the spelling of a field that is just * or ?.
+const OnlyStar = Written | Wild | LeadingStar | StarItem | BareStar
 
 // Spell adds the next item of a field to s.
 func (s Spelling) Spell(it *Item) Spelling {
 	if it.Form == Any || it.HasStar() {
 		switch {
 		case s == 0 && !it.HasStep():
-			return Written | Wild | LeadingStar | StarItem
+			return OnlyStar
 		case s == 0:
 			s |= LeadingStar
 		}
 		if it.Step.Value <= 1 {
 			s |= StarItem
+		}
+		if !it.HasStep() {
+			s |= BareStar
 		}
 	}
 	if it.HasStep() {

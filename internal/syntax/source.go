@@ -6,6 +6,7 @@ type Source struct {
 	Detected bool   // no dialect was named
 	Zone     Span   // the prefix, from CRON_TZ= to the end of the name, or systemd's name at the end
 	Body     Span   // the fields or the macro, without the prefix, cron(...) and blanks
+	Spare    Span   // a comma with no item after it, which the dialect passes over
 	Tokens   []Token
 	Items    []Item // none for a macro
 }

@@ -34,7 +34,6 @@ const (
 	Dash
 	Slash
 	Sharp
-	Ampersand
 	Open
 	Close
 	L

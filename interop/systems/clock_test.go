@@ -19,14 +19,16 @@ func TestClockChanges(t *testing.T) {
 	}
 	forEachSystem(t, func(t *testing.T, s system, _ writer) {
 		if s.onlyUTC {
-			t.Skip("its driver knows no zones")
+			t.Skip("its driver knows no zones, or Check says nothing of its clock")
 		}
 		for text, night := range map[string]struct {
 			midnight time.Time
-			words    map[string]string // by the fires before noon
+			words    map[string]string // by the fire times before noon
 		}{
 			"30 2 * * *": {time.Date(2027, 3, 14, 0, 0, 0, 0, loc), map[string]string{"": "loses the run"}},
 			"30 1 * * *": {time.Date(2027, 11, 7, 0, 0, 0, 0, loc), map[string]string{
+				"01:30 EDT": "[]", "01:30 EST": "[]", "01:30 EDT, 01:30 EST": "both passes"}}, // one run needs no warning
+			"30-30/1 1 * * *": {time.Date(2027, 11, 7, 0, 0, 0, 0, loc), map[string]string{
 				"01:30 EDT": "first pass only", "01:30 EST": "second pass only", "01:30 EDT, 01:30 EST": "both passes"}},
 		} {
 			text, _ = cronexpr.MustParse(text).Format(s.dialect)

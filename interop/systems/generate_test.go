@@ -119,6 +119,8 @@ func (w writer) clockField(f field) string {
 type shape struct {
 	seconds, years int // the chance in a hundred
 	question       bool
+	spare          string // the marks to add where they are not needed
+	zones          bool   // a text may start with one
 }
 
 func (w writer) cron(s shape) string {
@@ -141,6 +143,13 @@ func (w writer) cron(s shape) string {
 	}
 	if w.IntN(100) < s.years {
 		fields = append(fields, w.field(year, 30))
+	}
+	if s.spare != "" && w.oneIn(10) {
+		i, mark := w.IntN(len(fields)), w.pick(strings.Split(s.spare, "")...)
+		fields[i] = w.pick(mark+fields[i], fields[i]+mark, strings.Replace(fields[i], ",", ","+mark, 1))
+	}
+	if s.zones && w.oneIn(6) {
+		fields = slices.Insert(fields, 0, w.pick("CRON_TZ=", "TZ=", "TZ=", "tz=")+w.pick("UTC", "Asia/Tokyo", "Asia/Kathmandu", "asia/tokyo"))
 	}
 	return w.mistype(strings.Join(fields, " "))
 }

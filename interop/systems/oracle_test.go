@@ -12,8 +12,6 @@ import (
 	"testing"
 	"time"
 
-	robfig "github.com/robfig/cron/v3"
-
 	"github.com/cronexpr/cronexpr"
 )
 
@@ -96,26 +94,6 @@ func driver(command []string, files ...string) oracle {
 		}
 		return answers
 	}
-}
-
-// askKubernetes does what its API server does: it refuses a zone in the text,
-// and leaves the rest to robfig/cron.
-func askKubernetes(_ *testing.T, questions []question) [][]hop {
-	answers := make([][]hop, len(questions))
-	for i, q := range questions {
-		if strings.Contains(q.text, "TZ") {
-			continue
-		}
-		schedule, err := robfig.ParseStandard(q.text)
-		if err != nil {
-			continue
-		}
-		for _, from := range q.froms {
-			from = from.In(q.zone)
-			answers[i] = append(answers[i], hop{from, schedule.Next(from)})
-		}
-	}
-	return answers
 }
 
 var elapse = regexp.MustCompile(`(?m)^ *(?:Next elapse|Iter(?:\.|ation) #\d+): \w+ (\S+ \S+) UTC`)

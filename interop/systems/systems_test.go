@@ -1,6 +1,8 @@
 package systems
 
 import (
+	"cmp"
+	"errors"
 	"flag"
 	"fmt"
 	"math/rand/v2"
@@ -24,25 +26,35 @@ const (
 )
 
 type system struct {
+	name    string // if it is not the dialect's
 	dialect cronexpr.Dialect
 	shape   shape
 	ask     oracle // nil where no package has the system, so that it needs -driver
 	// horizon is how many years ahead its search looks.
-	horizon int
-	onlyUTC bool
-	// older matches the texts that the packaged version treats otherwise than
-	// the version that Check describes.
-	older *regexp.Regexp
+	horizon   int
+	onlyUTC   bool
+	inProcess bool // it is cheap to ask, and gets more texts
+	isFork    bool // it may have mended what Check says of the original
+	// avoid matches the texts that crash the packaged version, or that it treats
+	// otherwise than the version that Check describes.
+	avoid *regexp.Regexp
 }
 
+// paddedMonth can make gorhill/cronexpr overflow its stack. Its fork is asked.
+var paddedMonth = regexp.MustCompile(`^\s*((\S+\s+){3}(\S*[,-])?0\d\S*(\s+\S+){1,2}|(\S+\s+){4}(\S*[,-])?0\d\S*(\s+\S+){2,})\s*$`)
+
 var systems = []system{
-	{dialect: cronexpr.Kubernetes, ask: askKubernetes, horizon: 5},
+	{dialect: cronexpr.Kubernetes, shape: shape{spare: ",+"}, ask: askKubernetes, horizon: 5, inProcess: true},
+	{dialect: cronexpr.Robfig, shape: shape{seconds: 50, spare: ",+", zones: true}, ask: askRobfig, horizon: 5, inProcess: true},
+	{dialect: cronexpr.Gorhill, shape: shape{seconds: 50, years: 50, spare: ","}, ask: askGorhill, avoid: paddedMonth, horizon: 70, inProcess: true, onlyUTC: true},
+	{name: "Nomad", dialect: cronexpr.Gorhill, shape: shape{seconds: 50, years: 50, spare: ","}, ask: askNomad, horizon: 70, onlyUTC: true, isFork: true},
+	{dialect: cronexpr.BusyBox, ask: askBusyBox, horizon: 40, onlyUTC: true, avoid: regexp.MustCompile(`@`)}, // a macro crashes Debian's build
 	{dialect: cronexpr.Systemd, ask: askSystemd, horizon: 150},
 	{dialect: cronexpr.NodeCron, shape: shape{seconds: 40}, horizon: 90,
 		ask: driver([]string{"node", "testdata/node-cron.mjs"}, "testdata/node_modules/node-cron")},
 	{dialect: cronexpr.Quartz, shape: shape{seconds: 100, years: 20, question: true}, horizon: 90,
 		ask:   driver([]string{"java", "-cp", quartzJar, "testdata/Quartz.java"}, quartzJar),
-		older: regexp.MustCompile(`(?i)^\s*(\S+\s+){3}(\S*[LW]\S*[,，]|\S*[,，]\S*[LW]|\S*(29|30|31)W|L\S(2[89]|30))`)},
+		avoid: regexp.MustCompile(`(?i)^\s*(\S+\s+){3}(\S*[LW]\S*[,，]|\S*[,，]\S*[LW]|\S*(29|30|31)W|L\S(2[89]|30))`)},
 	{dialect: cronexpr.Spring, shape: shape{seconds: 100}, horizon: 90},
 	{dialect: cronexpr.Unix, horizon: 40, onlyUTC: true},
 	{dialect: cronexpr.Cloudflare, horizon: 90, onlyUTC: true},
@@ -54,15 +66,22 @@ var now = time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC)
 func forEachSystem(t *testing.T, test func(t *testing.T, s system, w writer)) {
 	for _, s := range systems {
 		if command := drivers[s.dialect]; command != nil {
-			s.ask, s.older = driver(command), nil
+			s.ask, s.avoid = driver(command), nil
 		}
 		if s.ask != nil {
-			t.Run(s.dialect.String(), func(t *testing.T) {
+			t.Run(cmp.Or(s.name, s.dialect.String()), func(t *testing.T) {
 				t.Parallel()
 				test(t, s, writer{rand.New(rand.NewPCG(*seed, uint64(s.dialect)))})
 			})
 		}
 	}
+}
+
+func (s system) texts() int {
+	if s.inProcess {
+		return 4 * *count
+	}
+	return *count
 }
 
 func (s system) write(w writer) string {
@@ -83,7 +102,7 @@ func (s system) try(t *testing.T, w writer, trials []trial) [][]hop {
 	questions := make([]question, len(trials))
 	for i, tr := range trials {
 		questions[i] = question{tr.text, time.UTC, probes(tr.meant, w, 1)}
-		if s.verdict(tr.text) == "misread" { // look harder for what bears that out
+		if s.verdict(tr.text) == "misread" && !s.isFork { // look harder for what bears that out
 			questions[i].froms = probes(tr.meant, w, 8)
 		}
 	}
@@ -125,17 +144,18 @@ func probes(e cronexpr.Expression, w writer, scale int) []time.Time {
 	return slices.CompactFunc(froms, time.Time.Equal)
 }
 
-var quartzWorkday = regexp.MustCompile(`(?i)\dW`)
-
 // difference describes the first hop that is not ours, or returns "".
 func (s system) difference(tr trial, hops []hop) string {
 	for _, h := range hops {
 		ours := tr.meant.Next(h.from)
 		beyond := h.to.IsZero() && ours.Year() > min(h.from.Year()+s.horizon, lastYear)
-		// The one fault that Check leaves to docs/systems.md.
-		startedLate := s.dialect == cronexpr.Quartz && quartzWorkday.MatchString(tr.text) &&
+		if ours.Equal(h.to) || beyond {
+			continue
+		}
+		// What Check's caveat on Quartz's W describes.
+		startedLate := s.dialect == cronexpr.Quartz && s.finds(tr.text, "caveat") &&
 			ours.Weekday() == time.Monday && ours.Sub(h.from) < 48*time.Hour && !tr.meant.Matches(h.from)
-		if !ours.Equal(h.to) && !beyond && !startedLate {
+		if !startedLate {
 			return fmt.Sprintf("after %v it fires at %v, and we do at %v", h.from, h.to.UTC(), ours)
 		}
 	}
@@ -156,20 +176,43 @@ func (s system) verdict(text string) string {
 	return "clean"
 }
 
-// badValue matches the typing errors that Quartz can let through, and that stay
-// errors: weekday 0, and a ? in a list.
-var badValue = regexp.MustCompile(`^\s*(\S+\s+){5}(\S*\D)?0+(\D|$)|\?[,，]|[,，]\?`)
+// finds reports whether one of Check's findings on a text has some words in it.
+func (s system) finds(text, words string) bool {
+	findings, _ := cronexpr.Parser{Dialect: s.dialect}.Check(text, now)
+	return strings.Contains(fmt.Sprint(findings), words)
+}
+
+var (
+	zeroOrListedQuestion = regexp.MustCompile(`^\s*(\S+\s+){5}(\S*\D)?0+(\D|$)|\?[,，]|[,，]\?`)
+	lastRange            = regexp.MustCompile(`(\d{4})-(\d{4})\S*$`)
+	afterStar            = regexp.MustCompile(`[*?],\S*$`)
+)
+
+// letsThrough reports whether a text that Parse refuses has a typing error which
+// the system can overlook, though it does not read it as meant.
+func (s system) letsThrough(text string) bool {
+	switch s.dialect {
+	case cronexpr.Quartz:
+		return zeroOrListedQuestion.MatchString(text)
+	case cronexpr.Kubernetes, cronexpr.Robfig:
+		return slices.Contains(strings.Fields(text), ",") // it selects nothing
+	case cronexpr.Gorhill:
+		if years := lastRange.FindStringSubmatch(text); years != nil && years[1] > years[2] {
+			return true
+		}
+		_, err := cronexpr.Parser{Dialect: s.dialect, HashKey: "key"}.Parse(text)
+		var e *cronexpr.SyntaxError
+		return errors.As(err, &e) && (strings.Contains(e.Reason, "years cannot run backward") || afterStar.MatchString(text[:e.Offset]))
+	}
+	return false
+}
 
 func TestVerdicts(t *testing.T) {
 	forEachSystem(t, func(t *testing.T, s system, w writer) {
 		var trials []trial
-		for len(trials) < *count {
-			if text := s.write(w); s.older == nil || !s.older.MatchString(text) {
-				starred := text // Kubernetes takes ? for * anywhere, which Parse does not
-				if s.dialect == cronexpr.Kubernetes {
-					starred = strings.ReplaceAll(text, "?", "*")
-				}
-				e, _ := cronexpr.Parser{Dialect: s.dialect, HashKey: "key"}.Parse(starred)
+		for len(trials) < s.texts() {
+			if text := s.write(w); s.avoid == nil || !s.avoid.MatchString(text) {
+				e, _ := cronexpr.Parser{Dialect: s.dialect, HashKey: "key"}.Parse(text)
 				trials = append(trials, trial{text, e})
 			}
 		}
@@ -180,17 +223,26 @@ func TestVerdicts(t *testing.T) {
 			verdict, difference := s.verdict(tr.text), s.difference(tr, hops)
 			var allowed []string
 			switch {
-			case strings.ContainsAny(tr.text, "–，＊／"), s.dialect == cronexpr.Quartz && strings.Contains(tr.text, ", "):
+			case strings.ContainsAny(tr.text, "–，＊／"), s.dialect == cronexpr.Quartz && strings.Contains(tr.text, ", "),
+				s.dialect == cronexpr.Gorhill && len(strings.Fields(tr.text)) > 7:
 				// A typing error is an error, whatever a system happens to make of it.
 				allowed = []string{"refused", "misread", "error"}
+			case hops == nil && s.dialect == cronexpr.BusyBox:
+				allowed, difference = []string{"refused", "misread", "error"}, "it logs an error"
+				if s.finds(tr.text, "it logs an error for it") {
+					allowed = []string{"clean"}
+				}
 			case hops == nil:
 				allowed, difference = []string{"refused", "error"}, "it refuses the text"
-			case verdict == "error" && badValue.MatchString(tr.text):
+			case verdict == "error" && s.letsThrough(tr.text):
 				allowed = []string{"error"}
 			case difference != "" && !tr.meant.IsZero():
 				allowed = []string{"misread", "system-bug"}
 			default:
 				allowed, difference = []string{"clean", "system-bug"}, "it takes the text and fires as we do"
+				if s.isFork {
+					allowed = append(allowed, "misread")
+				}
 			}
 			tally[verdict]++
 			if !slices.Contains(allowed, verdict) {
@@ -198,7 +250,7 @@ func TestVerdicts(t *testing.T) {
 			}
 		}
 		t.Log(tally)
-		if tally["clean"] < *count/5 || tally["refused"] == 0 {
+		if tally["clean"] < s.texts()/5 || tally["refused"] == 0 {
 			t.Error("the texts do not cover both verdicts")
 		}
 	})
@@ -207,8 +259,8 @@ func TestVerdicts(t *testing.T) {
 func TestFormat(t *testing.T) {
 	forEachSystem(t, func(t *testing.T, s system, w writer) {
 		var trials []trial
-		for tries := 0; len(trials) < *count; tries++ {
-			if tries > 20**count {
+		for tries := 0; len(trials) < s.texts(); tries++ {
+			if tries > 20*s.texts() {
 				t.Fatalf("Format gave only %d texts in %d tries", len(trials), tries)
 			}
 			source := systems[w.IntN(len(systems))]
@@ -217,7 +269,7 @@ func TestFormat(t *testing.T) {
 				continue
 			}
 			e = e.In(time.UTC)
-			if text, err := e.Format(s.dialect); err == nil && (s.older == nil || !s.older.MatchString(text)) {
+			if text, err := e.Format(s.dialect); err == nil && (s.avoid == nil || !s.avoid.MatchString(text)) {
 				trials = append(trials, trial{text, e})
 			}
 		}
