@@ -46,9 +46,8 @@ const (
 
 // A builder gathers the items of one expression, which must be valid.
 type builder struct {
-	rules     *dialect.Rules
-	hashKey   string
-	eitherDay bool // the text says that one day field is enough, whatever the dialect
+	rules   *dialect.Rules
+	hashKey string
 
 	spellings [syntax.FieldCount]syntax.Spelling
 	plain     [syntax.FieldCount]uint64 // the values without L, W or #, counted from each field's lowest
@@ -256,9 +255,9 @@ func (b *builder) finish() {
 	if b.plain[syntax.Year] != 0 {
 		f.Years = syntax.YearSet{}
 	}
-	f.EitherDay = b.eitherDay || b.rules.MeansEither(b.spellings[syntax.Day], b.spellings[syntax.Weekday])
-	if b.rules.DayZero && (b.plain[syntax.Day] == math.MaxUint32 || f.HasAllWeekdays()) {
-		f.EitherDay = false // a field that fills its dial counts as *
+	if b.rules.MeansEither(b.spellings[syntax.Day], b.spellings[syntax.Weekday]) {
+		// Where there is a day 0, a field that selects every value counts as *.
+		f.EitherDay = !b.rules.DayZero || b.plain[syntax.Day] != math.MaxUint32 && !f.HasAllWeekdays()
 	}
 	f.derive()
 }

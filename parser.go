@@ -65,7 +65,7 @@ func (r *reader) read(p Parser, text string) {
 	default:
 		var buffer [48]syntax.Token
 		toks := lex(buffer[:], r.text, r.from, &r.layout)
-		if r.out.dialect.rules().Skips != 0 {
+		if p.Dialect != 0 && p.Dialect.rules().Skips != 0 && mayHaveSpare(toks) {
 			skipped := r.readSkipping(toks)
 			if skipped {
 				return
@@ -155,7 +155,7 @@ func (r *reader) readFields(toks []syntax.Token) {
 	mayHaveBoth := false
 	if r.source.Detected && count == 7 {
 		if mark := r.text[toks[starts[syntax.Weekday]].Start]; mark == '&' || mark == '|' {
-			mayHaveBoth, r.eitherDay = true, mark == '|'
+			mayHaveBoth, r.out.fields.EitherDay = true, mark == '|'
 			starts[syntax.Weekday]++
 		}
 	}
@@ -173,7 +173,7 @@ func (r *reader) readFields(toks []syntax.Token) {
 	if r.source.Detected && r.rules.First == syntax.Second && weekday&syntax.Wild == 0 {
 		r.refuseAmbiguousWeekday(toks[starts[syntax.Day]].Kind == syntax.Question, toks[starts[syntax.Weekday]:])
 	}
-	if r.faults == nil && r.rules.BothDays == dialect.Refuse && (day|weekday)&syntax.Wild == 0 && !mayHaveBoth {
+	if (day|weekday)&syntax.Wild == 0 && r.faults == nil && r.rules.BothDays == dialect.Refuse && !mayHaveBoth {
 		r.fail(syntax.BothDays, syntax.Weekday, wholeField(toks[starts[syntax.Weekday-first]:]))
 	}
 	r.finish()

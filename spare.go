@@ -2,7 +2,6 @@ package cronexpr
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/cronexpr/cronexpr/internal/dialect"
 	"github.com/cronexpr/cronexpr/internal/syntax"
@@ -11,14 +10,26 @@ import (
 // This file lets a named dialect take the spare punctuation that its system does,
 // as in "0 9,17, * * *".
 
+// mayHaveSpare reports whether there is a mark that a system might pass over.
+func mayHaveSpare(toks []syntax.Token) bool {
+	for i, t := range toks {
+		if t.Kind == syntax.Unknown || t.Kind == syntax.Comma && (t.Value != 0 || isSpareComma(toks, i)) {
+			return true
+		}
+	}
+	return false
+}
+
+// isSpareComma reports whether the comma toks[i] starts its field, or has no item after it.
+func isSpareComma(toks []syntax.Token, i int) bool {
+	return i == 0 || toks[i-1].Kind == syntax.End || toks[i+1].Kind == syntax.End || toks[i+1].Kind == syntax.Comma
+}
+
 // readSkipping reads the fields without the marks that the dialect's system passes
 // over: the commas around an empty item, and a + before a number. A space after a
 // comma then ends the field, as it does there. It reports whether it has read the
 // fields; if not, r is unchanged.
 func (r *reader) readSkipping(toks []syntax.Token) bool {
-	if !slices.ContainsFunc(toks, func(t syntax.Token) bool { return t.Kind == syntax.Comma || t.Kind == syntax.Unknown }) {
-		return false
-	}
 	var buffer [48]syntax.Token
 	other, kept, rules := *r, buffer[:0], r.out.dialect.rules()
 	other.layout = layout{}
@@ -32,7 +43,7 @@ func (r *reader) readSkipping(toks []syntax.Token) bool {
 		case isComma && t.Value != 0:
 			other.source.Spare = cmp.Or(other.source.Spare, t.Span)
 			t.Kind, t.Value = syntax.End, 0
-		case isComma && (last == syntax.End || toks[i+1].Kind == syntax.End || toks[i+1].Kind == syntax.Comma):
+		case isComma && (last == syntax.End || isSpareComma(toks, i)):
 			other.source.Spare = cmp.Or(other.source.Spare, t.Span)
 			continue
 		}
