@@ -18,6 +18,8 @@ const crowd = 100_000
 // record of every goroutine, and sizes new stacks by the old, so in one process
 // a library would pay for the one before it.
 var runnerTrials = map[string]func(runnerLibrary, runnerSamples) error{
+	"mix":           mixTrial,
+	"small":         burst{crowd / 10, time.Second, 0}.trial,
 	"idle":          func(lib runnerLibrary, s runnerSamples) error { return idleTrial(lib, crowd, s) },
 	"idle-million":  func(lib runnerLibrary, s runnerSamples) error { return idleTrial(lib, 10*crowd, s) },
 	"quick":         burst{crowd, time.Second, 0}.trial,
@@ -35,7 +37,7 @@ func serveTrial() {
 	if !ok {
 		return
 	}
-	libraries := append([]runnerLibrary{ourRunner, bareGoroutines}, peerRunners...)
+	libraries := append([]runnerLibrary{ourRunner, ourRunnerWithFile, robfigWithZones}, peerRunners...)
 	i := slices.IndexFunc(libraries, func(lib runnerLibrary) bool { return lib.name == name })
 	if i < 0 || runnerTrials[trial] == nil {
 		log.Fatalf("no trial %q of %q", trial, name)
@@ -91,7 +93,8 @@ func compete(trial string, libraries ...runnerLibrary) map[string]runnerSamples 
 	return samples
 }
 
-// trialRows compares us in each metric with the best peer, and with any others named.
+// trialRows compares us in each metric with robfig/cron, with the best peer if that is
+// another, and with any others named.
 func trialRows(trial, title string, metrics []runnerMetric, others ...runnerLibrary) (rows []row) {
 	samples := compete(trial, slices.Concat([]runnerLibrary{ourRunner}, peerRunners, others)...)
 	for _, m := range metrics {
@@ -104,22 +107,30 @@ func trialRows(trial, title string, metrics []runnerMetric, others ...runnerLibr
 			return rows
 		}
 		best := slices.MinFunc(beside(peerRunners), func(a, b row) int { return cmp.Compare(a.theirs, b.theirs) })
-		rows = append(append(rows, best), beside(others)...)
+		rows = append(rows, slices.Compact(slices.Concat(beside(peerRunners[:1]), []row{best}, beside(others)))...)
 	}
 	return rows
 }
 
 func runnerRows() []row {
-	return append(
-		trialRows("quick", "100,000 quick jobs", []runnerMetric{startLateness, cpuPerFire}),
-		trialRows("idle", "100,000 idle jobs", []runnerMetric{addTime, removeTime, idleMemory})...)
+	rows := slices.Concat(
+		trialRows("mix", "100,000 minutely, hourly and daily jobs in 5 zones", []runnerMetric{startLateness, loadTime}, robfigWithZones),
+		trialRows("idle", "100,000 idle jobs", []runnerMetric{addTime, removeTime, idleMemory}))
+	samples := compete("small", ourRunner, ourRunnerWithFile)
+	withFile := samples[ourRunnerWithFile.name]
+	if withFile == nil {
+		log.Fatal("we failed the trial of Open")
+	}
+	return append(rows, row{
+		"10,000 jobs due at once under Open: " + startLateness.name, startLateness.unit,
+		withFile.median(startLateness), "ours, under New", samples[ourRunner.name].median(startLateness),
+	})
 }
 
 func blockingRows() []row {
-	metrics := []runnerMetric{startLateness, cpuPerFire, peakMemory}
 	return append(
-		trialRows("block-briefly", "100,000 jobs that block for 50 ms", metrics, bareGoroutines),
-		trialRows("block", "100,000 jobs that block for 1 s", metrics, bareGoroutines)...)
+		trialRows("block-briefly", "100,000 jobs that block for 50 ms", []runnerMetric{startLateness}),
+		trialRows("block", "100,000 jobs that block for 1 s", []runnerMetric{startLateness})...)
 }
 
 // millionRows compares us with ourselves. A ratio near 1 means that cost is linear.

@@ -2,7 +2,11 @@ package main
 
 import (
 	"context"
+	"os"
+	"path/filepath"
 	"strconv"
+	"strings"
+	"time"
 
 	"github.com/go-co-op/gocron/v2"
 	"github.com/google/uuid"
@@ -38,9 +42,10 @@ type runnerLibrary struct {
 }
 
 var (
-	ourRunner      = runnerLibrary{"cronexpr", openOurRunner}
-	bareGoroutines = runnerLibrary{"bare goroutines", openBareGoroutines}
-	peerRunners    = []runnerLibrary{
+	ourRunner         = runnerLibrary{"cronexpr", func(int) jobRunner { return ours(runner.New(runner.Config{})) }}
+	ourRunnerWithFile = runnerLibrary{"cronexpr with Open", openOurRunnerWithFile}
+	robfigWithZones   = runnerLibrary{"robfig/cron, loading each zone once", openRobfigRunnerWithZones}
+	peerRunners       = []runnerLibrary{
 		{"robfig/cron", openRobfigRunner},
 		{"netresearch/go-cron", openNetresearchRunner},
 		{"go-quartz", openQuartzRunner},
@@ -50,8 +55,18 @@ var (
 
 func jobName(i int) string { return "job-" + strconv.Itoa(i) }
 
-func openOurRunner(int) jobRunner {
-	r := runner.New(runner.Config{})
+func openOurRunnerWithFile(int) jobRunner {
+	dir := must(os.MkdirTemp("", "bench"))
+	r := ours(must(runner.Open(filepath.Join(dir, "jobs"), runner.Config{})))
+	stop := r.stop
+	r.stop = func() {
+		stop()
+		os.RemoveAll(dir)
+	}
+	return r
+}
+
+func ours(r *runner.Runner) jobRunner {
 	return jobRunner{
 		add: func(i int, expr string, run benchJob) error {
 			e, err := cronexpr.Parse(expr)
@@ -66,31 +81,36 @@ func openOurRunner(int) jobRunner {
 	}
 }
 
-// openBareGoroutines is the least that a runner of jobs that block can do: one
-// schedule for all, and a go statement for each.
-func openBareGoroutines(int) jobRunner {
-	var schedule string
-	var jobs []func()
-	c := robfig.New(robfig.WithSeconds())
-	return jobRunner{
-		add: func(_ int, expr string, run benchJob) error {
-			schedule, jobs = expr, append(jobs, run.plain)
-			return nil
-		},
-		start: func() {
-			c.Schedule(cronexpr.MustParse(schedule), robfig.FuncJob(func() {
-				for _, job := range jobs {
-					go job()
-				}
-			}))
-			c.Start()
-		},
-		stop: func() { c.Stop() },
-	}
+func openRobfigRunner(n int) jobRunner { return robfigRunner(n, robfig.WithSeconds()) }
+
+// openRobfigRunnerWithZones spares robfig/cron its reading of a zone's file for each job.
+func openRobfigRunnerWithZones(n int) jobRunner {
+	return robfigRunner(n, robfig.WithParser(zoneKeepingParser{}))
 }
 
-func openRobfigRunner(n int) jobRunner {
-	c, ids := robfig.New(robfig.WithSeconds()), make([]robfig.EntryID, n)
+type zoneKeepingParser struct{}
+
+func (zoneKeepingParser) Parse(expr string) (robfig.Schedule, error) {
+	zone, expr := cutZone(expr)
+	s, err := robfig.NewParser(robfig.Second | robfig.Minute | robfig.Hour | robfig.Dom | robfig.Month | robfig.Dow).Parse(expr)
+	if spec, ok := s.(*robfig.SpecSchedule); ok {
+		spec.Location = zone
+	}
+	return s, err
+}
+
+// cutZone splits off a CRON_TZ prefix, if there is one. Each zone is loaded once.
+func cutZone(expr string) (*time.Location, string) {
+	rest, ok := strings.CutPrefix(expr, "CRON_TZ=")
+	if !ok {
+		return time.Local, expr
+	}
+	name, rest, _ := strings.Cut(rest, " ")
+	return must(cronexpr.LoadZone(name)), rest
+}
+
+func robfigRunner(n int, option robfig.Option) jobRunner {
+	c, ids := robfig.New(option), make([]robfig.EntryID, n)
 	return jobRunner{
 		add: func(i int, expr string, run benchJob) (err error) {
 			ids[i], err = c.AddFunc(expr, run.plain)
@@ -127,7 +147,8 @@ func openQuartzRunner(int) jobRunner {
 	}
 	return jobRunner{
 		add: func(i int, expr string, run benchJob) error {
-			t, err := quartz.NewCronTrigger(expr)
+			zone, expr := cutZone(expr)
+			t, err := quartz.NewCronTriggerWithLoc(expr, zone)
 			if err != nil {
 				return err
 			}

@@ -23,7 +23,7 @@ var (
 	removeTime    = runnerMetric{"Remove while running", "ns"}
 	idleMemory    = runnerMetric{"memory per job", "B"}
 	keptMemory    = runnerMetric{"memory kept once all are removed", "kB"}
-	peakMemory    = runnerMetric{"peak memory", "MB"}
+	loadTime      = runnerMetric{"time to add them and start", "ms"}
 )
 
 // runnerSamples holds one library's measurements, from all rounds, by metric.
@@ -38,7 +38,7 @@ func (s runnerSamples) median(m runnerMetric) float64 {
 
 // loadBudget is how long a library may take, on average, to accept one job. It
 // keeps out one whose Add is linear, which would take minutes to fill.
-const loadBudget = 30 * time.Microsecond
+const loadBudget = 50 * time.Microsecond
 
 func loadJobs(r jobRunner, n int, job func(i int) (expr string, run benchJob)) error {
 	budget := loadBudget * time.Duration(n)
@@ -79,7 +79,6 @@ func (b burst) trial(lib runnerLibrary, s runnerSamples) error {
 		}
 		time.Sleep(b.sleep)
 	}
-	before := memoryMapped()
 	r := lib.open(n)
 	err := loadJobs(r, n, func(i int) (string, benchJob) {
 		return expr, benchJob{func() { record(i) }, func(context.Context) error { record(i); return nil }}
@@ -99,7 +98,6 @@ func (b burst) trial(lib runnerLibrary, s runnerSamples) error {
 	cpu := processCPU()
 	time.Sleep(time.Until(begin) + bursts*period - lead)
 	cpu = processCPU() - cpu
-	s.add(peakMemory, (memoryMapped()-before)/1e6)
 	r.stop()
 
 	lateness := make([]int64, bursts*n)
@@ -114,6 +112,82 @@ func (b burst) trial(lib runnerLibrary, s runnerSamples) error {
 		s.add(startLateness, float64(burst[n*99/100])/1e6)
 	}
 	s.add(cpuPerFire, float64(cpu)/float64(bursts*n))
+	return nil
+}
+
+// mixedZones differ in their offsets, one by half an hour, and in their clock changes.
+var mixedZones = []string{"UTC", "America/New_York", "Europe/Berlin", "Asia/Kolkata", "Australia/Sydney"}
+
+// mixedCrowd returns expressions that are minutely, hourly and daily in equal parts,
+// in each of mixedZones. They all fire at t, as such jobs do at midnight.
+func mixedCrowd(t time.Time) (exprs []string) {
+	for _, zone := range mixedZones {
+		hour, minute, second := t.In(must(time.LoadLocation(zone))).Clock()
+		exprs = append(exprs,
+			fmt.Sprintf("CRON_TZ=%s %d * * * * ?", zone, second),
+			fmt.Sprintf("CRON_TZ=%s %d %d * * * ?", zone, second, minute),
+			fmt.Sprintf("CRON_TZ=%s %d %d %d * * ?", zone, second, minute, hour))
+	}
+	return exprs
+}
+
+// mixTrial times the adding of a mixed crowd, and then its one run. It fails
+// unless each job starts exactly once.
+func mixTrial(lib runnerLibrary, s runnerSamples) error {
+	late, starts := make([]time.Duration, crowd), make([]atomic.Int32, crowd)
+	var left atomic.Int32
+	done := make(chan struct{})
+	load := func(due time.Time) (r jobRunner, took time.Duration, err error) {
+		exprs, rng := mixedCrowd(due), rand.New(rand.NewPCG(1, 2))
+		r = lib.open(crowd + 1)
+		begin := time.Now()
+		err = loadJobs(r, crowd+1, func(i int) (string, benchJob) {
+			record := func() {
+				late[i] = time.Since(due)
+				if starts[i].Add(1) == 1 && left.Add(-1) == 0 {
+					close(done)
+				}
+			}
+			return exprs[rng.IntN(len(exprs))], benchJob{record, func(context.Context) error { record(); return nil }}
+		})
+		if err == nil {
+			r.start()
+			err = r.remove(crowd) // some libraries start up in the background; a removal waits for that
+		}
+		return r, time.Since(begin), err
+	}
+	// The first load shows how far ahead the fire time of the second must be.
+	r, took, err := load(time.Now().Add(-time.Second))
+	r.stop()
+	if err != nil {
+		return err
+	}
+	s.add(loadTime, float64(took)/1e6)
+
+	left.Store(crowd)
+	due := time.Now().Add(2*took + 1500*time.Millisecond).Truncate(time.Second)
+	r, _, err = load(due)
+	runtime.GC()
+	if err == nil && time.Now().After(due) {
+		err = errors.New("it was not ready by the fire time")
+	}
+	if err == nil {
+		select {
+		case <-done:
+		case <-time.After(time.Until(due) + 5*time.Second):
+		}
+	}
+	r.stop()
+	if err != nil {
+		return err
+	}
+	for i := range starts {
+		if n := starts[i].Load(); n != 1 {
+			return fmt.Errorf("job %d of %d started %d times within 5s of its fire time", i, crowd, n)
+		}
+	}
+	slices.Sort(late)
+	s.add(startLateness, float64(late[crowd*99/100])/1e6)
 	return nil
 }
 
@@ -169,14 +243,6 @@ func idleTrial(lib runnerLibrary, n int, s runnerSamples) error {
 	runtime.KeepAlive(exprs) // these were counted in before
 	runtime.KeepAlive(victims)
 	return nil
-}
-
-// memoryMapped returns all that the runtime has taken from the system, which
-// never falls: a high-water mark.
-func memoryMapped() float64 {
-	var m runtime.MemStats
-	runtime.ReadMemStats(&m)
-	return float64(m.Sys)
 }
 
 func memoryInUse() float64 {
