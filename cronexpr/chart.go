@@ -12,6 +12,7 @@ import (
 	"github.com/cronexpr/cronexpr/cronexpr/internal/audit"
 	"github.com/cronexpr/cronexpr/cronexpr/internal/timeline"
 	"github.com/cronexpr/cronexpr/cronexpr/internal/wall"
+	"github.com/cronexpr/cronexpr/internal/zone"
 )
 
 // A chart is a timeline with the words that the terminal, the JSON and the page share.
@@ -98,7 +99,7 @@ func (ch *chart) place(row int) string {
 func (ch *chart) remark(row int) string {
 	var parts []string
 	r := ch.found[row]
-	if r.Location != nil && r.Location.String() != ch.From.Location().String() && !strings.Contains(r.Schedule.Text, r.Location.String()) {
+	if r.Location != nil && !zone.Same(r.Location, ch.From.Location()) && !strings.Contains(r.Schedule.Text, r.Location.String()) {
 		parts = append(parts, "in "+wall.ZoneName(ch.From.In(r.Location)))
 	}
 	if r.DaysLater != 0 {

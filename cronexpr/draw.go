@@ -105,7 +105,7 @@ func (c *console) drawPileUps(ch *chart, crowding timeline.Crowding) {
 				continue
 			}
 			shown[m.Row] = true
-			c.wrap(4, "  ", fmt.Sprintf("%+3dm", m.Minutes), m.Text, ch.place(m.Row), clip(ch.title(m.Row), 34))
+			c.wrap(4, "  ", fmt.Sprintf("%+3dm", m.Minutes), m.Text, ch.place(m.Row), ch.title(m.Row))
 		}
 		if above > 0 {
 			c.paragraph(4, count(above, "move")+" listed above")

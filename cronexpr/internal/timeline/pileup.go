@@ -25,7 +25,7 @@ type PileUp struct {
 
 	Peak      int    // the number of jobs
 	PeakAfter int    // the most that start together in those minutes, and those that the jobs move to
-	Moves     []Move // a row that is in several pile-ups has the same move in each
+	Moves     []Move // the shortest first; a row that is in several pile-ups has the same move in each
 
 	jobs    []*job
 	minutes []int
@@ -139,6 +139,7 @@ func (p *PileUp) record(moves map[int]Move, counts []int32) {
 			shifts[move.Minutes] = true
 		}
 	}
+	slices.SortStableFunc(p.Moves, func(a, b Move) int { return cmp.Compare(max(a.Minutes, -a.Minutes), max(b.Minutes, -b.Minutes)) })
 	for shift := range shifts {
 		for _, minute := range p.minutes {
 			p.PeakAfter = max(p.PeakAfter, int(counts[minute+shift]))

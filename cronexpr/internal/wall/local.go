@@ -24,10 +24,14 @@ func Local() *time.Location {
 	return time.Local
 }
 
-// ZoneName names t's zone. A local zone that has no name is given by its offset at t.
+// ZoneName names t's zone. One that has no name is given by its offset at t.
 func ZoneName(t time.Time) string {
-	if name := t.Location().String(); name != "Local" {
+	switch name := t.Location().String(); name {
+	case "":
+		return t.Format("UTC-07:00")
+	case "Local":
+		return t.Format("MST (UTC-07:00)")
+	default:
 		return name
 	}
-	return t.Format("MST (UTC-07:00)")
 }
