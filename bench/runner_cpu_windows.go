@@ -15,8 +15,8 @@ func processCPU() time.Duration {
 	if err != nil {
 		panic(err)
 	}
-	ticks := func(t syscall.Filetime) time.Duration {
+	units := func(t syscall.Filetime) time.Duration {
 		return time.Duration(t.HighDateTime)<<32 | time.Duration(t.LowDateTime)
 	}
-	return (ticks(kernel) + ticks(user)) * 100 * time.Nanosecond
+	return (units(kernel) + units(user)) * 100 * time.Nanosecond
 }

@@ -249,6 +249,7 @@ func TestWaitingRunsOfARemovedJobDoNotComeBack(t *testing.T) {
 		g.add(Job{Trigger: Off(), Overlap: Queue})
 		g.must(errors.Join(g.RunNow("slow"), g.RunNow("job"), g.RunNow("job"), g.Remove("job")))
 		g.add(Job{Trigger: Off()})
+		equal(t, "Queued", g.snapshot("job").Queued, 0)
 		g.until(hour)
 		g.wantStarts("job")
 		g.wantEvents(Skipped, 0, 0)

@@ -44,8 +44,8 @@ func TestChild(t *testing.T) {
 		return
 	}
 	say := func(ctx context.Context) error {
-		fmt.Println("run", JobName(ctx), ScheduledAt(ctx).UnixNano())
-		return nil
+		_, err := fmt.Println("run", JobName(ctx), ScheduledAt(ctx).UnixNano())
+		return err
 	}
 	for i := range childJobs {
 		err = errors.Join(err, r.Add(Job{Name: strconv.Itoa(i), Trigger: FixedRate(20 * ms).From(midnight), Run: say}))

@@ -19,6 +19,7 @@ type entry struct {
 	generation uint32 // how many jobs have been removed from this entry
 	active     int32  // runs that Overlap has let in: waiting for a place, or with one
 	running    int32  // of those, the ones with a place
+	orphans    int32  // of those with none, the ones of removed jobs, to be skipped in their turn
 
 	ran int64 // runs that went well
 
@@ -81,11 +82,14 @@ func (e *entry) ownRare() *rare {
 
 // reuse gives a removed entry to a new job, which keeps nothing but the runs that are left.
 func (e *entry) reuse(j *job) {
-	*e = entry{job: j, ctx: e.ctx, rare: &nothingRare, isHeir: true, changes: e.changes, generation: e.generation, active: e.active, running: e.running}
+	*e = entry{
+		job: j, ctx: e.ctx, rare: &nothingRare, isHeir: true, changes: e.changes,
+		generation: e.generation, active: e.active, running: e.running, orphans: e.orphans,
+	}
 }
 
-// waiting returns the number of runs that are accepted and have no place yet.
-func (e *entry) waiting() int { return int(e.active-e.running) + len(e.backlog) }
+// waiting returns the number of the job's runs that are accepted and have no place yet.
+func (e *entry) waiting() int { return int(e.active-e.running-e.orphans) + len(e.backlog) }
 
 // record counts ev, and keeps it if it is a run or a fault.
 func (e *entry) record(ev *Event) {

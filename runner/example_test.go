@@ -38,6 +38,21 @@ func ExampleRunner_Run() {
 	}
 }
 
+func ExampleOpen() {
+	r, err := runner.Open("/var/lib/app/jobs", runner.Config{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer r.Close()
+
+	// If the process is down at 09:00, the report goes out when it is back.
+	err = r.Add(runner.Job{Name: "report", Trigger: runner.Cron(cronexpr.MustParse("0 9 * * *")), Run: sendReport})
+	if err != nil {
+		log.Fatal(err)
+	}
+	r.Start()
+}
+
 func ExampleRunner_Shutdown() {
 	r := runner.New(runner.Config{})
 	err := r.Add(runner.Job{

@@ -43,7 +43,7 @@ type Job struct {
 	// LastRun, if set, is when an earlier process last ran the job, best taken
 	// from [ScheduledAt]. The job goes on from there: if fire times have passed
 	// since, it runs once, for the latest. A time in the future is taken to mean
-	// that the clock has been set back.
+	// that the clock has been set back. [Open] does all this by itself.
 	LastRun time.Time
 
 	// OnRewind is for a program that stores LastRun itself. It is called when the
@@ -55,6 +55,7 @@ type Job struct {
 	// a holiday. The time is in the schedule's zone, else in [Config.Location].
 	// Exclude may be called concurrently, and more than once for a time.
 	// [Runner.Status] and [Runner.Jobs] ask it about times to come.
+	// [Status.Excluded] counts the runs that it has left out.
 	Exclude func(t time.Time) bool
 }
 

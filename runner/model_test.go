@@ -4,6 +4,7 @@ import (
 	"context"
 	"flag"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"sync"
@@ -233,9 +234,11 @@ func checkModel(t *rapid.T) {
 // the jobs and with the stop, and what must hold in any order is checked.
 func TestConcurrentControl(t *testing.T) {
 	seeded(t)
+	path := filepath.Join(t.TempDir(), "jobs")
 	rapid.Check(t, func(t *rapid.T) {
 		scripts := rapid.SliceOfN(rapid.SliceOfN(rapid.IntRange(0, 9), 20, 40), 4, 4).Draw(t, "scripts")
 		limit := rapid.IntRange(0, 1).Draw(t, "limit")
+		withFile := rapid.Bool().Draw(t, "with a file")
 		rapid.SyncTest(t, func(t *rapid.T) {
 			var calls, reported atomic.Int64
 			r := New(Config{MaxConcurrent: limit, OnError: func(string, error) {}, OnEvent: func(ev Event) {
@@ -243,6 +246,11 @@ func TestConcurrentControl(t *testing.T) {
 					reported.Add(1)
 				}
 			}})
+			if withFile {
+				if _, err := r.open(path); err != nil {
+					t.Fatal(err)
+				}
+			}
 			var wg sync.WaitGroup
 			var going [2]atomic.Int64
 			for i, script := range scripts {

@@ -1,11 +1,13 @@
 package runner
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -148,6 +150,30 @@ func TestJobAddedAfterStartIsInTheFileWhenAddReturns(t *testing.T) {
 		h.add(job)
 		h.until(10 * hour)
 		h.wantFireTimes(job.Name, 9*hour)
+	})
+}
+
+func TestEachRunOfACrowdIsInTheFileBeforeItBegins(t *testing.T) {
+	onHost(t, func(h *host) {
+		jobs := make([]Job, 2*batch+5)
+		for i := range jobs {
+			jobs[i] = Job{Name: strconv.Itoa(i), Trigger: Once(midnight.Add(sec)), Run: func(ctx context.Context) error {
+				data, err := os.ReadFile(h.path)
+				last := string(data[bytes.LastIndex(data, []byte(`set "`+JobName(ctx)+`"`)):])
+				if line, _, _ := strings.Cut(last, "\n"); !strings.Contains(line, `"going"`) {
+					return errors.New(line)
+				}
+				return err
+			}}
+		}
+		h.boot(0, Config{}, jobs...)
+		h.until(sec)
+		equal(t, "errors", h.errs, nil)
+		equal(t, "runs", len(h.events), len(jobs))
+		h.kill()
+		h.boot(2*sec, Config{}, jobs...)
+		h.until(3 * sec)
+		equal(t, "events after a restart", h.events, nil)
 	})
 }
 

@@ -137,6 +137,9 @@ func (r *Runner) letOverlap() {
 // with after all: Resume runs it if it is a Once, and so does the next Open.
 func (r *Runner) withdraw(x *run, why error) {
 	e := x.entry
+	if x.isOrphan() {
+		e.orphans--
+	}
 	r.skip(x, why)
 	e.position = e.without(x, r.clock.read())
 	r.untrack(x)

@@ -2,7 +2,8 @@
 // delay, every so many days or months, or once.
 //
 // By default a job never overlaps itself, a panic is reported like an error,
-// a slow job delays no other, and a job that is overdue runs once.
+// a slow job delays no other, and a job that is overdue runs once. With
+// [Open] in place of [New], that holds across restarts too.
 package runner
 
 import (
@@ -183,6 +184,7 @@ func (r *Runner) Remove(name string) error {
 		e.dequeue()
 		e.setState(removed)
 		e.generation++
+		e.orphans = e.active - e.running
 		r.touch(e)
 		delete(r.crowded, e)
 		if r.file != nil {

@@ -192,6 +192,9 @@ func (r *Runner) holdBack(runs []*run, cause error) {
 	for _, x := range runs {
 		r.running--
 		x.entry.running--
+		if x.isOrphan() {
+			x.entry.orphans++
+		}
 		x.begun = false
 		r.touch(x.entry)
 		if !x.held {
