@@ -6,6 +6,7 @@
 package main
 
 import (
+	"flag"
 	"fmt"
 	"math"
 	"os"
@@ -25,17 +26,20 @@ var tables = []table{
 	{"rules", "Next where zones are described by rule", ruleRows, false},
 	{"walk", "Prev, Matches and iteration", walkRows, false},
 	{"parse", "Parse", parseRows, true},
-	{"untuned", "Next, untuned", untunedNextRows, true},
-	{"untuned", "Parse, untuned", untunedParseRows, true},
+	{"unseen", "Next, unseen", unseenNextRows, true},
+	{"unseen", "Parse, unseen", unseenParseRows, true},
 	{"load", "Unusual loads", loadRows, false},
 	{"runner", "The runner", runnerRows, false},
 	{"blocking", "Jobs that block", blockingRows, false},
 	{"million", "A million jobs", millionRows, false},
 }
 
+var seed = flag.Uint64("seed", 1, "draws the unseen expressions")
+
 func main() {
 	serveTrial()
-	keys := os.Args[1:]
+	flag.Parse()
+	keys := flag.Args()
 	for _, key := range keys {
 		if !slices.ContainsFunc(tables, func(t table) bool { return t.key == key }) {
 			fmt.Fprintln(os.Stderr, "usage: go run . [next] [rules] [walk] [parse] [untuned] [load] [runner] [blocking] [million]")
