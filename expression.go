@@ -97,13 +97,17 @@ func (e *Expression) nearest(t time.Time, dir direction) time.Time {
 	f, loc, at := &e.fields, e.zoneFor(t), beyond(t, dir)
 	// Evenly spaced fire times are at most a day apart. If no clock change is that
 	// near, the next one has the same offset.
-	if f.isPeriodicAt(at) {
+	if (f.period != 0 || f.Seconds == syntax.AllSixty) && isWellSupported(at) {
 		offset, steady := int64(0), true
 		if loc != time.UTC {
 			offset, steady = zone.SteadyOffset(loc, at)
 		}
-		if steady {
+		switch {
+		case !steady:
+		case f.period > 1:
 			return time.Unix(f.seekPeriodic(at+offset, dir)-offset, 0).In(loc)
+		case f.hasMinute(at + offset):
+			return time.Unix(at, 0).In(loc)
 		}
 	}
 	fire := f.seekInstant(loc, at, dir)

@@ -71,22 +71,42 @@ func midnightOf(day int) int64 { return int64(day-zone.UnixEpochDay) * zone.Seco
 
 func isSupported(wall int64) bool { return uint64(wall-firstWall) <= lastWall-firstWall }
 
-// isPeriodicAt reports whether f has a period, and a Unix time is so far within
-// the supported years that no offset takes it out of them.
-func (f *fields) isPeriodicAt(at int64) bool {
+// isWellSupported reports whether a Unix time is so far within the supported years
+// that no offset takes it out of them.
+func isWellSupported(at int64) bool {
 	const low, high = firstWall + 2*zone.MaxOffset, lastWall - 2*zone.MaxOffset
-	return f.period != 0 && uint64(at-low) <= high-low
+	return uint64(at-low) <= high-low
 }
 
-// seekPeriodic is seekWall where isPeriodicAt holds. It rounds to the next match,
-// and needs no calendar and no sets.
+// seekPeriodic is seekWall for a well-supported time, if f has a period. It rounds
+// to the next match, and needs no calendar and no sets.
 func (f *fields) seekPeriodic(wall int64, dir direction) int64 {
-	if f.period == 1 {
-		return wall // every second matches, so spare the slow division
-	}
 	const manyDays = zone.SecondsPerDay << 22 // keeps the distance positive
 	distance := uint64((int64(f.earliest)-wall)*int64(dir) + manyDays)
 	return wall + int64(dir)*int64(distance%uint64(f.period))
+}
+
+// hasMinute reports whether f selects the minute that holds a supported wall time.
+func (f *fields) hasMinute(wall int64) bool {
+	day, clock := dayOf(wall)
+	minutes := uint32(clock) / 60
+	if !syntax.Has(uint64(f.Hours), int(minutes/60)) || !syntax.Has(f.Minutes, int(minutes%60)) {
+		return false
+	}
+	switch f.cycle {
+	case everyDay:
+		return true
+	case byWeekday:
+		return syntax.Has(uint64(f.Weekdays), zone.WeekdayOf(day))
+	}
+	return f.hasDate(day)
+}
+
+// hasDate reports whether f selects a day number.
+func (f *fields) hasDate(day int) bool {
+	month := zone.MonthOf(day)
+	return syntax.Has(uint64(f.Months), month.Number()) && (f.Years.IsEvery() || f.Years.Has(month.Year())) &&
+		syntax.Has(dayMask(&f.Sets, month.Length(), month.FirstWeekday()), day-month.First()+1)
 }
 
 // bounds returns the matching seconds of the day that a search meets first and last.
