@@ -56,7 +56,8 @@ func selectedDays(s *syntax.Sets, year, month int) uint64 {
 
 // Count returns the number of fire times after from, up to and including to. It
 // works in the bound zone, else in from's. Its cost grows with the months and
-// clock changes between the two, not with the fire times.
+// clock changes between the two, up to about a thousand years, and not with the
+// fire times.
 func (e Expression) Count(from, to time.Time) int64 {
 	return e.tally(from, to.Unix()).Count
 }
@@ -80,8 +81,30 @@ func (e *Expression) tally(from time.Time, last int64) (t tally.Tally) {
 	if first > last || e.fields.cycle == noDay {
 		return t
 	}
-	f, clock := &e.fields, tally.NewClock(&e.fields.Sets)
-	for p := range zone.Periods(e.zoneFor(from), first, last) {
+	f, loc := &e.fields, e.zoneFor(from)
+
+	// Once zones have settled, each 400 years are like the last, so one tally
+	// serves for them all.
+	start := max(first, zone.StartOfYear(zone.SettledYear+1))
+	if cycles := (min(last, lastWall-zone.MaxOffset) - start) / zone.SecondsPerCycle; cycles > 1 {
+		t = f.tallyInstants(loc, first, start-1)
+		cycle := f.tallyInstants(loc, start, start+zone.SecondsPerCycle-1)
+		for n := range cycles {
+			t.Add(cycle.Moved(n * zone.SecondsPerCycle))
+		}
+		first = start + cycles*zone.SecondsPerCycle
+	}
+	t.Add(f.tallyInstants(loc, first, last))
+	return t
+}
+
+// tallyInstants sums up the fire times from one Unix time to another, period by period.
+func (f *fields) tallyInstants(loc *time.Location, first, last int64) (t tally.Tally) {
+	if first > last {
+		return t
+	}
+	clock := tally.NewClock(&f.Sets)
+	for p := range zone.Periods(loc, first, last) {
 		offset := int64(p.Offset)
 		low, high := max(first+offset, p.Start+offset, lowestWall(p, f.clockChange)), min(last, p.End-1)+offset
 		if _, moved := f.movedWall(p); moved && p.Start >= first {
@@ -122,7 +145,7 @@ func (e Expression) Rezone(loc *time.Location, from time.Time) (list []Expressio
 	if loc == nil || e.IsZero() {
 		return nil, until, errors.New("cronexpr: Rezone needs an expression and a zone")
 	}
-	engine := rezone.Engine{Calendar: selectedDays, SameWalls: sameWalls, Compile: compileForRezone}
+	engine := rezone.Engine{DayMask: dayMask, Calendar: selectedDays, SameWalls: sameWalls, Compile: compileForRezone}
 	parts, until, err := engine.Season(e.fields.Sets, e.zoneFor(from), loc, from)
 	if err != nil {
 		return nil, until, fmt.Errorf("cronexpr: in %v %w", loc, err)

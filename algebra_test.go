@@ -84,6 +84,19 @@ func TestGapsWithNoEnd(t *testing.T) {
 	}
 }
 
+// Over so long a span, one tally of 400 years stands for the others.
+func TestCountOverMillennia(t *testing.T) {
+	for _, text := range []string{"0 0 0 29 2 MON", "0 30 0 8-14 3 *", "0 0/30 0 1-7 11 SUN", "0 0 0 1 1 ?", "59 59 23 31 12 ?", "0 0 0 1 1 ? 2030,2199"} {
+		for _, years := range [][2]int{{1, 10001}, {2027, 3001}, {2590, 3790}, {8799, 9999}} {
+			e := cronexpr.MustParse("TZ=America/Havana " + text)
+			from, to := time.Date(years[0], 1, 1, 5, 0, 0, 0, time.UTC), time.Date(years[1], 1, 1, 5, 0, 0, 0, time.UTC)
+			if want, _, _ := iterate(e, from, to); e.Count(from, to) != want {
+				t.Errorf("%q over %v: got %d, want %d", text, years, e.Count(from, to), want)
+			}
+		}
+	}
+}
+
 func TestCountAtTheEndsOfTime(t *testing.T) {
 	e := cronexpr.MustParse("TZ=Asia/Tokyo 0 12 * * *")
 	if got := e.Count(time.Unix(-1<<62, 0), time.Unix(1<<62, 0)); got != 3652059 {

@@ -95,8 +95,9 @@ func beyond(t time.Time, dir direction) int64 {
 
 func (e *Expression) nearest(t time.Time, dir direction) time.Time {
 	f, loc, at := &e.fields, e.zoneFor(t), beyond(t, dir)
-	// Evenly spaced fire times are at most a day apart. If no clock change is that
-	// near, the next one has the same offset.
+	// Two cases need no search: the fire times are evenly spaced, or every second of
+	// this minute is one. The answer is then at most a day away, so it has the same
+	// offset unless a clock change is that near.
 	if (f.period != 0 || f.Seconds == syntax.AllSixty) && isWellSupported(at) {
 		offset, steady := int64(0), true
 		if loc != time.UTC {
@@ -104,7 +105,7 @@ func (e *Expression) nearest(t time.Time, dir direction) time.Time {
 		}
 		switch {
 		case !steady:
-		case f.period > 1:
+		case f.period > 1: // a period of one second needs no division
 			return time.Unix(f.seekPeriodic(at+offset, dir)-offset, 0).In(loc)
 		case f.hasMinute(at + offset):
 			return time.Unix(at, 0).In(loc)

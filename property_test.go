@@ -86,6 +86,16 @@ func TestPeriodsAgreeWithOracle(t *testing.T) {
 	})
 }
 
+// Next and Prev test the neighbouring second of such an expression before they search.
+func TestEverySecondAgreesWithOracle(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		s := sample{cronexpr.Quartz, strings.Join([]string{
+			"*", pick(t, "*", "*/2", "0-29"), pick(t, "*", "*/2", "0-11"), pick(t, "* * ?", "? * MON-THU", "*/2 * ?", "* */2 ?", "1-15,L * ?", "? * MON#1,TUE#2,WED,FRIL", "* * ? 1970/2"),
+		}, " ")}
+		checkAgainstOracle(t, s.parse(t), slowParse(s.Text, s.Dialect), drawInstant(t).Add(time.Duration(between(t, -400, 400))*time.Hour))
+	})
+}
+
 func TestPlainFieldsAgreeWithItems(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		fields := make([]string, between(t, 5, 7))

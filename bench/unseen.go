@@ -10,7 +10,7 @@ import (
 
 // hardest are the texts on which we gain least: the very next second matches, so
 // a peer has nothing to search for. They are timed with every draw.
-var hardest = []string{"* * 8-19 * * *", "* * 9-17 * * MON-FRI", "*/2 * * * * *"}
+var hardest = []string{"* * 8-19 * * *", "* * 9-17 * * MON-FRI", "* * * 1-20 * *", "*/2 * * * * *"}
 
 // unseenTexts draws everyday expressions from a seed. No tuning can have seen
 // those of a new seed, so they show whether a gain is general.

@@ -16,7 +16,8 @@ import (
 
 // An Engine is what the root package lends: the day rules, and its search.
 type Engine struct {
-	Calendar  Calendar
+	DayMask   syntax.DayMask
+	Calendar  func(s *syntax.Sets, year, month int) uint64 // the days that s selects in that month
 	SameWalls func(a, b *syntax.Sets) bool
 	Compile   func(syntax.Sets, *time.Location) Expression
 }
@@ -139,7 +140,7 @@ func (m *move) shifted(at int64) (list []Expression, err error) {
 	if daily := onEveryDay(sets); m.SameWalls(&sets, &daily) {
 		sets = daily // however it was spelled
 	}
-	parts, err := shift(&sets, m.distance(at), time.Unix(m.first, 0).In(m.target).Year(), m.Calendar)
+	parts, err := m.shift(&sets, m.distance(at), time.Unix(m.first, 0).In(m.target).Year())
 	needsStep := m.source.IsCadence && hasChanges(m.target, at)
 	for _, s := range parts {
 		// A step keeps a cadence going through the target's repeated hours. Elsewhere

@@ -9,13 +9,10 @@ import (
 
 // This file moves all the wall times of an expression by one amount.
 
-// A Calendar returns the days that s selects in one month of one year.
-type Calendar func(s *syntax.Sets, year, month int) uint64
-
 // shift returns sets that together select the wall times of s, some seconds
 // later, and no time twice. They have no MinuteStep, and may leave out the
 // times that land before firstYear or after the last year that can be listed.
-func shift(s *syntax.Sets, seconds int64, firstYear int, calendar Calendar) (shifted []syntax.Sets, err error) {
+func (e Engine) shift(s *syntax.Sets, seconds int64, firstYear int) (shifted []syntax.Sets, err error) {
 	days := int(seconds / zone.SecondsPerDay)
 	seconds %= zone.SecondsPerDay
 	if seconds < 0 {
@@ -28,15 +25,26 @@ func shift(s *syntax.Sets, seconds int64, firstYear int, calendar Calendar) (shi
 			parts[i].carry = 0
 		}
 	}
+	// Finding the days is the costly step, and parts that land on one day share it.
+	type landing struct {
+		carry   int
+		seconds uint64 // they decide whether the rule "either day field" is allowed
+	}
+	found := map[landing][]syntax.Sets{}
 	for _, p := range merge(parts) {
-		moved := *s
-		moved.Seconds, moved.Minutes, moved.Hours = p.sets[syntax.Second], p.sets[syntax.Minute], uint32(p.sets[syntax.Hour])
-		moved.MinuteStep = false
-		list, err := dayShift{&moved, days + p.carry, firstYear, calendar}.sets()
-		if err != nil {
-			return nil, err
+		key := landing{p.carry, p.sets[syntax.Second]}
+		if _, known := found[key]; !known {
+			moved := *s
+			moved.Seconds, moved.MinuteStep = key.seconds, false
+			found[key], err = dayShift{&moved, days + key.carry, firstYear, e}.sets()
+			if err != nil {
+				return nil, err
+			}
 		}
-		shifted = append(shifted, list...)
+		for _, sets := range found[key] {
+			sets.Minutes, sets.Hours = p.sets[syntax.Minute], uint32(p.sets[syntax.Hour])
+			shifted = append(shifted, sets)
+		}
 	}
 	return shifted, nil
 }

@@ -11,7 +11,7 @@ import (
 // A Tally sums up some fire times, in seconds. The zero Tally has none.
 type Tally struct {
 	Count             int64
-	First, Last       int64
+	First, Last       int64 // they mean nothing if Count is 0
 	Shortest, Longest int64 // between neighbours; 0 if there are none
 }
 

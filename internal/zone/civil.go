@@ -55,7 +55,11 @@ func ShortestMonth(months uint16) int {
 func StartOfYear(year int) int64 { return int64(FirstOfMonth(year, 1)-UnixEpochDay) * SecondsPerDay }
 
 // The calendar repeats every 400 years.
-const monthsPerCycle, daysPerCycle = 400 * 12, 146097
+const (
+	monthsPerCycle  = 400 * 12
+	daysPerCycle    = 146097
+	SecondsPerCycle = daysPerCycle * SecondsPerDay
+)
 
 // months lists one cycle from day 0 on, and the month after it. A search steps
 // through this table faster than it could work out each date.
