@@ -13,7 +13,7 @@ import (
 // These are for profiling. The module in bench/ compares with other libraries.
 
 var benchmarkTexts = []string{
-	"* * * * * ?", "*/5 * * * *", "0 */15 9-17 ? * MON-FRI", "0 0 6 1 * ?", "0 0 9 ? * FRI#3", "0 0 12 29 2 ?", "5,20,35,50 8-18/2 1,15 JAN-JUN *",
+	"* * * * * ?", "* * 8-19 * * *", "*/5 * * * *", "25 3 * * *", "0 9-17 * * 1-5", "0 */15 9-17 ? * MON-FRI", "0 0 6 1 * ?", "0 0 9 ? * FRI#3", "0 0 12 29 2 ?", "5,20,35,50 8-18/2 1,15 JAN-JUN *",
 }
 
 func BenchmarkNext(b *testing.B) {

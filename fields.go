@@ -109,8 +109,9 @@ func (b *builder) add(it *syntax.Item) {
 const everyYear = 1
 
 // addPlain is a short cut past items for the fields that make up most
-// expressions: a lone * or ?, */n for a time, or a list of valid numbers. It takes
-// the fields from f on while they are such, and returns the first that is not.
+// expressions: a lone * or ?, */n for a time, or a list of valid numbers and rising
+// ranges. It takes the fields from f on while they are such, and returns the first
+// that is not.
 func (b *builder) addPlain(f syntax.Field, toks []syntax.Token) syntax.Field {
 	for i, set := 0, uint64(0); i+1 < len(toks) && f < syntax.Year; i += 2 {
 		kind, next, spelling := toks[i].Kind, toks[i+1].Kind, syntax.Written
@@ -120,6 +121,12 @@ func (b *builder) addPlain(f syntax.Field, toks []syntax.Token) syntax.Field {
 				break
 			}
 			set |= 1 << (n & 63)
+			if next == syntax.Dash && toks[i+2].Kind == syntax.Number {
+				if last := uint(int(toks[i+2].Value) - f.Min()); n <= last && last < uint(f.Size()) {
+					set |= stride{int(n), int(last-n) + 1, 1}.bits(f.Size())
+					i, next = i+2, toks[i+3].Kind
+				}
+			}
 			if next == syntax.Comma && toks[i+1].Value == 0 {
 				continue
 			}

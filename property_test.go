@@ -101,9 +101,9 @@ func TestPlainFieldsAgreeWithItems(t *testing.T) {
 		fields := make([]string, between(t, 5, 7))
 		for i := range fields {
 			n := strconv.Itoa(pick(t, between(t, 1, 7), between(t, 1, 7), between(t, 1, 7), 0, 12, 23, 24, 25, 31, 32, 59, 60, 61))
-			fields[i] = pick(t, "*", "*", "*", "*", n, n, "*/"+n, "*/"+n, n+",2", "*/"+n+",1", pick(t, "?", "?/2", "*/", "*/L", "*/2/2", "1,*", "1,*/2"))
+			fields[i] = pick(t, "*", "*", "*", "*", n, n, "*/"+n, "*/"+n, n+",2", "2-"+n, n+"-7,1", "1-"+n+"/2", "*/"+n+",1", pick(t, "?", "?/2", "*/", "*/L", "*/2/2", "1,*", "1,*/2"))
 		}
-		parser, text := cronexpr.Parser{Dialect: pick(t, 0, 0, pick(t, allDialects[:5]...))}, strings.Join(fields, " ")
+		parser, text := cronexpr.Parser{Dialect: pick(t, 0, 0, pick(t, allDialects...))}, strings.Join(fields, " ")
 		got, err := parser.Parse(text)
 		if want, ok := parser.ParseByItems(text); got != want || ok != (err == nil) {
 			t.Fatalf("%q in %v: got %q and %v, want %q", text, parser.Dialect, got, err, want)
