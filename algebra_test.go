@@ -186,8 +186,9 @@ func TestRezoneTable(t *testing.T) {
 	})
 }
 
-// firesOf returns up to n fires of a list, with repeats, after from and before until.
-func firesOf(list []cronexpr.Expression, from, until time.Time, n int) (fires []int64) {
+// firesOf returns the first fire times of a list, with repeats, after from and before until.
+func firesOf(list []cronexpr.Expression, from, until time.Time) (fires []int64) {
+	const n = 150
 	for _, e := range list {
 		for _, fire := range take(e.After(from), n) {
 			if until.IsZero() || fire.Before(until) {
@@ -235,7 +236,7 @@ func TestRezoneAgreesWithIteration(t *testing.T) {
 				starts = append(starts, until.Add(-2*time.Hour))
 			}
 			for _, start := range starts {
-				if want, got := firesOf([]cronexpr.Expression{e}, start, until, 150), firesOf(list, start, until, 150); !slices.Equal(want, got) {
+				if want, got := firesOf([]cronexpr.Expression{e}, start, until), firesOf(list, start, until); !slices.Equal(want, got) {
 					t.Fatalf("%q in %v from %s gave %q in %v until %s, which differ after %s:\n%v\n%v",
 						e, e.Location(), stamp(from), list, loc, stamp(until), stamp(start), want, got)
 				}
@@ -286,5 +287,21 @@ func TestRezoneFindsTheSingleExpression(t *testing.T) {
 	})
 	if found < tried/3 {
 		t.Errorf("only %d of %d became one expression", found, tried)
+	}
+}
+
+// Only Robfig and Gorhill have seconds or a year beside "either day field".
+func TestEitherDayWithSecondsOrYears(t *testing.T) {
+	from, tokyo := instant(t, "2027-01-01T00:00:00Z"), zoneNamed(t, "Asia/Tokyo")
+	for _, s := range []sample{{cronexpr.Robfig, "30 0 20 1,15 * 5"}, {cronexpr.Gorhill, "0 20 L * 5 2028"}, {cronexpr.Gorhill, "30 0 4 1 * 5 2028"}} {
+		e := s.parse(t).In(time.UTC)
+		checkRoundTrip(t, e, from)
+		list, until, err := e.Rezone(tokyo, from)
+		if want, got := firesOf([]cronexpr.Expression{e}, from, until), firesOf(list, from, until); err != nil || !slices.Equal(got, want) {
+			t.Errorf("%q in Tokyo is %q, %v", e, list, err)
+		}
+		for _, part := range list {
+			checkRoundTrip(t, part, from)
+		}
 	}
 }

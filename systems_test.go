@@ -122,7 +122,7 @@ func TestOffersInTheTableOfVerdictsWork(t *testing.T) {
 		p, text := tabletest.Parser(t, row[0]), tabletest.Unescape(row[1])
 		findings, err := p.Check(text, time.Time{})
 		if err != nil {
-			checkSyntaxError(t, text, err)
+			_ = checkSyntaxError(t, text, err)
 		}
 		checkOffers(t, p, text, findings)
 	}

@@ -8,4 +8,5 @@ import (
 
 func TestDocsQuoteTheTests(t *testing.T) {
 	doctest.Quotes(t, "../docs/other-schedulers.md", "robfig_test.go", "gocron_test.go", "river_test.go")
+	doctest.Quotes(t, "../docs/migrating.md", "migrating_test.go")
 }

@@ -2,6 +2,7 @@ package interop
 
 import (
 	"errors"
+	"strings"
 	"testing"
 	"time"
 
@@ -25,7 +26,13 @@ func TestRobfigSchedule(t *testing.T) {
 
 type robfigParser struct{ cronexpr.Parser }
 
-func (p robfigParser) Parse(text string) (cron.Schedule, error) { return p.Parser.Parse(text) }
+func (p robfigParser) Parse(text string) (cron.Schedule, error) {
+	e, err := p.Parser.Parse(text)
+	if err != nil && strings.Contains(text, "@every ") {
+		return cron.ParseStandard(text)
+	}
+	return e, err
+}
 
 func TestRobfigParser(t *testing.T) {
 	testScenarios(t, func(t *testing.T, loc *time.Location, text string, task func()) func() {
@@ -39,25 +46,51 @@ func TestRobfigParser(t *testing.T) {
 }
 
 func TestRobfigParserErrors(t *testing.T) {
-	for _, text := range []string{"0 24 * * *", "@every 1h"} {
+	add := func(text string) error {
 		_, err := cron.New(cron.WithParser(robfigParser{})).AddFunc(text, func() {})
-		if syntax := new(cronexpr.SyntaxError); !errors.As(err, &syntax) {
-			t.Errorf("%s: got %v, want a SyntaxError", text, err)
-		}
+		return err
+	}
+	if err, syntax := add("0 24 * * *"), new(cronexpr.SyntaxError); !errors.As(err, &syntax) {
+		t.Errorf("hour 24: got %v, want a SyntaxError", err)
+	}
+	if add("@every 1 day") == nil {
+		t.Error("took an interval that robfig/cron refuses")
 	}
 }
 
-// On this text Debian's cron wants both day fields to match, and robfig/cron either.
-func TestKubernetesDialectKeepsRobfigsMeaning(t *testing.T) {
-	const text = "0 9 */2 * MON"
-	theirs, err := cron.ParseStandard(text)
-	must(t, err)
-	from := time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
-	for dialect, same := range map[cronexpr.Dialect]bool{cronexpr.Kubernetes: true, 0: false} {
-		ours, err := robfigParser{cronexpr.Parser{Dialect: dialect}}.Parse(text)
+// Plain Parse or the Spring dialect would run most of these at other times.
+var robfigTexts = map[string]scenario{
+	"either day": {"0 0 4 1,15 * 5", "01-01 00:00 -0500", "01-16 00:00 -0500",
+		[]string{"01-01 04:00 -0500", "01-07 04:00 -0500", "01-14 04:00 -0500", "01-15 04:00 -0500"}},
+	"a step in the days": {"0 9 */2 * MON", "01-08 00:00 -0500", "01-12 00:00 -0500",
+		[]string{"01-09 09:00 -0500", "01-10 09:00 -0500", "01-11 09:00 -0500"}},
+	"Sunday to Sunday": {"0 0 9 * * SUN-SUN", "01-01 00:00 -0500", "01-10 00:00 -0500",
+		[]string{"01-02 09:00 -0500", "01-09 09:00 -0500"}},
+	"interval": {"@every 24h", "01-01 00:30 -0500", "01-03 12:00 -0500",
+		[]string{"01-02 00:30 -0500", "01-03 00:30 -0500"}},
+	"interval with a zone": {"CRON_TZ=Asia/Tokyo @every 90m", "01-01 00:00 -0500", "01-01 03:10 -0500",
+		[]string{"01-01 01:30 -0500", "01-01 03:00 -0500"}},
+}
+
+func TestRobfigItself(t *testing.T) {
+	playAll(t, robfigTexts, func(t *testing.T, loc *time.Location, text string, task func()) func() {
+		const fields = cron.SecondOptional | cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.Descriptor
+		c := cron.New(cron.WithLocation(loc), cron.WithParser(cron.NewParser(fields)))
+		_, err := c.AddFunc(text, task)
 		must(t, err)
-		if got, want := ours.Next(from), theirs.Next(from); got.Equal(want) != same {
-			t.Errorf("%v gives %v, and robfig/cron %v", dialect, got, want)
-		}
-	}
+		c.Start()
+		return func() { <-c.Stop().Done() }
+	})
+}
+
+func TestRobfigParserKeepsMeanings(t *testing.T) {
+	playAll(t, robfigTexts, func(t *testing.T, loc *time.Location, text string, task func()) func() {
+		parser := robfigParser{cronexpr.Parser{Dialect: cronexpr.Robfig}}
+		c := cron.New(cron.WithLocation(loc), cron.WithParser(parser))
+		_, err := c.AddFunc(text, task)
+
+		must(t, err)
+		c.Start()
+		return func() { <-c.Stop().Done() }
+	})
 }

@@ -60,7 +60,9 @@ func (s scenario) play(t *testing.T, drive driver) (fired []string) {
 	return fired
 }
 
-func testScenarios(t *testing.T, drive driver) {
+func testScenarios(t *testing.T, drive driver) { playAll(t, scenarios, drive) }
+
+func playAll(t *testing.T, scenarios map[string]scenario, drive driver) {
 	for name, s := range scenarios {
 		t.Run(name, func(t *testing.T) {
 			if got := s.play(t, drive); !slices.Equal(got, s.want) {

@@ -42,7 +42,7 @@ func (j *judge) misreadings() {
 	for _, e := range blamed {
 		it := &j.Items[e.index]
 		j.object(syntax.Note{Code: Misread, Field: it.Field, At: it.Span, Feature: e.Name,
-			Reason: j.Rules.SystemName() + " " + string(e.As) + ", so it " + effect}, "")
+			Reason: j.SystemName() + " " + string(e.As) + ", so it " + effect}, "")
 	}
 }
 

@@ -57,7 +57,7 @@ type judge struct {
 
 // object records an objection, once for each field. effect may be empty.
 func (j *judge) object(o syntax.Note, effect string) {
-	switch system := j.Rules.SystemName(); {
+	switch system := j.SystemName(); {
 	case slices.ContainsFunc(j.objections, func(old syntax.Note) bool { return old.Field == o.Field && old.Feature == o.Feature }):
 		return
 	case o.Reason != "":

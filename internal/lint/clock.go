@@ -45,11 +45,11 @@ func (c *checker) clockChanges() {
 		outcome, hint := "cronexpr fires "+ours, "other schedulers may "+others+"; to be safe everywhere, choose another hour, or UTC"
 		switch {
 		case everyHour:
-			outcome, hint = c.Rules.SystemName()+" "+string(theirs), "to keep the rhythm through that hour, use UTC"
+			outcome, hint = c.SystemName()+" "+string(theirs), "to keep the rhythm through that hour, use UTC"
 		case theirs != "":
-			outcome, hint = c.Rules.SystemName()+" "+string(theirs), "choose another hour, or UTC"
+			outcome, hint = c.SystemName()+" "+string(theirs), "choose another hour, or UTC"
 		case !c.Detected:
-			outcome, hint = c.Rules.SystemName()+" does not document what it does then", "choose another hour, or UTC"
+			outcome, hint = c.SystemName()+" does not document what it does then", "choose another hour, or UTC"
 		}
 		c.report(code, syntax.Hour,
 			fmt.Sprintf("on %s the clock in %s %s %s; %s", wall.Format(longDate), loc, verb, wall.Format(time.TimeOnly), outcome), hint)
