@@ -97,6 +97,10 @@ func compete(trial string, libraries ...runnerLibrary) map[string]runnerSamples 
 // another, and with any others named.
 func trialRows(trial, title string, metrics []runnerMetric, others ...runnerLibrary) (rows []row) {
 	samples := compete(trial, slices.Concat([]runnerLibrary{ourRunner}, peerRunners, others)...)
+	if !slices.ContainsFunc(peerRunners, func(lib runnerLibrary) bool { return samples[lib.name] != nil }) {
+		log.Printf("no peer finished the trial %s, so it has no row; is the machine busy?", trial)
+		return nil
+	}
 	for _, m := range metrics {
 		beside := func(libraries []runnerLibrary) (rows []row) {
 			for _, lib := range libraries {

@@ -51,15 +51,14 @@ func (r reading) since(epoch reading, c clockID) time.Duration { return r.on(c).
 
 // A clock is the Runner's source of time, and the seam at which tests step it.
 type clock struct {
-	read  func() reading
-	since func(mono time.Time) time.Duration // cheaper than a reading
+	read func() reading
 
 	// poll is how often watchClock looks for a step, or 0 for never.
 	poll time.Duration
 }
 
 func systemClock() clock {
-	c := clock{poll: time.Second, since: time.Since, read: func() reading {
+	c := clock{poll: time.Second, read: func() reading {
 		t := time.Now()
 		return reading{t, t}
 	}}

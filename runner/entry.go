@@ -14,19 +14,16 @@ type entry struct {
 	links
 
 	state      state
-	isHeir     bool   // it took the name of a removed job that had runs left, and has yet to fire
-	changes    uint32 // of state, by which a planner sees that it has been overtaken
-	generation uint32 // how many jobs have been removed from this entry
-	active     int32  // runs that Overlap has let in: waiting for a place, or with one
-	running    int32  // of those, the ones with a place
-	orphans    int32  // of those with none, the ones of removed jobs, to be skipped in their turn
+	series     Outcome // of the latest event
+	isHeir     bool    // it took the name of a removed job that had runs left, and has yet to fire
+	changes    uint32  // of state, by which a planner sees that it has been overtaken
+	generation uint32  // how many jobs have been removed from this entry
+	active     int32   // runs that Overlap has let in: waiting for a place, or with one
+	running    int32   // of those, the ones with a place
+	orphans    int32   // of those with none, the ones of removed jobs, to be skipped in their turn
 
-	ran int64 // runs that went well
-
-	// The last run, in less memory than an Event.
-	lastFireTime time.Time
-	lastStart    int64 // Unix nanoseconds, or 0 if the job's function was not called
-	lastDuration time.Duration
+	ran  int64 // runs that went well
+	last Event // the latest that is Ran or Failed
 
 	ledger *ledger // nil unless the Runner is from Open
 	*rare
@@ -61,12 +58,10 @@ type rare struct {
 	backlog   fifo[*run] // runs that wait for an earlier one
 	notBefore time.Time  // the end of InitialDelay, on the monotonic clock, until the job fires
 
-	counts      [Missed + 1]int64 // by Outcome, except Ran
-	excluded    int64
-	lastErr     error
-	lastOutcome Outcome
-	reporting   int // announced events that a handler or the logger still holds
-	unreported  int // those that came while it held maxReporting
+	counts     [Missed + 1]int64 // by Outcome, except Ran
+	excluded   int64
+	reporting  int // announced events that a handler or the logger still holds
+	unreported int // those that came while it held maxReporting
 
 	askedAbout, answer time.Time // a fire time, and the first from there that Exclude accepted
 }
@@ -98,32 +93,8 @@ func (e *entry) record(ev *Event) {
 	} else {
 		e.ownRare().counts[ev.Outcome]++
 	}
-	if e.rare != &nothingRare {
-		e.lastOutcome = ev.Outcome
+	e.series = ev.Outcome
+	if ev.Outcome == Ran || ev.Outcome == Failed {
+		e.last = *ev
 	}
-	if ev.Outcome == Skipped || ev.Outcome == Missed {
-		return
-	}
-	e.lastFireTime, e.lastStart, e.lastDuration = ev.Scheduled, 0, ev.Duration
-	if !ev.Start.IsZero() {
-		e.lastStart = ev.Start.UnixNano()
-	}
-	if e.rare != &nothingRare {
-		e.lastErr = ev.Err
-	}
-}
-
-// last returns the last event that record kept.
-func (e *entry) last() Event {
-	if e.ran == 0 && e.lastErr == nil {
-		return Event{}
-	}
-	ev := Event{Job: e.job.Name, Outcome: Ran, Scheduled: e.lastFireTime, Duration: e.lastDuration, Err: e.lastErr}
-	if ev.Err != nil {
-		ev.Outcome = Failed
-	}
-	if e.lastStart != 0 {
-		ev.Start = time.Unix(0, e.lastStart)
-	}
-	return ev
 }

@@ -69,9 +69,8 @@ const maxReporting = 1000
 // leaves it to a worker to report.
 func (r *Runner) announce(x *run, ev Event) {
 	ev.Job, ev.Scheduled = x.job.Name, x.fireTime
-	own := x.entry.ownRare()
-	repeat := own.lastOutcome == ev.Outcome
-	own.lastOutcome = ev.Outcome
+	own, repeat := x.entry.ownRare(), x.entry.series == ev.Outcome
+	x.entry.series = ev.Outcome
 	if !x.isOrphan() {
 		x.entry.record(&ev)
 	}

@@ -14,7 +14,7 @@ func (r *Runner) install(e *entry, old *job, now reading) {
 	// A reload that changes nothing keeps the plan, with the jitter that was drawn
 	// for it. But a Schedule of the user's may be the same pointer with other times.
 	isPlanned := e.state == queued || e.state == ended
-	if !isPlanned || e.position != before || j.Trigger.callsUser() || !j.Trigger.Equal(old.Trigger) {
+	if !isPlanned || e.position != before || j.isCustom || !j.Trigger.Equal(old.Trigger) {
 		r.plan(e, now)
 	}
 }
@@ -48,11 +48,7 @@ func (r *Runner) place(e *entry, old *job, now reading) {
 
 // plan makes e wait for the first fire time from its position on.
 func (r *Runner) plan(e *entry, now reading) {
-	switch {
-	case r.closed, e.state == paused, e.state == removed:
-	case e.job.isDelay && e.active > 0 && !e.isHeir:
-		e.setState(delayed)
-	default:
+	if !r.closed && e.state != paused && e.state != removed {
 		r.advance(e, now, false)
 	}
 }
@@ -62,7 +58,7 @@ func (r *Runner) plan(e *entry, now reading) {
 func (r *Runner) advance(e *entry, now reading, due bool) {
 	wasEnded := e.state == ended
 	e.setState(planning)
-	if !e.job.callsUser {
+	if !e.job.callsUser(due) {
 		p := r.planner(e, now)
 		p.decide(due)
 		r.apply(e, &p, wasEnded)
@@ -142,7 +138,7 @@ func (r *Runner) fireDue() {
 			if e == nil || e.due > elapsed || r.closed {
 				break
 			}
-			callsUser := e.job.callsUser
+			callsUser := e.job.callsUser(true)
 			r.advance(e, now, true)
 			if callsUser { // that may have taken any time
 				now = r.clock.read()

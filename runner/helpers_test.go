@@ -69,7 +69,6 @@ func newRig(t *testing.T, config Config) *rig {
 		now := time.Now()
 		return reading{now.Add(time.Duration(g.wallStep.Load())), now.Add(time.Duration(g.monoStep.Load()))}
 	}
-	c.since = func(t time.Time) time.Duration { return c.read().mono.Sub(t) }
 	g.Runner = newRunner(config, c)
 	return g
 }

@@ -76,11 +76,11 @@ const MaxBacklog = 100
 // A job is a valid Job. It never changes, so it may be read without the lock.
 type job struct {
 	Job
-	text      []byte        // the trigger's, as a JSON string, under Open
-	period    time.Duration // of a rate or a delay
-	clock     clockID
-	isDelay   bool
-	callsUser bool // finding a fire time calls a Schedule or Exclude of the user's
+	text     []byte        // the trigger's, as a JSON string, under Open
+	period   time.Duration // of a rate or a delay
+	clock    clockID
+	isDelay  bool
+	isCustom bool // the trigger holds a Schedule of the user's
 
 	// The trigger is a Union with a Once that had passed when the job was added,
 	// and another part had fired since. An earlier process is taken to have run it.
@@ -93,7 +93,7 @@ func newJob(given Job, now time.Time) (*job, error) {
 		return nil, err
 	}
 	t := given.Trigger
-	j := &job{Job: given, period: t.period(), isDelay: t.Delay() > 0, callsUser: t.callsUser() || given.Exclude != nil}
+	j := &job{Job: given, period: t.period(), isDelay: t.Delay() > 0, isCustom: t.callsUser()}
 	j.LastRun = j.LastRun.Round(0)
 	if !t.followsWall() {
 		j.clock = monoClock
@@ -103,6 +103,10 @@ func newJob(given Job, now time.Time) (*job, error) {
 	}
 	return j, nil
 }
+
+// callsUser reports whether a planner calls code of the user's. It asks Exclude only
+// about fire times that are due.
+func (j *job) callsUser(due bool) bool { return j.isCustom || due && j.Exclude != nil }
 
 func (j *Job) validate() error {
 	switch {

@@ -116,8 +116,8 @@ func (r *Runner) names(match func(*entry) bool) (names []string) {
 	return names
 }
 
-// start takes the lock and plans the jobs added so far. It leaves those with code
-// of the user's to workers, so that a slow Schedule holds up no other job.
+// start takes the lock and plans the jobs added so far. It leaves those with a
+// Schedule of the user's to workers, so that a slow one holds up no other job.
 func (r *Runner) start() {
 	r.mu.Lock()
 	defer r.unlock()
@@ -129,7 +129,7 @@ func (r *Runner) start() {
 	for e := r.unstarted.first(); e != nil; e = r.unstarted.first() {
 		e.dequeue()
 		r.place(e, nil, now)
-		if !e.job.callsUser {
+		if !e.job.isCustom {
 			r.plan(e, now)
 			continue
 		}

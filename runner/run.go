@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -156,30 +157,30 @@ func (r *Runner) retire(e *entry) {
 	case e.state == removed:
 		r.forget(e)
 	case e.state == delayed:
-		r.planDelay(e)
+		r.plan(e, r.clock.read())
 	}
 }
 
-// planDelay plans a fixed delay whose runs have ended. Its first fire time takes no
-// code of the user's, so the lock is kept.
-func (r *Runner) planDelay(e *entry) {
-	p := r.planner(e, r.clock.read())
-	p.decide(false)
-	r.apply(e, &p, false)
-}
-
-// execute is call for the job's function. It is written out, so that a job that
-// blocks keeps a small stack.
+// execute calls the job's function, and reports how that went.
 func (r *Runner) execute(x *run) {
-	r.unlock()
-	pprof.SetGoroutineLabels(x.Context)
-	start, err := r.clock.read(), errGoexit
-	defer func() { r.finish(x, &start, orPanic(err, recover())) }()
-	if x.job.Timeout > 0 || r.config.Wrap != nil {
-		err = r.runGuarded(x, start.wall)
-	} else {
-		err = x.job.Run(x)
-	}
+	ev := Event{Job: x.job.Name, Outcome: Ran, Scheduled: x.fireTime}
+	r.call(func() {
+		pprof.SetGoroutineLabels(x.Context)
+		start := r.clock.read()
+		ev.Start = start.wall
+		defer func() { ev.Duration = r.clock.read().since(start, monoClock) }()
+		ev.Err = r.runGuarded(x, start.wall)
+	}, func(err error) {
+		defer r.release(x) // also if a handler calls Goexit
+		ev.Err = cmp.Or(err, ev.Err)
+		if ev.Err != nil {
+			ev.Outcome = Failed
+		}
+		if !x.isOrphan() {
+			x.entry.record(&ev)
+		}
+		r.report(x.job, &ev)
+	})
 }
 
 // runGuarded calls the job's function under its Timeout and Config.Wrap. It is
@@ -196,20 +197,6 @@ func (r *Runner) runGuarded(x *run, start time.Time) error {
 		return r.config.Wrap(ctx, x.job.runCatching)
 	}
 	return x.job.Run(ctx)
-}
-
-// finish takes the lock, and reports a run whose function has returned.
-func (r *Runner) finish(x *run, start *reading, err error) {
-	ev := Event{x.job.Name, Ran, x.fireTime, start.wall, r.clock.since(start.mono), err}
-	if err != nil {
-		ev.Outcome = Failed
-	}
-	r.mu.Lock()
-	defer r.release(x) // also if a handler calls Goexit
-	if !x.isOrphan() {
-		x.entry.record(&ev)
-	}
-	r.report(x.job, &ev)
 }
 
 // release frees the place of a run that is over.

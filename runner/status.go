@@ -46,7 +46,7 @@ func (r *Runner) Status(name string) (Status, bool) {
 		return Status{}, false
 	}
 	s := Status{
-		Name: name, Trigger: e.job.Trigger, Last: e.last(), Running: int(e.running), Queued: e.waiting(),
+		Name: name, Trigger: e.job.Trigger, Last: e.last, Running: int(e.running), Queued: e.waiting(),
 		Ran: e.ran, Failed: e.counts[Failed], Skipped: e.counts[Skipped], Missed: e.counts[Missed], Excluded: e.excluded,
 	}
 	switch {
