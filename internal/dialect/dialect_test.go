@@ -49,6 +49,8 @@ func TestLoadZone(t *testing.T) {
 		{dialect.Kubernetes, "PST", dialect.Refused},
 		{dialect.Spring, "PST", "-08:00"},
 		{dialect.Spring, "GMT-3:30", "-03:30"},
+		{dialect.Spring, "GMT+0530", "+05:30"},
+		{dialect.Spring, "GMT+08:00:00", "+08:00"},
 		{dialect.Spring, "GMT+25", dialect.Misread},
 		{dialect.Spring, "Mars/Olympus", dialect.Refused},
 		{dialect.Unix, "Mars/Olympus", dialect.Misread},

@@ -25,8 +25,9 @@ func (r *Rules) LoadZone(name string) (*time.Location, syntax.Note) {
 	if r.ZoneNames == JavaZones {
 		if m := javaOffset().FindStringSubmatch(name); m != nil {
 			hours, _ := strconv.Atoi(m[1] + m[2])
-			minutes, _ := strconv.Atoi(m[1] + cmp.Or(m[3], "0"))
-			return time.FixedZone(name, hours*3600+minutes*60), syntax.Note{}
+			minutes, _ := strconv.Atoi(m[1] + cmp.Or(m[3], m[4], "0"))
+			seconds, _ := strconv.Atoi(m[1] + cmp.Or(m[5], "0")) // since Java 21
+			return time.FixedZone(name, hours*3600+minutes*60+seconds), syntax.Note{}
 		}
 		name = cmp.Or(javaAbbreviations[name], name)
 	}
@@ -47,7 +48,7 @@ func (r *Rules) LoadZone(name string) (*time.Location, syntax.Note) {
 
 // What java.util.TimeZone takes besides IANA names.
 var (
-	javaOffset        = syntax.Pattern(`^GMT([+-])([01]?\d|2[0-3])(?::?([0-5]\d))?$`)
+	javaOffset        = syntax.Pattern(`^GMT([+-])([01]?\d|2[0-3])(?:([0-5]\d)|:([0-5]\d)(?::([0-5]\d))?)?$`)
 	javaAbbreviations = map[string]string{
 		"ACT": "Australia/Darwin", "AET": "Australia/Sydney", "AGT": "America/Argentina/Buenos_Aires", "ART": "Africa/Cairo",
 		"AST": "America/Anchorage", "BET": "America/Sao_Paulo", "BST": "Asia/Dhaka", "CAT": "Africa/Harare",
