@@ -111,6 +111,10 @@ func (q *fifo[T]) push(x T) { *q = append(*q, x) }
 func (q *fifo[T]) pop() T {
 	x := (*q)[0]
 	clear((*q)[:1])
-	*q = (*q)[1:]
+	if len(*q) == 1 {
+		*q = (*q)[:0] // keeps the room, for the many lines that hold one at a time
+	} else {
+		*q = (*q)[1:]
+	}
 	return x
 }
