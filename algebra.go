@@ -152,9 +152,14 @@ func (e Expression) Rezone(loc *time.Location, from time.Time) (list []Expressio
 	}
 	for _, part := range parts {
 		// Of the dialects that have these fields, take the plainest.
-		list = append(list, Expression{fields: newFields(part.Sets), loc: loc, dialect: Dialect(render.Shape(&part.Sets, Unix.rules()))})
+		list = append(list, fromSets(part.Sets, loc))
 	}
 	return list, until, nil
+}
+
+// fromSets returns an expression in the plainest dialect that has its fields.
+func fromSets(s syntax.Sets, loc *time.Location) Expression {
+	return Expression{fields: newFields(s), loc: loc, dialect: Dialect(render.Shape(&s, Unix.rules()))}
 }
 
 func compileForRezone(s syntax.Sets, loc *time.Location) rezone.Expression {

@@ -16,20 +16,31 @@ import (
 //	0 9 * * 1-5; 0 12 * * 6      a Union
 //	-                            switched off
 //
-// The text may begin with a CRON_TZ= prefix. It may end with "from" and "until",
-// each followed by a time: see [Trigger.From] and [Trigger.Until]. A time is in
-// RFC 3339, and needs no offset if there is a zone. Prefix and bounds hold for
-// all of a union; a part that has its own goes in parentheses.
+// It also reads the lines DTSTART, RRULE, EXDATE and RDATE of RFC 5545, with line
+// ends or spaces between them:
+//
+//	DTSTART;TZID=Europe/Berlin:20270105T090000 RRULE:FREQ=WEEKLY;INTERVAL=2;COUNT=10
+//
+// The text may begin with a CRON_TZ= prefix, and end with days off and bounds:
+//
+//	0 9 25 * * except SAT,SUN,12-24..12-26 move earlier
+//	0 9 * * MON-FRI except 01-01,05-MONL,2027-03-26 nth 3 until 2027-12-31
+//
+// See [Trigger.Except], [Trigger.Nth], [Trigger.From] and [Trigger.Until]. A bound
+// is a date, or a time in RFC 3339 that needs no offset if there is a zone. All
+// these hold for the whole of a union; a part that has its own goes in parentheses.
 //
 // Whole days, weeks or months with a "from" keep its time of day, as [EveryDays]
 // does:
 //
 //	CRON_TZ=Europe/Berlin @every 2w from 2027-01-04T09:00
 //
-// A fault in a cron expression or a zone is a [*cronexpr.SyntaxError].
+// Any error is a [*cronexpr.SyntaxError].
 func ParseTrigger(text string) (Trigger, error) { return ParseTriggerWith(cronexpr.Parser{}, text) }
 
 // ParseTriggerWith is like [ParseTrigger], with the dialect, zone and hash key of p.
+// Under [cronexpr.Robfig], "@every 24h" waits one period first and keeps to whole
+// seconds, as it does in robfig/cron.
 func ParseTriggerWith(p cronexpr.Parser, text string) (Trigger, error) {
 	kind, err := schedule.Parse(p, text)
 	return Trigger{kind}, err

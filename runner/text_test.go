@@ -110,13 +110,13 @@ func TestParseTriggerErrors(t *testing.T) {
 		strings.Repeat("(", 2000) + "-" + strings.Repeat(")", 2000): "nested",
 
 		"@every 1h from":          "time with an offset",
-		"@daily until 2027-01-04": "time with an offset",
+		"@daily until 2027-02-30": "no such date",
 
-		"@daily from 2027-01-04T09:00:00Z on":                         `unexpected "on"`,
-		"@daily from 2027-01-04T09:00:00Z from 2027-01-04T09:00:00Z":  `unexpected "from"`,
+		"@daily from 2027-01-04T09:00:00Z on":                         `"on" at byte 33: unexpected`,
+		"@daily from 2027-01-04T09:00:00Z from 2027-01-04T09:00:00Z":  `"from" at byte 33: this is repeated`,
 		"@daily from 2027-01-04T09:00:00Z until 2026-01-04T09:00:00Z": "ends before it starts",
 		"@every " + strings.Repeat("x", 4000):                         "want a period",
-		strings.Repeat(" ", 4096) + "-":                               "longer than 4096",
+		strings.Repeat(" ", 65536) + "-":                              "longer than 65536",
 	} {
 		_, err := ParseTrigger(text)
 		wantError(t, err, want)

@@ -136,7 +136,12 @@ func (t Trigger) Delay() time.Duration {
 	return t.period()
 }
 
-// Bounds returns the times given to From and Until, zero where there is none.
+// WaitsFirst reports whether t is a rate that first fires one period after its job
+// starts, and not at once. Its text is "@every 24h wait first".
+func (t Trigger) WaitsFirst() bool { return schedule.WaitsFirst(t.kind) }
+
+// Bounds returns the times given to From and Until, zero where there is none. A
+// date that was read with no zone is given as it is in UTC.
 func (t Trigger) Bounds() (start, end time.Time) { return schedule.Bounds(t.kind) }
 
 // IsOff reports whether t is [Off].
@@ -149,6 +154,9 @@ func (t Trigger) IsOnce() bool { return schedule.IsOnce(t.kind) }
 // asked in, because some part of it names none. It is true for a Schedule of
 // your own.
 func (t Trigger) NeedsZone() bool { return t.get().Traits().Floating }
+
+// in returns t with any bound that is a date with no zone read in loc.
+func (t Trigger) in(loc *time.Location) Trigger { return Trigger{schedule.In(t.kind, loc)} }
 
 // validate reports why t cannot be used, if it cannot.
 func (t Trigger) validate() error { return schedule.Validate(t.get()) }

@@ -1,8 +1,11 @@
 package schedule
 
 import (
-	"errors"
+	"strings"
 	"time"
+
+	"github.com/cronexpr/cronexpr/internal/english"
+	"github.com/cronexpr/cronexpr/runner/internal/strand"
 )
 
 // A bounded is the fire times of another Kind between two instants, both
@@ -12,14 +15,44 @@ type bounded struct {
 	from, until time.Time
 }
 
-var errEndsBeforeStart = errors.New("the trigger ends before it starts")
+// askedZone marks a bound that is a date with no zone. It stands for that date in
+// the zone that the trigger is asked in.
+var askedZone = time.FixedZone("no zone", 0)
+
+func (b bounded) floats() bool {
+	return b.from.Location() == askedZone || b.until.Location() == askedZone
+}
+
+// in returns b with any date that has no zone read in loc.
+func (b bounded) in(loc *time.Location) bounded {
+	if b.from.Location() == askedZone {
+		b.from = onDate(b.from, time.Time{}, loc)
+	}
+	if b.until.Location() == askedZone {
+		b.until = endOfDay(onDate(b.until, time.Time{}, loc))
+	}
+	return b
+}
+
+// In returns k with any bound that is a date with no zone read in loc.
+func In(k Kind, loc *time.Location) Kind {
+	if b, ok := k.(bounded); ok && b.floats() {
+		return b.in(loc)
+	}
+	return k
+}
+
+// endOfDay returns the last instant of t's date.
+func endOfDay(t time.Time) time.Time {
+	return onDate(strand.Date(strand.DayOf(t)+1), time.Time{}, t.Location()).Add(-1)
+}
 
 // Bound returns k with these bounds in place of any that it had. The start also
 // anchors a rate.
 func Bound(k Kind, from, until time.Time) Kind {
 	k, from, until = boundsOf(k).Kind, from.Round(0), until.Round(0)
 	if r, ok := k.(rate); ok {
-		r.Anchor = from
+		r.Anchor, r.waits = from, r.waits && from.IsZero()
 		k = r
 	}
 	if from.IsZero() && until.IsZero() {
@@ -56,6 +89,9 @@ func is[K Kind](k Kind) bool {
 // narrow returns k held to both its own bounds and those of b.
 func (b bounded) narrow(k Kind) Kind {
 	own := boundsOf(k)
+	if _, isBounded := k.(bounded); isBounded && (b.floats() || own.floats() && (!b.from.IsZero() || !b.until.IsZero())) {
+		return bounded{Union(k), b.from, b.until} // which bound is the nearer depends on the zone
+	}
 	own.from, own.until = Later(own.from, b.from), Earlier(own.until, b.until)
 	if r, ok := own.Kind.(rate); ok {
 		own.from = r.Grid.Next(own.from.Add(-1)) // the new anchor must lie on the old grid
@@ -66,31 +102,60 @@ func (b bounded) narrow(k Kind) Kind {
 	return Bound(k, own.from, own.until)
 }
 
-func (b bounded) isEmpty() bool { return !b.until.IsZero() && b.until.Before(b.from) }
+// isEmpty reports whether b ends before it starts, in whatever zone it is asked.
+func (b bounded) isEmpty() bool {
+	from := b.from
+	if (from.Location() == askedZone) != (b.until.Location() == askedZone) {
+		from = from.Add(-oneDay)
+	}
+	return !b.until.IsZero() && b.until.Before(from)
+}
+
+func (b bounded) Traits() Traits {
+	traits := b.Kind.Traits()
+	traits.Floating = traits.Floating || b.floats()
+	return traits
+}
+
+func (b bounded) strands(at time.Time) strand.Set {
+	b = b.in(at.Location())
+	if b.Traits().Monotonic { // it counts on from its start, if that is further off
+		at = Later(at, b.from.Add(-Period(b)))
+	}
+	return b.Kind.strands(at).Within(b.from, b.until)
+}
 
 func (b bounded) Next(t time.Time) time.Time {
-	if !t.Before(b.from) {
-		return b.within(b.Kind.Next(t))
+	if b.floats() {
+		b = b.in(t.Location())
 	}
-	if b.Traits().Monotonic { // it has no grid to keep to
-		return b.within(Later(b.Kind.Next(t), b.from).In(t.Location()))
+	var fire time.Time
+	switch {
+	case !t.Before(b.from):
+		fire = b.Kind.Next(t)
+	case b.Traits().Monotonic: // it has no grid to keep to
+		fire = Later(b.Kind.Next(t), b.from).In(t.Location())
+	default:
+		fire = b.Kind.Next(b.from.Add(-1).In(t.Location()))
 	}
-	return b.within(b.Kind.Next(b.from.Add(-1).In(t.Location())))
+	if !b.until.IsZero() && fire.After(b.until) {
+		return time.Time{}
+	}
+	return fire
 }
 
 func (b bounded) Prev(t time.Time) time.Time {
-	if !Reached(b.until, t.Add(-1)) {
-		return b.within(b.Kind.Prev(t))
+	b = b.in(t.Location())
+	var fire time.Time
+	switch {
+	case !Reached(b.until, t.Add(-1)):
+		fire = b.Kind.Prev(t)
+	case b.Traits().Monotonic:
+		fire = Grid{t, Period(b)}.Floor(b.until)
+	default:
+		fire = b.Kind.Prev(b.until.Add(1).In(t.Location()))
 	}
-	if b.Traits().Monotonic {
-		return b.within(Grid{t, Period(b)}.Floor(b.until))
-	}
-	return b.within(b.Kind.Prev(b.until.Add(1).In(t.Location())))
-}
-
-// within returns fire, or the zero time if it is out of bounds.
-func (b bounded) within(fire time.Time) time.Time {
-	if fire.Before(b.from) || !b.until.IsZero() && fire.After(b.until) {
+	if fire.Before(b.from) {
 		return time.Time{}
 	}
 	return fire
@@ -98,13 +163,16 @@ func (b bounded) within(fire time.Time) time.Time {
 
 func (b bounded) same(other Kind) bool {
 	o, ok := other.(bounded)
-	return ok && b.from.Equal(o.from) && b.until.Equal(o.until) && b.Kind.same(o.Kind)
+	same := func(t, u time.Time) bool {
+		return t.Equal(u) && (t.Location() == askedZone) == (u.Location() == askedZone)
+	}
+	return ok && same(b.from, o.from) && same(b.until, o.until) && b.Kind.same(o.Kind)
 }
 
 func (b bounded) String() string {
 	text := b.Kind.String()
 	if !b.from.IsZero() {
-		if _, bounds := split(text); bounds != "" {
+		if strings.Contains(text[strings.LastIndex(text, ")")+1:], " from ") {
 			text = "(" + text + ")" // it has a "from" already
 		}
 		text += " from " + formatTime(b.from)
@@ -120,8 +188,19 @@ func (b bounded) describe() string {
 	if !b.from.IsZero() {
 		text += ", from " + timeWords(b.from)
 	}
-	if !b.until.IsZero() {
+	switch {
+	case b.until.IsZero():
+	case b.until.Equal(endOfDay(b.until)):
+		text += ", until the end of " + english.Date(b.until)
+	default:
 		text += ", until " + timeWords(b.until)
 	}
 	return text
+}
+
+func timeWords(t time.Time) string {
+	if t.Location() == askedZone {
+		return english.Date(t)
+	}
+	return english.DateAndTime(t) + t.Format(" MST")
 }

@@ -1,13 +1,14 @@
 package schedule
 
 import (
-	"errors"
 	"fmt"
 	"time"
 
 	"github.com/cronexpr/cronexpr"
 	"github.com/cronexpr/cronexpr/internal/english"
+	"github.com/cronexpr/cronexpr/internal/syntax"
 	"github.com/cronexpr/cronexpr/internal/zone"
+	"github.com/cronexpr/cronexpr/runner/internal/strand"
 )
 
 // A calendar is the anchor's time of day, every so many days or months from it.
@@ -17,6 +18,7 @@ type calendar struct {
 }
 
 const (
+	oneDay    = 24 * time.Hour
 	maxDays   = int(forever / oneDay) // as long as any other period may be
 	maxMonths = 292 * 12
 	meanMonth = 2_629_746 // seconds
@@ -41,14 +43,17 @@ func (c calendar) fire(n int) time.Time {
 	year, month, day := c.anchor.Date()
 	month += time.Month(n * c.months)
 	lastDay := time.Date(year, month+1, 0, 0, 0, 0, 0, time.UTC).Day()
-	if t := onDate(year, month, min(day, lastDay)+n*c.days, c.anchor, c.anchor.Location()); t.Before(endOfTime) {
+	date := time.Date(year, month, min(day, lastDay)+n*c.days, 0, 0, 0, 0, time.UTC)
+	if t := onDate(date, c.anchor, c.anchor.Location()); t.Before(endOfTime) {
 		return t
 	}
 	return time.Time{}
 }
 
-// onDate returns the instant on a date in loc that has the time of day of clock.
-func onDate(year int, month time.Month, day int, clock time.Time, loc *time.Location) time.Time {
+// onDate returns the instant in loc that has the date of one time and the time of
+// day of another.
+func onDate(date, clock time.Time, loc *time.Location) time.Time {
+	year, month, day := date.Date()
 	return cronexpr.Date(year, month, day, clock.Hour(), clock.Minute(), clock.Second(), loc).Add(time.Duration(clock.Nanosecond()))
 }
 
@@ -66,7 +71,7 @@ func (c calendar) count(t time.Time) int {
 func (c calendar) Next(t time.Time) time.Time { return c.fire(c.count(t)) }
 func (c calendar) Prev(t time.Time) time.Time { return c.fire(c.count(t.Add(-1)) - 1) }
 
-func (calendar) Traits() Traits    { return Traits{} }
+func (c calendar) Traits() Traits  { return Traits{Zone: c.anchor.Location()} }
 func (c calendar) storable() error { return zone.CheckReloadable(c.anchor.Location()) }
 
 func (c calendar) same(other Kind) bool {
@@ -74,18 +79,42 @@ func (c calendar) same(other Kind) bool {
 	return ok && c.days == o.days && c.months == o.months && c.anchor.Equal(o.anchor) && zone.Same(c.anchor.Location(), o.anchor.Location())
 }
 
-func (c calendar) validate() error {
+func (c calendar) validate() *problem {
 	switch {
 	case c.days+c.months <= 0:
-		return errors.New("the period must be positive")
+		return &problem{"bad-period", "the period must be positive", ""}
 	case c.days > maxDays || c.months > maxMonths:
-		return errors.New("the period is over 292 years")
+		return &problem{"bad-period", "the period is over 292 years", ""}
 	case c.anchor.IsZero():
-		return errors.New("no anchor")
-	case c.anchor.Location().String() == "":
-		return errors.New("an offset does not say when clocks change: give the anchor a zone, as in CRON_TZ=Europe/Berlin")
+		return &problem{"needs-anchor", "no anchor", ""}
+	}
+	return checkNamed(c.anchor.Location())
+}
+
+func checkNamed(loc *time.Location) *problem {
+	if loc.String() == "" {
+		return &problem{"needs-zone", "an offset does not say when clocks change", "give the time a zone, as in CRON_TZ=Europe/Berlin"}
 	}
 	return nil
+}
+
+func (c calendar) strands(time.Time) strand.Set {
+	first, loc := strand.DayOf(c.anchor), c.anchor.Location()
+	year, month, day := c.anchor.Date()
+	days := strand.NewDays(first, strand.LastDay, func(m zone.Month) uint64 {
+		switch {
+		case c.months == 0:
+			return strand.Filter(m, strand.EveryDay(m), func(day int) bool { return (day-first)%c.days == 0 })
+		case (12*(m.Year()-year)+m.Number()-int(month))%c.months == 0:
+			return 1 << min(day, m.Length())
+		}
+		return 0
+	})
+	set := strand.OfWalls(days, strand.ClockOf(c.anchor), loc, strand.FirstPass)
+	if !onDate(c.anchor, c.anchor, loc).Equal(c.anchor) { // it is on the second pass of a repeated time
+		set = append(set.Within(c.anchor, time.Time{}), once{c.anchor}.strands(c.anchor)...)
+	}
+	return set
 }
 
 // period returns the step in the largest unit that fits, with its symbol and name.
@@ -101,12 +130,12 @@ func (c calendar) period() (n int, symbol, name string) {
 
 func (c calendar) String() string {
 	n, symbol, _ := c.period()
-	return fmt.Sprintf("CRON_TZ=%v @every %d%s from %s", c.anchor.Location(), n, symbol, formatTime(c.anchor))
+	return syntax.PrefixZone(c.anchor.Location().String(), fmt.Sprintf("@every %d%s from %s", n, symbol, formatTime(c.anchor)))
 }
 
 func (c calendar) describe() string {
 	n, _, name := c.period()
-	text := every(english.Quantity(n, name))
+	text := english.Every(english.Quantity(n, name))
 	switch day := c.anchor.Day(); {
 	case name == "week":
 		text += " on " + c.anchor.Weekday().String()
@@ -115,5 +144,5 @@ func (c calendar) describe() string {
 	case name == "month":
 		text += " on the " + english.Ordinal(day)
 	}
-	return fmt.Sprintf("%s at %s (%s), starting on %s", text, clockWords(c.anchor), english.Zone(c.anchor.Location()), c.anchor.Format("2 January 2006"))
+	return fmt.Sprintf("%s at %s (%s), starting on %s", text, english.TimeOfDay(c.anchor), english.Zone(c.anchor.Location()), english.Date(c.anchor))
 }

@@ -1,10 +1,14 @@
 package schedule
 
 import (
-	"errors"
+	"cmp"
 	"time"
 
 	"github.com/cronexpr/cronexpr"
+	"github.com/cronexpr/cronexpr/internal/bridge"
+	"github.com/cronexpr/cronexpr/internal/syntax"
+	"github.com/cronexpr/cronexpr/internal/zone"
+	"github.com/cronexpr/cronexpr/runner/internal/strand"
 )
 
 // A Schedule is anything that gives fire times.
@@ -15,17 +19,12 @@ type Schedule interface {
 // A cron is a cron expression.
 type cron struct{ cronexpr.Expression }
 
-var (
-	errNilSchedule    = errors.New("nil Schedule")
-	errZeroExpression = errors.New(`the zero Expression never fires (to switch a job off, use Off or "-")`)
-)
-
 // Cron returns the Kind that fires when s does. It copies an Expression that s
 // points to.
 func Cron(s Schedule) Kind {
 	switch s := s.(type) {
 	case nil:
-		return invalid{err: errNilSchedule}
+		return invalid{why: &problem{reason: "nil Schedule"}}
 	case *cronexpr.Expression:
 		if s == nil {
 			return Cron(nil)
@@ -33,7 +32,7 @@ func Cron(s Schedule) Kind {
 		return Cron(*s)
 	case cronexpr.Expression:
 		if s.IsZero() {
-			return invalid{err: errZeroExpression}
+			return invalid{why: &problem{reason: `the zero Expression never fires (to switch a job off, use Off or "-")`}}
 		}
 		return cron{s}
 	}
@@ -51,7 +50,10 @@ func ScheduleOf(k Kind) Schedule {
 	return nil
 }
 
-func (c cron) Traits() Traits   { return Traits{Cadence: c.IsCadence(), Floating: c.Location() == nil} }
+func (c cron) Traits() Traits {
+	return Traits{Cadence: c.IsCadence(), Floating: c.Location() == nil, Zone: c.Location()}
+}
+
 func (c cron) describe() string { return c.Describe() }
 
 func (c cron) same(other Kind) bool {
@@ -62,4 +64,24 @@ func (c cron) same(other Kind) bool {
 func (c cron) storable() error {
 	_, err := c.MarshalText()
 	return err
+}
+
+func (c cron) strands(at time.Time) strand.Set {
+	sets := bridge.Sets(c.Expression)
+	first, last := strand.FirstDay, strand.LastDay
+	if years := sets.Years.Members(); years != nil {
+		first, last = zone.FirstOfMonth(years[0], 1), zone.FirstOfMonth(years[len(years)-1]+1, 1)-1
+	}
+	if !c.CanFire() {
+		return nil
+	}
+	rule := strand.FirstPass
+	if sets.Hours == syntax.AllHours {
+		rule = strand.FollowClock
+	} else if c.IsCadence() {
+		rule = strand.BothPasses
+	}
+	days := strand.NewDays(first, last, func(m zone.Month) uint64 { return bridge.Days(sets, m.Year(), m.Number()) })
+	clock := &strand.Clock{Hours: uint64(sets.Hours), Minutes: sets.Minutes, Seconds: sets.Seconds}
+	return strand.OfWalls(days, clock, cmp.Or(c.Location(), at.Location()), rule)
 }

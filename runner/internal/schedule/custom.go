@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"reflect"
 	"time"
+
+	"github.com/cronexpr/cronexpr/runner/internal/strand"
 )
 
 // A custom is a Schedule of the user's. Only its Next is trusted: a Prev or a
@@ -60,4 +62,14 @@ func (c custom) describe() string {
 		return s.Describe()
 	}
 	return "By the schedule " + c.String()
+}
+
+// strands takes the Schedule's zone to be the one that it answers in.
+func (c custom) strands(at time.Time) strand.Set {
+	if next := c.Next(at); !next.IsZero() {
+		at = next
+	} else if last := c.Prev(at); !last.IsZero() {
+		at = last
+	}
+	return strand.OfInstants(c, 0, at.Location())
 }

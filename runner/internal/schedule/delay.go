@@ -1,6 +1,11 @@
 package schedule
 
-import "time"
+import (
+	"time"
+
+	"github.com/cronexpr/cronexpr/internal/english"
+	"github.com/cronexpr/cronexpr/runner/internal/strand"
+)
 
 // A delay fires a period after each run ends. It cannot know when that is, so
 // it counts from whatever time it is asked about.
@@ -18,4 +23,6 @@ func (delay) Traits() Traits               { return Traits{Monotonic: true} }
 func (d delay) same(other Kind) bool       { return other == d }
 func (delay) storable() error              { return nil }
 func (d delay) String() string             { return "@delay " + d.period.String() }
-func (d delay) describe() string           { return periodWords(d.period) + " after each run ends" }
+func (d delay) describe() string           { return english.Period(d.period) + " after each run ends" }
+
+func (d delay) strands(at time.Time) strand.Set { return Rate(d.period).strands(at) }

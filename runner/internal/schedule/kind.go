@@ -9,6 +9,9 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/cronexpr/cronexpr"
+	"github.com/cronexpr/cronexpr/runner/internal/strand"
 )
 
 // A Kind is an immutable set of fire times. Its constructor checks it once, and
@@ -30,6 +33,10 @@ type Kind interface {
 	same(other Kind) bool
 	// storable reports an error unless Parse can read String back.
 	storable() error
+
+	// strands returns the fire times in the form that Count, Gaps and days off work
+	// on. at gives the zone, or the start, to a Kind that has none of its own.
+	strands(at time.Time) strand.Set
 }
 
 // Traits are what a scheduler must know of a Kind besides its fire times.
@@ -38,6 +45,8 @@ type Traits struct {
 	Cadence   bool // it keeps a rhythm of an hour or less, rather than naming times of day
 	Floating  bool // its fire times depend on the zone that it is asked in
 	UserCode  bool // it calls a Schedule of the user's, which may block or panic
+
+	Zone *time.Location // the zone that it names, if all of it names the same one
 }
 
 // Equal reports whether a and b are one trigger, however they are spelled and in
@@ -73,7 +82,7 @@ func Marshal(k Kind) (string, error) {
 		return "", err
 	}
 	text := k.String()
-	if _, err := Parse(detect, text); err != nil {
+	if _, err := Parse(cronexpr.Parser{}, text); err != nil {
 		return "", fmt.Errorf("the trigger's text could not be read back: %w", err)
 	}
 	return text, nil

@@ -1,8 +1,9 @@
 package schedule
 
 import (
-	"errors"
 	"time"
+
+	"github.com/cronexpr/cronexpr/runner/internal/strand"
 )
 
 // A once is one instant.
@@ -11,13 +12,18 @@ type once struct{ at time.Time }
 // Once returns the Kind that fires at one instant.
 func Once(at time.Time) Kind {
 	if at.IsZero() {
-		return checked(once{}, errors.New("no time for Once"))
+		return checked(once{}, &problem{"bad-time", "no time for Once", ""})
 	}
 	return once{at.Round(0)}
 }
 
-// IsOnce reports whether k is from Once, with or without bounds.
-func IsOnce(k Kind) bool { return is[once](k) }
+// IsOnce reports whether k is from Once, with or without bounds and days off.
+func IsOnce(k Kind) bool {
+	if d, ok := as[*daysOff](k); ok {
+		k = d.inner
+	}
+	return is[once](k)
+}
 
 func (o once) Next(t time.Time) time.Time { return o.only(o.at.After(t), t) }
 func (o once) Prev(t time.Time) time.Time { return o.only(o.at.Before(t), t) }
@@ -29,6 +35,8 @@ func (o once) only(ok bool, t time.Time) time.Time {
 	}
 	return o.at.In(t.Location())
 }
+
+func (o once) strands(time.Time) strand.Set { return strand.OfInstants(o, 0, o.at.Location()) }
 
 func (o once) same(other Kind) bool {
 	p, ok := other.(once)

@@ -1,208 +1,311 @@
 package schedule
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/cronexpr/cronexpr"
+	"github.com/cronexpr/cronexpr/internal/dialect"
 	"github.com/cronexpr/cronexpr/internal/syntax"
 	"github.com/cronexpr/cronexpr/internal/zone"
+	"github.com/cronexpr/cronexpr/runner/internal/rrule"
+	"github.com/cronexpr/cronexpr/runner/internal/scan"
 )
 
-// maxDepth bounds the nesting of parentheses, each level of which reads its text again.
-const maxDepth = 16
+// This file reads the shape of a trigger, and clauses.go what follows its parts:
+//
+//	trigger = part {";" part} {clause}
+//	part    = [zone] ("(" trigger ")" | rule | expression | period | once | "-")
+//
+// The zone of the first part is that of the whole trigger.
 
-var detect cronexpr.Parser
+const (
+	// maxLength is room for some 5,000 days off.
+	maxLength = 64 << 10
+	maxDepth  = 16
+	maxParts  = 2048
+	// maxCompiled bounds the rules and the parts with days off in one text. Each
+	// that never fires takes milliseconds to prove so.
+	maxCompiled = 200
+)
 
-// Parse reads a trigger, with the dialect, zone and hash key of p.
-func Parse(p cronexpr.Parser, text string) (Kind, error) {
-	if len(text) > syntax.MaxLength {
-		return nil, fmt.Errorf("runner: trigger is longer than %d bytes", syntax.MaxLength)
-	}
-	t, err := parseTrigger(p, text, 0)
-	if err == nil {
-		err = Validate(t)
-	}
-	switch {
-	case err == nil:
-		return t, nil
-	case errors.As(err, new(*cronexpr.SyntaxError)):
-		return nil, err
-	}
-	return nil, fmt.Errorf("runner: trigger %.60q: %w", text, err)
+// A parser reads one text.
+type parser struct {
+	scan.Scanner
+	depth, parts, compiled int
+	hasDaysOff             bool // somewhere in the text
 }
 
-// parseTrigger reads a zone, one part or several, and bounds.
-func parseTrigger(p cronexpr.Parser, text string, depth int) (t Kind, err error) {
-	parts, bounds := split(text)
-	loc, first, err := cutZone(p, parts[0])
-	if err != nil {
-		return t, err
+// Parse reads a trigger, with the dialect, zone and hash key of settings. Any
+// error is a *cronexpr.SyntaxError.
+func Parse(settings cronexpr.Parser, text string) (Kind, error) {
+	if len(text) > maxLength {
+		return nil, scan.Word{Start: maxLength}.Error("too-long", fmt.Sprintf("the trigger is longer than %d bytes", maxLength), "write days in a row as one range")
 	}
-	p.Location = loc
-	from, until, err := parseBounds(bounds, loc)
-	if err != nil {
-		return t, err
+	lower := strings.ToLower(text)
+	p := parser{Scanner: scan.Scanner{Text: text}, hasDaysOff: strings.Contains(lower, "except") || strings.Contains(lower, "nth")}
+	k, err := p.trigger(settings)
+	if err == nil && p.Rest() != "" {
+		err = p.Word("").Error("trailing-text", `there is no "(" for this`, "remove it")
 	}
-	if len(parts) == 1 && !strings.HasPrefix(first, "(") {
-		t, err = parseSingle(p, parts[0], first, from)
+	if err != nil {
+		return nil, err
+	}
+	return k, nil
+}
+
+// A part is a Kind, or else text that the clauses after it may bear on.
+type part struct {
+	kind     Kind
+	whole    scan.Word // with its zone
+	body     scan.Word // without
+	settings cronexpr.Parser
+}
+
+// trigger reads up to a closing parenthesis, or the end.
+func (p *parser) trigger(settings cronexpr.Parser) (Kind, *cronexpr.SyntaxError) {
+	var parts []part
+	for more := true; more; more = p.Take(";") {
+		next, err := p.part(settings)
 		if err != nil {
 			return nil, err
 		}
-		from, _ = Bounds(t)
-		return Bound(t, from, until), nil
+		parts = append(parts, next)
+		settings = parts[0].settings
 	}
-	if depth == maxDepth {
-		return t, fmt.Errorf("parentheses are nested more than %d deep", maxDepth)
+	c := clauses{loc: settings.Location, prefixed: hasZone(parts[0].whole.Text)}
+	if err := c.read(&p.Scanner); err != nil {
+		return nil, err
 	}
-	triggers, offset := make([]Kind, len(parts)), 0
+
+	kinds := make([]Kind, len(parts))
+	isSingle := len(parts) == 1 && !strings.HasPrefix(parts[0].body.Text, "(")
 	for i, part := range parts {
-		inner, start, body := part, offset, syntax.Trim(part)
-		if i == 0 {
-			body = first
+		var own clauses
+		var err *cronexpr.SyntaxError
+		switch {
+		case part.kind != nil:
+			kinds[i] = part.kind
+		case isSingle:
+			kinds[i], err = p.single(part, &c)
+		default:
+			kinds[i], err = p.single(part, &own)
 		}
-		if strings.HasPrefix(body, "(") {
-			if !strings.HasSuffix(body, ")") {
-				return t, errors.New(`a part that begins with "(" must end with ")"`)
-			}
-			inner, start = body[1:len(body)-1], offset+strings.LastIndex(part, body)+1
+		if err != nil {
+			return nil, err
 		}
-		if triggers[i], err = parseTrigger(p, inner, depth+1); err != nil {
-			if fault := new(cronexpr.SyntaxError); errors.As(err, &fault) {
-				fault.Offset += start
-			}
-			return t, err
+		if why := checkHasInstants(kinds[i]); why != nil && (!isSingle || c.hasPolicy()) {
+			return nil, why.at(part.body)
 		}
-		offset += len(part) + len(";")
 	}
-	return Bound(Union(triggers...), from, until), nil
+	k := kinds[0]
+	if !isSingle {
+		k = Union(kinds...)
+	}
+	if c.hasPolicy() {
+		if err := p.spend(c.cost(k), parts[0].body); err != nil {
+			return nil, err
+		}
+	}
+	return c.apply(k, parts[0].body)
 }
 
-// split cuts text at each semicolon, up to the first word "from" or "until". It
-// passes over what is in parentheses.
-func split(text string) (parts []string, bounds string) {
-	start, depth, blank := 0, 0, true
-	for i, r := range text {
+func hasZone(text string) bool {
+	_, _, found := syntax.CutZone(syntax.Trim(text))
+	return found
+}
+
+func (p *parser) spend(compiled int, at scan.Word) *cronexpr.SyntaxError {
+	p.compiled += compiled
+	if p.compiled > maxCompiled {
+		return at.Error("too-long", fmt.Sprintf("there are more than %d rules and parts with days off", maxCompiled), "split the trigger")
+	}
+	return nil
+}
+
+func (p *parser) part(settings cronexpr.Parser) (next part, err *cronexpr.SyntaxError) {
+	start := p.Pos
+	p.parts++
+	if p.parts > maxParts {
+		return next, p.Here().Error("too-long", fmt.Sprintf("there are more than %d parts", maxParts), "list single instants in a rule's RDATE")
+	}
+	p.SkipBlanks()
+	if name, rest, found := syntax.CutZone(p.Rest()); found {
+		p.Pos = len(p.Text) - len(rest)
+		settings.Location = zone.Load(name)
+		if settings.Location == nil {
+			_, err := parseExpression(settings, scan.Word{Text: p.Text[start:p.Pos] + " @daily", Start: start})
+			return next, err // which says what is wrong with the name
+		}
+		p.SkipBlanks()
+	}
+	bodyStart := p.Pos
+	switch {
+	case strings.HasPrefix(p.Rest(), "("):
+		next.kind, err = p.nested(settings)
+	case rrule.Begins(p.Rest()):
+		next.kind, err = p.rule(settings.Location)
+	default:
+		p.skipSingle()
+	}
+	next.settings, next.whole = settings, scan.Word{Text: p.Text[start:p.Pos], Start: start}
+	next.body = scan.Word{Text: syntax.Trim(p.Text[bodyStart:p.Pos]), Start: bodyStart}
+	return next, err
+}
+
+func (p *parser) nested(settings cronexpr.Parser) (Kind, *cronexpr.SyntaxError) {
+	open := scan.Word{Text: "(", Start: p.Pos}
+	if p.depth == maxDepth {
+		return nil, open.Error("too-long", fmt.Sprintf("parentheses are nested more than %d deep", maxDepth), "remove some")
+	}
+	p.Pos++
+	p.depth++
+	k, err := p.trigger(settings)
+	p.depth--
+	if err == nil && !p.Take(")") {
+		err = open.Error("bad-item", `a part that begins with "(" must end with ")"`, `add ")"`)
+	}
+	p.SkipBlanks()
+	return k, err
+}
+
+func (p *parser) rule(loc *time.Location) (Kind, *cronexpr.SyntaxError) {
+	start := p.Here()
+	c, err := rrule.Read(&p.Scanner, loc)
+	if err == nil {
+		err = p.spend(c.Rules(), start)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return newRule(c), nil
+}
+
+// skipSingle passes over a part that is no rule, with any parentheses of its own.
+func (p *parser) skipSingle() {
+	depth, afterBlank := 0, true
+	for i, r := range p.Rest() {
 		switch {
 		case r == '(':
 			depth++
-		case r == ')':
+		case r == ')' && depth > 0:
 			depth--
 		case depth > 0:
-		case r == ';':
-			parts, start = append(parts, text[start:i]), i+1
-		case blank && isBoundWord(syntax.FirstWord(text[i:])):
-			return append(parts, text[start:i]), text[i:]
+		case r == ';', r == ')' && p.depth > 0, afterBlank && scan.BeginsClause(p.Rest()[i:]):
+			p.Pos += i
+			return
 		}
-		blank = syntax.IsBlank(r) || r == ')'
+		afterBlank = syntax.IsBlank(r) || r == ')'
 	}
-	return append(parts, text[start:]), ""
-}
-
-func isBoundWord(word string) bool {
-	return strings.EqualFold(word, "from") || strings.EqualFold(word, "until")
-}
-
-// cutZone returns the zone of text, which is p's unless it has a prefix, and the rest.
-func cutZone(p cronexpr.Parser, text string) (loc *time.Location, rest string, err error) {
-	rest = syntax.Trim(text)
-	if !syntax.HasPrefix(rest, "CRON_TZ=") && !syntax.HasPrefix(rest, "TZ=") {
-		return p.Location, rest, nil
-	}
-	prefix := syntax.FirstWord(rest)
-	_, name, _ := strings.Cut(prefix, "=")
-	if loc = zone.Load(name); loc == nil {
-		_, err = p.Parse(text) // which says what is wrong with the name
-	}
-	return loc, syntax.Trim(rest[len(prefix):]), err
+	p.Pos = len(p.Text)
 }
 
 var (
-	keyword = regexp.MustCompile(`(?is)^(?:(@every|@delay|@once)(.*)|rate\s*\((.*)\))$`)
 	// wordless is a period without "@every" or "@delay": 5s, 5000, PT5S or "every 5s".
-	wordless = regexp.MustCompile(`(?i)^((pt)?\d[\d.wdhms]*$|(every|delay)\s+\d)`)
-	// misplaced is a keyword after other text.
-	misplaced = regexp.MustCompile(`(?i)@(every|delay|once)|rate\s*\(`)
+	wordless = syntax.Pattern(`(?i)^((pt)?\d[\d.wdhms]*$|(every|delay)\s+\d)`)
+	// misplaced is a keyword or a rule after other text.
+	misplaced = syntax.Pattern(`(?i)@(every|delay|once)|rate\s*\(|DTSTART|RRULE`)
+	waitFirst = syntax.Pattern(`(?i)\s+wait\s+first$`)
 )
 
-// parseSingle reads a trigger that is no union. body is text without its zone.
-func parseSingle(p cronexpr.Parser, text, body string, from time.Time) (Kind, error) {
-	match := keyword.FindStringSubmatch(body)
+// single reads a part that is no rule and has no parentheses around it. A period
+// takes its anchor from the clauses.
+func (p *parser) single(part part, c *clauses) (Kind, *cronexpr.SyntaxError) {
+	body := part.body
+	keyword, text := syntax.CutKeyword(body.Text)
+	argument := scan.Word{Text: text, Start: body.Start + strings.LastIndex(body.Text, text)}
 	switch {
-	case body == "":
-		return nil, errors.New(`no expression or period; write "-" to switch a job off`)
-	case strings.Map(syntax.Fold, body) == "-":
-		return Bound(Off(), from, time.Time{}), nil
-	case match == nil:
-		e, err := p.Parse(text)
-		switch {
-		case err == nil:
-		case wordless.MatchString(body):
-			err = errors.New(`write a period as "@every 5m", or as "@delay 5m" to count from the end of a run`)
-		case misplaced.MatchString(body):
-			err = errors.New(`@every, @delay, @once and rate(...) take no quote or other text around them; put ";" between triggers`)
+	case body.Text == "":
+		return nil, body.Error("empty", "no expression or period", `write "-" to switch a job off`)
+	case strings.Map(syntax.Fold, body.Text) == "-":
+		return Off(), nil
+	case keyword == "@once":
+		at, isDate, err := parseTime(argument, part.settings.Location)
+		if err == nil && isDate {
+			err = argument.Error("bad-time", "@once needs a time of day", "write a time with an offset, such as 2027-01-04T09:00:00Z")
 		}
-		return Bound(Cron(e), from, time.Time{}), err
+		return valid(Once(p.inZone(at, part.settings.Location)), argument, err)
+	case keyword != "":
+		return p.periodic(keyword, argument, part.settings, c)
 	}
-	word, argument := strings.ToLower(match[1]), syntax.Trim(match[2]+match[3])
-	if word == "@once" {
-		at, err := parseTime(word, argument, p.Location)
-		return Bound(Once(at), from, time.Time{}), err
-	}
-	n, err := parsePeriod(argument)
+	e, err := parseExpression(part.settings, part.whole)
 	switch {
-	case err != nil:
-		return nil, err
-	case word == "@every" && !from.IsZero() && n.days+n.months > 0:
-		anchor := from.In(cmp.Or(p.Location, from.Location()))
-		return Every(n.days, n.months, anchor), nil
-	case n.months > 0:
-		return nil, errors.New(`months differ in length, so they need an anchor, as in "@every 1mo from 2027-01-31T09:00:00Z"`)
-	case word == "@delay":
-		return Bound(Delay(n.elapsed), from, time.Time{}), nil
+	case err == nil:
+	case wordless().MatchString(body.Text):
+		err = body.Error("bad-period", "a period needs a keyword", `write it as "@every 5m", or as "@delay 5m" to count from the end of a run`)
+	case misplaced().MatchString(body.Text):
+		err = body.Error("trailing-text", "a keyword or a rule takes no quote or other text around it", `put ";" between triggers`)
 	}
-	return Bound(Rate(n.elapsed), from, time.Time{}), nil
+	return Cron(e), err
 }
 
-func parseBounds(text string, loc *time.Location) (from, until time.Time, err error) {
-	if strings.Contains(text, ";") {
-		return from, until, errors.New(`put parentheses around a part that has a "from" or "until" of its own`)
+func parseExpression(settings cronexpr.Parser, text scan.Word) (cronexpr.Expression, *cronexpr.SyntaxError) {
+	var fault *cronexpr.SyntaxError
+	e, err := settings.Parse(text.Text)
+	if errors.As(err, &fault) {
+		fault.Offset += text.Start
 	}
-	unread := map[string]*time.Time{"from": &from, "until": &until}
-	for pair := range slices.Chunk(strings.Fields(syntax.Trim(text)), 2) {
-		word := strings.ToLower(pair[0])
-		bound := unread[word]
-		if bound == nil {
-			return from, until, fmt.Errorf("unexpected %.20q", pair[0])
-		}
-		delete(unread, word)
-		if *bound, err = parseTime(word, pair[len(pair)-1], loc); err != nil {
-			break
-		}
-	}
-	return from, until, err
+	return e, fault
 }
 
-// parseTime reads the time after word. One with no offset is in loc, if there is one.
-func parseTime(word, text string, loc *time.Location) (time.Time, error) {
-	text = strings.ToUpper(strings.Map(syntax.Fold, text))
-	for _, layout := range []string{"2006-01-02T15:04:05", "2006-01-02T15:04"} {
-		// Parse would answer in time.Local if that has the same offset.
-		if t, err := time.ParseInLocation(layout+"Z07:00", text, time.UTC); err == nil {
-			return t, nil
+// inZone returns the time of a once or a rate in the trigger's zone, where that
+// may matter. Elsewhere it keeps its offset, and so its text.
+func (p *parser) inZone(t time.Time, loc *time.Location) time.Time {
+	if p.hasDaysOff && loc != nil {
+		return t.In(loc)
+	}
+	return t
+}
+
+// periodic reads what follows @every, @delay or rate.
+func (p *parser) periodic(keyword string, argument scan.Word, settings cronexpr.Parser, c *clauses) (Kind, *cronexpr.SyntaxError) {
+	text, waits := argument.Text, false
+	if keyword == "@every" {
+		text = waitFirst().ReplaceAllString(text, "")
+		waits = text != argument.Text
+	}
+	period, err := syntax.ParsePeriod(text)
+	if keyword == "@every" && settings.Dialect == cronexpr.Robfig {
+		waits = true
+		if err == nil && period.Months == 0 {
+			text = period.Elapsed.String()
 		}
-		if wall, err := time.Parse(layout, text); err == nil && loc != nil {
-			t := onDate(wall.Year(), wall.Month(), wall.Day(), wall, loc)
-			if t.Format(layout) != wall.Format(layout) {
-				return t, fmt.Errorf("the clock skips %.30s in %v", text, loc)
-			}
-			return t, nil
+		if rounded, taken := dialect.EveryMacro.Read("@every " + text); taken {
+			period.Elapsed, err = rounded, nil
 		}
 	}
-	return time.Time{}, fmt.Errorf("%q wants a time with an offset, such as 2027-01-04T09:00:00Z, or 2027-01-04T09:00 after CRON_TZ=Zone", word)
+	if err != nil {
+		reason, hint, _ := strings.Cut(err.Error(), "; ")
+		return nil, argument.Error("bad-period", reason, hint)
+	}
+	if keyword == "@delay" && period.Months == 0 {
+		return valid(Delay(period.Elapsed), argument, nil)
+	}
+
+	anchor, fault := c.takeAnchor()
+	switch {
+	case fault != nil:
+		return nil, fault
+	case keyword == "@every" && !anchor.IsZero() && period.Days+period.Months > 0:
+		if settings.Location != nil {
+			anchor = anchor.In(settings.Location)
+		}
+		return valid(Every(period.Days, period.Months, anchor), argument, nil)
+	case period.Months > 0:
+		return nil, argument.Error("needs-anchor", "months differ in length, so they need an anchor", `write "@every 1mo from 2027-01-31T09:00:00Z"`)
+	}
+	k := checked(rate{Grid{Period: period.Elapsed}, waits}, checkPeriod(period.Elapsed))
+	return valid(Bound(k, p.inZone(anchor, settings.Location), time.Time{}), argument, nil)
 }
+
+// valid returns k, unless there is an error already or k has a problem.
+func valid(k Kind, at scan.Word, err *cronexpr.SyntaxError) (Kind, *cronexpr.SyntaxError) {
+	if why := problemOf(k); why != nil && err == nil {
+		err = why.at(at)
+	}
+	return k, err
+}
+
+func (p *problem) at(w scan.Word) *cronexpr.SyntaxError { return w.Error(p.code, p.reason, p.hint) }

@@ -3,6 +3,9 @@ package schedule
 import (
 	"fmt"
 	"time"
+
+	"github.com/cronexpr/cronexpr/internal/english"
+	"github.com/cronexpr/cronexpr/runner/internal/strand"
 )
 
 // A Grid is an instant and all that lie a whole number of periods from it.
@@ -28,13 +31,22 @@ func (g Grid) Next(t time.Time) time.Time { return g.Floor(t).Add(g.Period) }
 
 // A rate fires once in each period of elapsed time. Bound gives it its anchor.
 // With none, it counts from whatever time it is asked about.
-type rate struct{ Grid }
+type rate struct {
+	Grid
+	waits bool // for a period before it first fires, where a rate with no anchor fires at once
+}
 
 // Rate returns the Kind that fires every d.
-func Rate(d time.Duration) Kind { return checked(rate{Grid{Period: d}}, checkPeriod(d)) }
+func Rate(d time.Duration) Kind { return checked(rate{Grid: Grid{Period: d}}, checkPeriod(d)) }
 
 // IsRate reports whether k is from Rate, with or without bounds.
 func IsRate(k Kind) bool { return is[rate](k) }
+
+// WaitsFirst reports whether k is a rate that waits for a period before it first fires.
+func WaitsFirst(k Kind) bool {
+	r, _ := as[rate](k)
+	return r.waits
+}
 
 // Period returns the period of a rate or a delay, and 0 for any other Kind.
 func Period(k Kind) time.Duration {
@@ -47,18 +59,26 @@ func Period(k Kind) time.Duration {
 	return 0
 }
 
-func checkPeriod(d time.Duration) error {
+func checkPeriod(d time.Duration) *problem {
 	if d <= 0 {
-		return fmt.Errorf("the period must be positive, not %v", d)
+		return &problem{"bad-period", fmt.Sprintf("the period must be positive, not %v", d), ""}
 	}
 	return nil
 }
 
 func (r rate) gridThrough(t time.Time) Grid {
-	if r.Anchor.IsZero() {
+	switch {
+	case r.waits && r.Period%time.Second == 0:
+		return Grid{t.Add(-time.Duration(t.Nanosecond())), r.Period} // on whole seconds, as in robfig/cron
+	case r.Anchor.IsZero():
 		return Grid{t, r.Period}
 	}
 	return r.Grid
+}
+
+func (r rate) strands(at time.Time) strand.Set {
+	grid := r.gridThrough(at)
+	return strand.OfInstants(rate{Grid: grid}, r.Period, grid.Anchor.Location())
 }
 
 func (r rate) Next(t time.Time) time.Time { return r.gridThrough(t).Next(t).In(t.Location()) }
@@ -70,9 +90,21 @@ func (r rate) Traits() Traits {
 
 func (r rate) same(other Kind) bool {
 	o, ok := other.(rate)
-	return ok && r.Period == o.Period && r.Anchor.Equal(o.Anchor)
+	return ok && r.Period == o.Period && r.waits == o.waits && r.Anchor.Equal(o.Anchor)
 }
 
-func (rate) storable() error    { return nil }
-func (r rate) String() string   { return "@every " + r.Period.String() }
-func (r rate) describe() string { return every(periodWords(r.Period)) }
+func (rate) storable() error { return nil }
+
+func (r rate) String() string {
+	if r.waits {
+		return "@every " + r.Period.String() + " wait first"
+	}
+	return "@every " + r.Period.String()
+}
+
+func (r rate) describe() string {
+	if r.waits {
+		return english.Every(english.Period(r.Period)) + ", after waiting that long"
+	}
+	return english.Every(english.Period(r.Period))
+}

@@ -1,11 +1,13 @@
 package schedule
 
 import (
-	"errors"
-	"fmt"
+	"cmp"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/cronexpr/cronexpr/internal/syntax"
+	"github.com/cronexpr/cronexpr/runner/internal/strand"
 )
 
 // A union is the fire times of several Kinds.
@@ -17,14 +19,12 @@ type union struct {
 // Union returns the Kind that fires whenever any of parts does.
 func Union(parts ...Kind) Kind {
 	u := new(union)
-	var err error
+	var why *problem
 	if len(parts) == 0 {
-		err = errors.New("a union of no triggers")
+		why = &problem{reason: "a union of no triggers"}
 	}
-	for _, part := range parts {
-		if err == nil {
-			err = checkHasInstants(part)
-		}
+	for i, part := range parts {
+		why = cmp.Or(why, checkHasInstants(part))
 		// A union that is built up in a loop must not grow deep.
 		if inner, ok := part.(*union); ok {
 			u.parts = append(u.parts, inner.parts...)
@@ -34,27 +34,44 @@ func Union(parts ...Kind) Kind {
 		traits := part.Traits()
 		u.traits.Floating = u.traits.Floating || traits.Floating
 		u.traits.UserCode = u.traits.UserCode || traits.UserCode
+		if i == 0 {
+			u.traits.Zone = traits.Zone
+		} else if u.traits.Zone != traits.Zone {
+			u.traits.Zone = nil
+		}
 	}
-	return checked(u, err)
+	return checked(u, why)
+}
+
+// mapped returns the union of what a function makes of each part.
+func (u *union) mapped(change func(Kind) Kind) Kind {
+	parts := make([]Kind, len(u.parts))
+	for i, part := range u.parts {
+		parts[i] = change(part)
+	}
+	return Union(parts...)
 }
 
 // checkHasInstants reports an error unless k is valid and follows the wall clock.
-func checkHasInstants(k Kind) error {
+func checkHasInstants(k Kind) *problem {
 	if k.Traits().Monotonic {
-		return fmt.Errorf("%q has no instants of its own; anchor a rate, as in (@every 90m from 2027-01-04T09:00:00Z)", k)
+		return &problem{"needs-anchor", k.String() + " has no instants of its own", "anchor a rate, as in (@every 90m from 2027-01-04T09:00:00Z)"}
 	}
-	return Validate(k)
+	return problemOf(k)
 }
 
 // Parts returns the Kinds in a union, however deeply nested, each held to the
 // bounds around it. Any other Kind is its own one part.
 func Parts(k Kind) []Kind {
-	u, ok := as[*union](k)
-	if !ok {
+	var inner, parts []Kind
+	if u, ok := as[*union](k); ok {
+		inner = u.parts
+	} else if d, ok := as[*daysOff](k); ok && d.isIdle() {
+		inner = []Kind{d.inner}
+	} else {
 		return []Kind{k}
 	}
-	var parts []Kind
-	for _, nested := range u.parts {
+	for _, nested := range inner {
 		for _, part := range Parts(nested) {
 			parts = append(parts, boundsOf(k).narrow(part))
 		}
@@ -96,11 +113,20 @@ func (u *union) storable() error {
 func (u *union) String() string {
 	texts := make([]string, len(u.parts))
 	for i, part := range u.parts {
-		// Without parentheses, a part's zone or bounds would be read as the union's.
+		// Without parentheses, a part's zone or clauses would be read as the union's.
 		texts[i] = part.String()
-		if _, bounds := split(texts[i]); len(u.parts) == 1 || bounds != "" || strings.Contains(texts[i], "TZ=") {
+		if len(u.parts) == 1 || needsParentheses().MatchString(texts[i]) {
 			texts[i] = "(" + texts[i] + ")"
 		}
 	}
 	return strings.Join(texts, "; ")
+}
+
+var needsParentheses = syntax.Pattern(`TZ=|;|DTSTART| (from|until|except|nth) `)
+
+func (u *union) strands(at time.Time) (set strand.Set) {
+	for _, part := range u.parts {
+		set = append(set, part.strands(at)...)
+	}
+	return set
 }

@@ -1,0 +1,60 @@
+package runner
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/cronexpr/cronexpr"
+	"github.com/cronexpr/cronexpr/internal/tabletest"
+)
+
+func instant(t testing.TB, text string) time.Time {
+	t.Helper()
+	at, err := time.Parse(time.RFC3339Nano, text)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return at
+}
+
+// firstFires returns up to n fire times after from in UTC, and "none" if they end.
+func firstFires(trigger Trigger, from time.Time, n int) (texts []string) {
+	for fire := range trigger.After(from) {
+		texts = append(texts, fire.UTC().Format(time.RFC3339Nano))
+		if len(texts) == n {
+			return texts
+		}
+	}
+	return append(texts, "none")
+}
+
+// Each row has a trigger, a time, and the fire times after it.
+func TestFireTimeTables(t *testing.T) {
+	for _, table := range []string{"recurrence", "days-off", "corners"} {
+		for _, row := range tabletest.Read(t, "testdata/"+table+".tsv") {
+			text, from, want := tabletest.Unescape(row[0]), instant(t, row[1]), strings.Split(row[2], ",")
+			trigger, err := ParseTrigger(text)
+			if isError := errors.As(err, new(*cronexpr.SyntaxError)); isError || want[0] == "error" {
+				equal(t, text+": refused", isError, want[0] == "error")
+				continue
+			}
+			stored, err := trigger.MarshalText()
+			equal(t, text+": MarshalText", err, nil)
+			back := parsed(t, string(stored))
+			equal(t, text+": equal to its text", back.Equal(trigger), true)
+			equal(t, text, firstFires(trigger, from, len(want)), want)
+			equal(t, string(stored), firstFires(back, from, len(want)), want)
+
+			want = slices.DeleteFunc(want, func(cell string) bool { return cell == "none" })
+			for i, cell := range want {
+				equal(t, text+": Count", trigger.Count(from, instant(t, cell)), int64(i+1))
+				if i > 0 {
+					equal(t, text+": Prev", trigger.Prev(instant(t, cell)).UTC().Format(time.RFC3339Nano), want[i-1])
+				}
+			}
+		}
+	}
+}

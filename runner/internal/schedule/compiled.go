@@ -1,0 +1,48 @@
+package schedule
+
+import (
+	"sync/atomic"
+	"time"
+
+	"github.com/cronexpr/cronexpr/runner/internal/strand"
+)
+
+// A compiled is the part of a Kind that searches strands, and keeps them from one
+// search to the next.
+type compiled struct {
+	traits Traits
+	build  func(at time.Time) strand.Set
+	fixed  strand.Set // unless the Kind is floating
+
+	recent atomic.Pointer[zonedSet] // if it is, for the zone that it was last asked in
+}
+
+type zonedSet struct {
+	loc *time.Location
+	set strand.Set
+}
+
+func (c *compiled) compile(traits Traits, build func(at time.Time) strand.Set) {
+	c.traits, c.build = traits, build
+	if !traits.Floating {
+		c.fixed = build(time.Time{})
+	}
+}
+
+func (c *compiled) strands(at time.Time) strand.Set {
+	switch {
+	case !c.traits.Floating:
+		return c.fixed
+	case c.traits.UserCode: // which may answer otherwise next time
+		return c.build(at)
+	}
+	recent := c.recent.Load()
+	if recent == nil || recent.loc != at.Location() {
+		recent = &zonedSet{at.Location(), c.build(at)}
+		c.recent.Store(recent)
+	}
+	return recent.set
+}
+
+func (c *compiled) Next(t time.Time) time.Time { return c.strands(t).Next(t) }
+func (c *compiled) Prev(t time.Time) time.Time { return c.strands(t).Prev(t) }

@@ -1,0 +1,162 @@
+package strand
+
+import (
+	"iter"
+	"time"
+
+	"github.com/cronexpr/cronexpr/internal/zone"
+)
+
+// This file sees any strand as dates and times of day, with its bounds and holes
+// applied. That is what moving a fire time and counting days need.
+
+// Days returns the dates on which the set fires.
+func (set Set) Days() *Days {
+	first, last := LastDay, FirstDay
+	for _, s := range set {
+		from, to := s.span()
+		first, last = min(first, from), max(last, to)
+	}
+	return NewDays(first, last, func(m zone.Month) (days uint64) {
+		for _, s := range set {
+			days |= s.daysIn(m)
+		}
+		return days
+	})
+}
+
+// Trimmed is [Days.Trimmed] for the strands together. One of them alone may have
+// no fire time at all, which would take long to find out.
+func (set Set) Trimmed() Set {
+	all := set.Days().Trimmed()
+	if all.first > all.last {
+		return nil
+	}
+	return set.changed(func(s *Strand) {
+		s.days = NewDays(max(s.days.first, all.first), min(s.days.last, all.last), s.days.mask)
+	})
+}
+
+// span returns two day numbers outside which s does not fire.
+func (s *Strand) span() (first, last int) {
+	return max(s.days.first, s.first.day()-2), min(s.days.last, s.last.day()+2)
+}
+
+func (s *Strand) daysIn(m zone.Month) (days uint64) {
+	first, last := m.First(), m.First()+m.Length()-1
+	if from, to := s.span(); last < from || to < first {
+		return 0
+	}
+	days = s.days.In(m)
+	if s.instants == nil && !s.isCut(first, last) || days == 0 {
+		return days
+	}
+	if s.instants == nil {
+		return Filter(m, days, func(day int) bool {
+			_, ok := s.seekOn(day, 0, Forward)
+			return ok
+		})
+	}
+	days = 0
+	for day, end := first, s.midnight(last+1).step(Backward); day <= last; day++ {
+		fire := s.seek(s.midnight(day), end, Forward)
+		if fire == Forward.never() {
+			break
+		}
+		day = max(day, DayOf(fire.in(s.loc)))
+		days |= Between(m, day, day)
+	}
+	return days
+}
+
+// isCut reports whether bounds or holes may take fire times from some days.
+func (s *Strand) isCut(firstDay, lastDay int) bool {
+	start, end := wallTime(firstDay-2, 0), wallTime(lastDay+3, 0)
+	return start.before(s.first) || s.last.before(end) || s.nextHole(start).before(end)
+}
+
+// seekOn is [Times.Seek] for one of the days of s.
+func (s *Strand) seekOn(day int, clock time.Duration, dir Direction) (time.Duration, bool) {
+	if s.instants != nil {
+		return s.seekShown(day, clock, dir)
+	}
+	if !s.isCut(day, day) {
+		return s.times.Seek(day, clock, dir)
+	}
+	entry, exit := s.wallBound(s.first, Backward), s.wallBound(s.last, Forward)
+	if dir == Backward {
+		entry, exit = exit, entry
+	}
+	for wall := (-dir).nearer(wallTime(day, clock), entry); wall.day() == day; wall = wall.step(dir) {
+		_, clock = wall.split()
+		found, ok := s.times.Seek(day, clock, dir)
+		wall = wallTime(day, found)
+		if !ok || dir.passes(wall, exit) {
+			break
+		}
+		if at := s.rule.place(wall, s.loc); !at.before(s.first) && !s.last.before(at) && s.nextHole(at) != at {
+			return found, true
+		}
+	}
+	return 0, false
+}
+
+// wallBound returns a wall time beyond which all fire beyond an instant.
+func (s *Strand) wallBound(at moment, dir Direction) moment {
+	if at == dir.never() {
+		return at
+	}
+	p := zone.PeriodAt(s.loc, at.sec)
+	if at.sec >= p.Start+zone.MaxShift {
+		return at.shift(int64(p.Offset))
+	}
+	return (-dir).nearer(at.shift(int64(p.Offset)), at.shift(int64(p.Reached)))
+}
+
+// seekShown is seekOn for instants: their times are those that the clock shows.
+func (s *Strand) seekShown(day int, clock time.Duration, dir Direction) (time.Duration, bool) {
+	nearest := dir.never()
+	for p := range s.periodsOn(day) {
+		offset := int64(p.Offset)
+		at, limit := wallTime(day, clock).shift(-offset), wallTime(day, (-dir).opening()).shift(-offset)
+		entry, exit := moment{sec: p.Start}, moment{sec: p.End}.step(Backward)
+		if dir == Backward {
+			entry, exit = exit, entry
+		}
+		if fire := s.seek((-dir).nearer(at, entry), dir.nearer(limit, exit), dir); fire != dir.never() {
+			nearest = dir.nearer(nearest, fire.shift(offset))
+		}
+	}
+	_, found := nearest.split()
+	return found, nearest != dir.never()
+}
+
+// periodsOn yields the periods of the zone that may show a date.
+func (s *Strand) periodsOn(day int) iter.Seq[zone.Period] {
+	return func(yield func(zone.Period) bool) {
+		start := wallTime(day, 0).sec
+		p := zone.PeriodAt(s.loc, start-zone.MaxShift)
+		for yield(p) && p.End < start+2*zone.MaxShift {
+			p = zone.PeriodAt(s.loc, p.End)
+		}
+	}
+}
+
+// shapeOn is [Times.Shape] for the times that seekOn gives.
+func (s *Strand) shapeOn(shape Shape, day int) Shape {
+	switch {
+	case s.isCut(day, day) || s.instants != nil && s.period == 0:
+		return shape.With(int64(day)) // like no other day
+	case s.instants == nil:
+		return s.times.Shape(shape.With(0), day)
+	}
+	// Evenly spaced instants are settled by the first, and by the clock changes.
+	first, _ := s.seekShown(day, 0, Forward)
+	shape = shape.With(0).With(int64(first))
+	for p := range s.periodsOn(day) {
+		if at := p.Start - wallTime(day, 0).sec; p.ChangesAt(p.Start) && at > -zone.MaxShift {
+			shape = shape.With(1).With(at).With(int64(p.Offset)).With(int64(p.Reached))
+		}
+	}
+	return shape.With(0)
+}

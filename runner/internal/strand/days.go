@@ -1,0 +1,129 @@
+package strand
+
+import (
+	"math/bits"
+	"sync/atomic"
+	"time"
+
+	"github.com/cronexpr/cronexpr/internal/zone"
+)
+
+// The day numbers, as package zone counts them, of 1 January 1 and 31 December 9999.
+const FirstDay, LastDay = 306, 3652364
+
+// DayOf returns the day number of t's date in t's zone.
+func DayOf(t time.Time) int {
+	_, offset := t.Zone()
+	return momentOf(t).shift(int64(offset)).day()
+}
+
+// Date returns the start of a day in UTC.
+func Date(day int) time.Time { return wallTime(day, 0).in(time.UTC) }
+
+// A Mask gives some days of each month. Bit n is day n.
+type Mask func(m zone.Month) uint64
+
+// Between returns the days of m from one day number to another, both included.
+func Between(m zone.Month, first, last int) uint64 {
+	first, last = max(first-m.First()+1, 1), min(last-m.First()+1, m.Length())
+	if first > last {
+		return 0
+	}
+	return 2<<last - 1<<first
+}
+
+// Filter returns those of some days of m whose day number passes a test. It asks
+// in rising order.
+func Filter(m zone.Month, days uint64, keep func(day int) bool) uint64 {
+	for rest := days; rest != 0; rest &= rest - 1 {
+		if n := bits.TrailingZeros64(rest); !keep(m.First() + n - 1) {
+			days &^= 1 << n
+		}
+	}
+	return days
+}
+
+// Days is a set of dates.
+type Days struct {
+	first, last int // no date lies outside these day numbers
+	mask        Mask
+
+	// recent holds, for each month of the year, the last mask that was worked out
+	// and above it that month's first day. A trigger is asked about times near
+	// each other, so a costly mask is worked out once a month and not on each call.
+	recent [12]atomic.Uint64
+}
+
+// NewDays returns the dates that mask gives from one day number to another.
+func NewDays(first, last int, mask Mask) *Days {
+	return &Days{first: max(first, FirstDay), last: min(last, LastDay), mask: mask}
+}
+
+// EveryDay is the Mask of all days.
+func EveryDay(zone.Month) uint64 { return 1<<32 - 2 }
+
+// In returns the dates in one month.
+func (d *Days) In(m zone.Month) uint64 {
+	recent := &d.recent[m.Number()-1]
+	if known := recent.Load(); known>>32 == uint64(m.First()) {
+		return known & (1<<32 - 1)
+	}
+	days := Between(m, d.first, d.last)
+	if days != 0 {
+		days &= d.mask(m)
+	}
+	recent.Store(uint64(m.First())<<32 | days)
+	return days
+}
+
+// and returns the dates that are in mask as well.
+func (d *Days) and(mask Mask) *Days {
+	return NewDays(d.first, d.last, func(m zone.Month) uint64 {
+		if days := d.mask(m); days != 0 {
+			return days & mask(m)
+		}
+		return 0
+	})
+}
+
+// Seek returns the nearest date from one day number to another, both included.
+func (d *Days) Seek(from, limit int, dir Direction) (day int, ok bool) {
+	if dir == Forward {
+		from, limit = max(from, d.first), min(limit, d.last)
+	} else {
+		from, limit = min(from, d.last), max(limit, d.first)
+	}
+	if !dir.Reaches(from, limit) {
+		return 0, false
+	}
+	for m := zone.MonthOf(from); dir.Reaches(from, limit); m = m.Add(int(dir)) {
+		if n, ok := dir.nearest(d.In(m), min(from-m.First()+1, 31)); ok {
+			day = m.First() + n - 1
+			return day, dir.Reaches(day, limit)
+		}
+		from = m.First() - 1
+		if dir == Forward {
+			from = m.First() + m.Length()
+		}
+	}
+	return 0, false
+}
+
+// Count returns the number of dates from one day number to another, both included.
+func (d *Days) Count(first, last int) (n int) {
+	for m := zone.MonthOf(first); m.First() <= last; m = m.Add(1) {
+		n += bits.OnesCount64(d.In(m) & Between(m, first, last))
+	}
+	return n
+}
+
+// Trimmed returns the same dates with the first and last of them known, so that
+// no later search goes through thousands of years to find that there are no more.
+func (d *Days) Trimmed() *Days {
+	first, ok := d.Seek(FirstDay, LastDay, Forward)
+	if !ok {
+		return NewDays(LastDay, FirstDay, d.mask)
+	}
+	last, _ := d.Seek(LastDay, FirstDay, Backward)
+	return NewDays(first, last, d.mask)
+}
