@@ -45,6 +45,7 @@ type Journal struct {
 
 	added, written, synced uint64    // how many changes have got that far
 	writing, syncing       bool      // a goroutine is doing that, without mu
+	leading                bool      // a goroutine is seeing to the next sync, for all who wait
 	writeEnded, syncEnded  sync.Cond // on mu
 }
 

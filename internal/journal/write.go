@@ -59,18 +59,33 @@ func (j *Journal) write() {
 
 func (j *Journal) sync() error {
 	for count := j.added; j.synced < count && j.fault == nil; {
-		if j.syncing {
+		if j.leading || j.syncing {
 			j.syncEnded.Wait()
 			continue
 		}
-		j.mu.Unlock()
-		runtime.Gosched() // lets those who are about to add a line share the sync
-		j.mu.Lock()
+		j.leading = true
+		j.gather()
 		if j.flush() == nil && !j.syncing && j.synced < count {
 			j.syncWritten()
 		}
+		j.leading = false
+		j.syncEnded.Broadcast()
 	}
 	return j.fault
+}
+
+// gather lets other goroutines run for as long as they bring new changes, so that
+// those share the coming sync. It gives up on a stream that never ends.
+func (j *Journal) gather() {
+	for range 100 {
+		before := j.added
+		j.mu.Unlock()
+		runtime.Gosched()
+		j.mu.Lock()
+		if j.added == before {
+			return
+		}
+	}
 }
 
 // syncWritten syncs the lines that are written, and then says so in the header.
@@ -88,7 +103,6 @@ func (j *Journal) syncWritten() {
 		j.synced = count
 	}
 	j.fail(err)
-	j.syncEnded.Broadcast()
 }
 
 // fail puts the file out of use, unless err is nil. After a failed write or sync
