@@ -20,7 +20,7 @@ const benchBody = `{"report": "daily", "format": "pdf"}`
 // Each has run once, and none is due for an hour.
 func populate(b *testing.B, n, responseSize int) string {
 	dir, now := b.TempDir(), time.Now()
-	disk, _, err := store.Open[schedule, progress](dir, noSync)
+	disk, _, err := store.Open[schedule, progress](dir, noSync, nil)
 	check(b, err)
 	for i := range n {
 		text := `{"seconds": 86400, "path": "/reports?n=1", "body": ` + benchBody + `}`
@@ -36,7 +36,7 @@ func populate(b *testing.B, n, responseSize int) string {
 		check(b, err)
 		c.Request, err = d.request()
 		check(b, err)
-		check(b, disk.Note(c.ID, &c.progress))
+		check(b, disk.Set(c.ID, &c.progress))
 		c.Run = nil
 		check(b, disk.Change(c.ID, &c, nil))
 	}
@@ -64,8 +64,8 @@ func BenchmarkScale(b *testing.B) {
 		}
 	}
 	create, remove := request(201, "POST", postA+"/"+start+"/60/reports"), request(200, "DELETE", putA)
-	// A run is all that follows the runner's call: claim, replay and record.
-	run := func(s *Service) { s.schedules.fire(firing{entry: s.schedules.find(numberedID(0)), due: time.Now()}) }
+	// A run is all that follows the runner's call: intent, replay and record.
+	run := func(s *Service) { s.schedules.run(s.schedules.find(numberedID(0)), 1, time.Now()) }
 	nothing := func(*Service) {}
 
 	for _, where := range []string{"disk", "memory"} {

@@ -2,18 +2,14 @@ package httpsched
 
 import (
 	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
-	"fmt"
 	"net/http"
 	"regexp"
 	"strings"
 )
 
-// A schedule's entity tag is "{definition}.{state}". A read compares all of it.
-// A write compares the first part, or no guarded write to a schedule that runs
-// every second could succeed.
-
-// What else a precondition can meet, in place of a tag.
+// These stand for the tag of a resource that does not exist, and of one that has none.
 const (
 	missing  = ""
 	untagged = "*"
@@ -27,26 +23,38 @@ var (
 // listedTag matches one member of a list of tags. A comma in quotes is part of it.
 var listedTag = regexp.MustCompile(`(?:W/)?"[^"]*"|[^\s,]+`)
 
-// definitionTag returns the first part of c's tag, or missing if c is nil.
-func definitionTag(c *schedule) string {
-	if c == nil {
-		return missing
-	}
-	return digest(schedule{timing: c.timing, Request: c.Request})
-}
-
-func digest[T schedule | scheduleView](v T) string {
+// entityTag returns the tag of a schedule as v shows it. The body counts apart from
+// v, where bytes that are not UTF-8 all look alike.
+func entityTag[V scheduleView | definitionView](v V, body []byte) string {
 	h := sha256.New()
-	_ = json.NewEncoder(h).Encode(v) // it has been stored or shown so
-	return fmt.Sprintf("%.8x", h.Sum(nil))
+	_ = json.NewEncoder(h).Encode(v) // a view has nothing that JSON cannot hold
+	h.Write(body)
+	return hex.EncodeToString(h.Sum(nil)[:16])
 }
 
-// allowsChange is precondition for a write to the schedule old, which may be nil.
-func (c call) allowsChange(old *schedule) error {
-	if c.r.Header["If-Match"] == nil && c.r.Header["If-None-Match"] == nil {
-		return nil
+// allowsChange returns the precondition of a write, to be applied to the schedule as
+// it then is, or to nil if there is none.
+func (s *Service) allowsChange(c call) func(*snapshot) error {
+	return func(old *snapshot) error {
+		switch {
+		case old == nil, c.r.Header["If-Match"] == nil && c.r.Header["If-None-Match"] == nil:
+			return c.precondition(missing)
+		case c.isForDefinition():
+			return c.precondition(entityTag(s.viewer().definition(&old.schedule), old.Request.Body))
+		}
+		return c.precondition(entityTag(old.view(s.viewer()), old.Request.Body))
 	}
-	return c.precondition(definitionTag(old))
+}
+
+// writeTagged answers a read of a schedule.
+func writeTagged[V scheduleView | definitionView](c call, v V, body []byte) error {
+	tag := entityTag(v, body)
+	c.w.Header().Set("ETag", `"`+tag+`"`)
+	if err := c.precondition(tag); err != nil {
+		return err
+	}
+	writeJSON(c.w, http.StatusOK, v)
+	return nil
 }
 
 // precondition applies If-Match and If-None-Match to a resource, in the order of
@@ -62,9 +70,6 @@ func (c call) precondition(tag string) error {
 				given = strings.TrimPrefix(given, "W/")
 			}
 			given = strings.Trim(given, `"`) // a shell may have taken them already
-			if !reads {
-				given, _, _ = strings.Cut(given, ".")
-			}
 			if given == tag && tag != missing && tag != untagged {
 				return true
 			}

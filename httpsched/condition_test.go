@@ -20,11 +20,13 @@ func TestAGuardedWriteOverwritesNothing(t *testing.T) {
 			g.must(201, "PUT", putA, putPath("/first"))
 			stale := tag()
 			g.must(200, "PUT", putA, putPath("/second"))
+			synctest.Wait()
 			current := tag()
-			g.restart(time.Hour) // neither runs nor a restart spoil a tag for writing
+			g.restart(time.Second) // which spoils no tag
 
-			for _, value := range []string{stale, "W/" + current, `"*"`, `"x,*,y"`, `""`, ""} {
+			for _, value := range []string{stale, "W/" + current, current[:17] + `"`, strings.TrimSuffix(current, `"`) + `.zzz"`, `"*"`, `"x,*,y"`, `""`, ""} {
 				try(412, "If-Match", value)
+				g.must(412, "GET", putA, "", "If-Match", value)
 			}
 			for _, value := range []string{"*", current, stale + ", W/" + current} {
 				try(412, "If-None-Match", value)
@@ -49,7 +51,7 @@ func TestAGuardedCreate(t *testing.T) {
 
 func TestOfWritersWithOneTagOneWins(t *testing.T) {
 	g := newRig(t, Config{Dir: t.TempDir()})
-	g.must(201, "PUT", putA, putPath("/x"))
+	g.must(201, "PUT", putA, `{"cron": "0 0 31 2 *", "path": "/x"}`)
 	tag, codes := g.must(200, "HEAD", putA, "").Header().Get("ETag"), make(chan int)
 	for i := range 20 {
 		go func() { codes <- send(g, "PUT", putA, putPath(fmt.Sprint("/v", i)), "If-Match", tag).Code }()
@@ -73,11 +75,38 @@ func TestAConditionalReadHidesNoRun(t *testing.T) {
 		pass(time.Minute)
 		g.must(200, "GET", putA, "", "If-None-Match", tag)
 		g.must(412, "GET", putA, "", "If-Match", tag)
+		g.must(412, "PUT", putA, putPath("/y"), "If-Match", tag)
 		for _, path := range []string{"/schedules/list", "/jobs/list", job} {
 			g.must(304, "HEAD", path, "", "If-None-Match", "*")
 			g.must(412, "GET", path, "", "If-Match", tag)
 			g.must(200, "GET", path, "", "If-Match", "*", "If-None-Match", tag)
 		}
+	})
+}
+
+func TestNoRunChangesTheTagOfADefinition(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const definition = putA + "/definition"
+		g := newRig(t, Config{Dir: t.TempDir()})
+		g.must(404, "GET", definition, "")
+		g.must(201, "POST", postA+"/1/x", "\xfe")
+		before := g.must(200, "GET", definition, "")
+		tag := before.Header().Get("ETag")
+		contains(t, before.Body.String(), `"seconds":1,`, `"uri":"/x"`)
+		pass(time.Minute)
+		g.restart(time.Minute)
+		equal(t, "definition", g.must(200, "GET", definition, "", "If-Match", tag).Body.String(), before.Body.String())
+		g.must(304, "GET", definition, "", "If-None-Match", tag)
+		g.must(412, "DELETE", putA, "", "If-Match", tag) // another resource, with a tag of its own
+
+		g.must(200, "POST", postA+"/1/x", "\xff") // a body that is listed alike
+		g.must(412, "PUT", definition, putPath("/y"), "If-Match", tag)
+		tag = g.must(200, "HEAD", definition, "").Header().Get("ETag")
+		pass(time.Minute)
+		g.must(200, "PUT", definition, putPath("/y"), "If-Match", tag)
+		g.must(412, "DELETE", definition, "", "If-Match", tag)
+		g.must(200, "DELETE", definition, "", "If-Match", g.must(200, "HEAD", definition, "").Header().Get("ETag"))
+		g.must(404, "GET", putA, "")
 	})
 }
 

@@ -18,16 +18,17 @@ import (
 )
 
 const (
-	definitionFields  = "cron, dialect, seconds, start, zone, method, path, headers and body"
+	definitionFields  = "cron, trigger, dialect, seconds, start, zone, method, path, headers and body"
 	definitionExample = `{"cron": "0 9 * * *", "path": "/report"}`
 )
 
 // A definition is the JSON body of PUT /schedules/{id}.
 type definition struct {
-	cron, dialect, seconds, start, zone string
-	method, path                        string
-	header                              map[string]string
-	body                                json.RawMessage
+	cron, trigger, dialect string
+	seconds, start, zone   string
+	method, path           string
+	header                 map[string]string
+	body                   json.RawMessage
 }
 
 // parseDefinition reads data as JSON whatever content type it came with, since
@@ -87,7 +88,7 @@ func eachMember(what string, object []byte, f func(name string, value json.RawMe
 
 func (d *definition) set(name string, value json.RawMessage) (err error) {
 	text := map[string]*string{
-		"cron": &d.cron, "dialect": &d.dialect, "seconds": &d.seconds, "start": &d.start,
+		"cron": &d.cron, "trigger": &d.trigger, "dialect": &d.dialect, "seconds": &d.seconds, "start": &d.start,
 		"zone": &d.zone, "method": &d.method, "path": &d.path,
 	}[name]
 	switch {
@@ -125,29 +126,34 @@ func scalar(name string, value json.RawMessage) (string, error) {
 	return string(value), nil
 }
 
-// timing returns d's timing. The id chooses the value of each H in a cron.
+// timing returns d's timing. The id chooses the value of each H.
 func (d *definition) timing(id string, fallback *time.Location, now time.Time) (timing, error) {
 	p := cronexpr.Parser{HashKey: id}
 	if d.zone != "" {
 		var err error
-		if p.Location, err = cronexpr.LoadZone(d.zone); err != nil {
+		p.Location, err = cronexpr.LoadZone(d.zone)
+		if err != nil {
 			return timing{}, badRequest("%s", withoutPackage(err))
 		}
 	}
+	given := slices.DeleteFunc([]string{d.cron, d.trigger, d.seconds}, func(text string) bool { return text == "" })
 	switch {
-	case d.cron == "" && d.seconds == "":
-		return timing{}, badRequest("give either cron, an expression, or seconds, an interval")
-	case d.cron != "" && d.seconds != "":
-		return timing{}, badRequest("give either cron or seconds, not both")
-	case d.cron != "" && d.start != "":
-		return timing{}, badRequest("start goes with seconds, not with cron")
-	case d.cron == "" && d.dialect != "":
-		return timing{}, badRequest("dialect goes with cron, not with seconds")
-	case d.cron == "":
+	case len(given) == 0:
+		return timing{}, badRequest("give either cron, an expression; seconds, an interval; or trigger, for any other timing")
+	case len(given) > 1:
+		return timing{}, badRequest("give only one of cron, seconds and trigger")
+	case d.seconds == "" && d.start != "":
+		return timing{}, badRequest("start goes with seconds, not with cron or trigger")
+	case d.seconds != "" && d.dialect != "":
+		return timing{}, badRequest("dialect goes with cron or trigger, not with seconds")
+	case d.seconds != "":
 		return intervalTiming(d.start, d.seconds, cmp.Or(p.Location, fallback), now)
 	}
 	if err := p.Dialect.UnmarshalText([]byte(d.dialect)); err != nil {
 		return timing{}, badRequest("%s", withoutPackage(err))
+	}
+	if d.trigger != "" {
+		return triggerTiming(d.trigger, p, fallback, now)
 	}
 	return cronTiming(d.cron, p, fallback)
 }
@@ -162,7 +168,8 @@ func (d *definition) request() (replay.Request, error) {
 		return replay.Request{}, badRequest("path has a #, and a request carries no fragment; write a literal one as %%23")
 	}
 	header, body := d.header, []byte(d.body)
-	if text := ""; json.Unmarshal(d.body, &text) == nil {
+	var text string
+	if json.Unmarshal(d.body, &text) == nil {
 		body = []byte(text)
 	} else if len(body) > 0 {
 		var compact bytes.Buffer

@@ -20,7 +20,7 @@ func (e *statusError) Error() string { return e.reason }
 
 var (
 	errClosed   = &statusError{http.StatusServiceUnavailable, "the service has stopped"}
-	errPoolFull = &statusError{http.StatusServiceUnavailable, "too many jobs and schedules are running; try again shortly"}
+	errNoPlace  = &statusError{http.StatusServiceUnavailable, "too many jobs and schedules are running; try again shortly"}
 	errStore    = &statusError{http.StatusInternalServerError, "the change could not be stored, so it was not made; see the server's log"}
 	errInternal = &statusError{http.StatusInternalServerError, "internal error"}
 )

@@ -95,7 +95,7 @@ func TestNoSpellingGetsThroughTheMuxThatMountsTheService(t *testing.T) {
 
 		send(mux, "POST", postA+"/60/jobs/run/work", "")
 		synctest.Wait()
-		equal(t, "a schedule and its job", []int{g.a().Response.Code, g.jobList()[0].Response.Code}, []int{202, 200})
+		equal(t, "a schedule and its job", []int{g.a().Response.Code, g.jobList()[0].Response.Code}, []int{200, 200})
 	})
 }
 

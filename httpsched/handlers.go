@@ -33,7 +33,7 @@ func (s *Service) putSchedule(c call) error {
 	var stored snapshot
 	var created bool
 	if err := s.change(func() (err error) {
-		stored, created, err = s.schedules.put(newSchedule(id, t, q, now), c.allowsChange)
+		stored, created, err = s.schedules.put(newSchedule(id, t, q, now), s.allowsChange(c))
 		return err
 	}); err != nil {
 		return err
@@ -73,14 +73,10 @@ func (s *Service) getSchedule(c call) error {
 	if !ok {
 		return errNoSchedule(id)
 	}
-	v := found.view(s.viewer())
-	tag := definitionTag(&found.schedule) + "." + digest(v)
-	c.w.Header().Set("ETag", `"`+tag+`"`)
-	if err := c.precondition(tag); err != nil {
-		return err
+	if c.isForDefinition() {
+		return writeTagged(c, s.viewer().definition(&found.schedule), found.Request.Body)
 	}
-	writeJSON(c.w, http.StatusOK, v)
-	return nil
+	return writeTagged(c, found.view(s.viewer()), found.Request.Body)
 }
 
 func (s *Service) deleteSchedule(c call) error {
@@ -90,7 +86,7 @@ func (s *Service) deleteSchedule(c call) error {
 	}
 	var removed snapshot
 	if err := s.change(func() (err error) {
-		removed, err = s.schedules.remove(id, c.allowsChange)
+		removed, err = s.schedules.remove(id, s.allowsChange(c))
 		return err
 	}); err != nil {
 		return err
@@ -125,9 +121,8 @@ func (s *Service) runJob(c call) error {
 	}); err != nil {
 		return err
 	}
-	a := started.accepted(c.mount())
-	c.w.Header().Set("Location", a.Header["Location"])
-	writeJSON(c.w, a.Code, acceptedView{started.id, started.status()})
+	c.w.Header().Set("Location", c.mount()+"/jobs/"+started.id)
+	writeJSON(c.w, http.StatusAccepted, acceptedView{started.id, started.status()})
 	return nil
 }
 

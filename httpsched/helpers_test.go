@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"log/slog"
 	"net/http"
@@ -174,7 +175,9 @@ type listedSchedule struct {
 	Start, Cron, Expression, Zone *string
 	Seconds                       *int64
 	Next                          *time.Time
-	Skipped                       int
+	Trigger                       string
+	Job                           *string
+	Skipped, Missed               int
 	listedRun
 }
 
@@ -326,7 +329,7 @@ func (g *rig) setSync(f func(*os.File) error) { g.syncHook.Store(&f) }
 // stored returns the schedules that a copy of dir opens with.
 func stored(t testing.TB, dir string) (all []schedule) {
 	t.Helper()
-	disk, saved, err := store.Open[schedule, progress](copyOf(t, dir), noSync)
+	disk, saved, err := store.Open[schedule, progress](copyOf(t, dir), noSync, (*schedule).load)
 	check(t, err)
 	check(t, disk.Close())
 	for _, c := range saved {
@@ -370,3 +373,24 @@ const (
 	fileSuffix = ".json"
 	tempSuffix = ".json.tmp"
 )
+
+// watchSyncs returns a function that gives what a power cut would leave of g's
+// directory: the journal as it was last synced, and as if from an earlier boot.
+func (g *rig) watchSyncs() (powerCut func() (dir string)) {
+	var synced atomic.Pointer[[]byte]
+	g.setSync(func(f *os.File) error {
+		if data, err := os.ReadFile(f.Name()); err == nil && strings.Contains(f.Name(), "runs.log") {
+			synced.Store(&data)
+		}
+		return nil
+	})
+	return func() string {
+		synctest.Wait()
+		dir := copyOf(g.t, g.config.Dir)
+		_, lines, _ := bytes.Cut(*synced.Load(), []byte("\n"))
+		header := fmt.Sprintf(`httpsched 3 %019d "earlier" `, 0)
+		data := fmt.Appendf(nil, "%s%08x\n%s", header, crc32.ChecksumIEEE([]byte(header)), lines)
+		check(g.t, os.WriteFile(filepath.Join(dir, "runs.log"), data, 0o600))
+		return dir
+	}
+}

@@ -72,12 +72,12 @@ func TestRefusalsNameTheCauseAndChangeNothing(t *testing.T) {
 		{400, "PUT", putA, "\xff\xfe{\x00}\x00", "not UTF-8"},
 		{400, "PUT", putA, "{\"seconds\": 60, \"path\": \"/caf\xe9\"}", "not UTF-8"},
 		{400, "PUT", putA, `[]`, "must be a JSON object"},
-		{400, "PUT", putA, `{"interval": 60, "path": "/x"}`, `unknown field "interval"; the fields are cron, dialect, seconds`},
+		{400, "PUT", putA, `{"interval": 60, "path": "/x"}`, `unknown field "interval"; the fields are cron, trigger, dialect, seconds`},
 		{400, "PUT", putA, `{"seconds": 60, "Seconds": 1, "path": "/x"}`, `"seconds" twice`},
 		{400, "PUT", putA, `{"seconds": true, "path": "/x"}`, "seconds must be"},
 		{400, "PUT", putA, `{"seconds": 0, "path": "/x"}`, "at least 1 second"},
 		{400, "PUT", putA, `{"path": "/x"}`, "either cron"},
-		{400, "PUT", putA, `{"cron": "@daily", "seconds": 60, "path": "/x"}`, "not both"},
+		{400, "PUT", putA, `{"cron": "@daily", "seconds": 60, "path": "/x"}`, "only one of"},
 		{400, "PUT", putA, `{"cron": "@daily", "start": "1000", "path": "/x"}`, "start goes with seconds"},
 		{400, "PUT", putA, `{"seconds": 60, "dialect": "unix", "path": "/x"}`, "dialect goes with cron"},
 		{400, "PUT", putA, `{"cron": "@daily", "dialect": "aws", "path": "/x"}`, `dialect "aws"`},
@@ -258,9 +258,9 @@ func FuzzRequest(f *testing.F) {
 			check(t, err)
 			var back schedule
 			check(t, json.Unmarshal(data, &back))
-			check(t, back.Check(c.ID))
+			check(t, back.load(c.ID))
 			equal(t, "request", back.Request.Equal(c.Request), true)
-			equal(t, "trigger", back.trigger(false).Equal(c.trigger(false)), true)
+			equal(t, "trigger", back.Trigger.Equal(c.Trigger), true)
 		}
 	})
 }

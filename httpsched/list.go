@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/cronexpr/cronexpr/httpsched/internal/replay"
 )
 
 // pageSize is how many rows a browser gets unless it asks for another number.
@@ -24,6 +26,40 @@ type item interface{ cursor() string }
 type listed[S any] interface {
 	item
 	current() (S, bool)
+	passes(filter) bool
+}
+
+// A filter says which items a list is to have. The zero filter passes all.
+type filter struct {
+	Schedule string // only this schedule, or its jobs
+	Failed   bool   // only those whose latest run went wrong
+}
+
+func parseFilter(query url.Values) (f filter, err error) {
+	if id := query.Get("schedule"); id != "" {
+		f.Schedule, err = parseID(id)
+	}
+	only := query.Get("only")
+	f.Failed = strings.EqualFold(only, "failed")
+	if only != "" && !f.Failed {
+		err = badRequest("only=%s is not known; write only=failed", quote(only))
+	}
+	return f, err
+}
+
+func (f filter) passes(schedule string, latest *replay.Run) bool {
+	return (f.Schedule == "" || f.Schedule == schedule) && (!f.Failed || latest.WentWrong())
+}
+
+func (f filter) query() url.Values {
+	query := url.Values{}
+	if f.Schedule != "" {
+		query.Set("schedule", f.Schedule)
+	}
+	if f.Failed {
+		query.Set("only", "failed")
+	}
+	return query
 }
 
 // A shown is the state of a schedule or a job.
@@ -44,11 +80,12 @@ type window struct {
 
 // findWindow reads the query's after and limit. A cursor need not be in the list,
 // so changes between two pages neither repeat nor hide the items that stay.
-func findWindow[T item](c call, path string, items []T, limit int) (window, error) {
+func findWindow[T item](c call, path string, f filter, items []T, limit int) (window, error) {
 	query := c.r.URL.Query()
 	if text := query.Get("limit"); text != "" {
 		var err error
-		if limit, err = strconv.Atoi(text); err != nil || limit < 1 {
+		limit, err = strconv.Atoi(text)
+		if err != nil || limit < 1 {
 			return window{}, badRequest("limit %s is not a whole number from 1 up", quote(text))
 		}
 	}
@@ -58,7 +95,8 @@ func findWindow[T item](c call, path string, items []T, limit int) (window, erro
 	}
 	w := window{From: from, To: from + min(limit, len(items)-from), Count: len(items)}
 	link := func(from int) string {
-		query := url.Values{"limit": {strconv.Itoa(limit)}}
+		query := f.query()
+		query.Set("limit", strconv.Itoa(limit))
 		if from > 0 {
 			query.Set("after", items[from-1].cursor())
 		}
@@ -81,8 +119,12 @@ func writeList[V view, S shown[V], T listed[S]](c call, name string, items []T, 
 	if html {
 		limit = pageSize
 	}
-	w, err := findWindow(c, "/"+name+"/list", items, limit)
-	if err = cmp.Or(err, c.precondition(untagged)); err != nil {
+	f, badFilter := parseFilter(c.r.URL.Query())
+	if f != (filter{}) {
+		items = slices.DeleteFunc(items, func(it T) bool { return !it.passes(f) })
+	}
+	w, badWindow := findWindow(c, "/"+name+"/list", f, items, limit)
+	if err := cmp.Or(badFilter, badWindow, c.precondition(untagged)); err != nil {
 		return err
 	}
 	if w.Next != "" {
@@ -108,7 +150,7 @@ func writeList[V view, S shown[V], T listed[S]](c call, name string, items []T, 
 
 	if html {
 		_ = pageTemplate().Execute(out, page{
-			window: w, Name: name, Mount: c.mount(), Zone: loc.String(), Now: clock(time.Now(), loc),
+			window: w, Filter: f, Name: name, Mount: c.mount(), Zone: loc.String(), Now: clock(time.Now(), loc),
 			Rows: func(yield func(row) bool) { states(func(state S) bool { return yield(state.row(loc)) }) },
 		})
 		return nil
@@ -117,7 +159,8 @@ func writeList[V view, S shown[V], T listed[S]](c call, name string, items []T, 
 	enc, v, separator := json.NewEncoder(out), &viewer{loc: loc}, ""
 	for state := range states {
 		_, _ = out.WriteString(separator)
-		if separator = ","; enc.Encode(state.view(v)) != nil {
+		separator = ","
+		if enc.Encode(state.view(v)) != nil {
 			break
 		}
 	}

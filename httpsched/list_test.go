@@ -78,7 +78,7 @@ func TestABrowserGetsPagesAndAProgramAll(t *testing.T) {
 		link := regexp.MustCompile(`rel="` + step.rel + `" href="([^"]+)"`).FindStringSubmatch(page)[1]
 		page = g.must(200, "GET", html.UnescapeString(link), "", "Accept", browserAccept).Body.String()
 		contains(t, page, "250 in all", step.want)
-		equal(t, "rows", strings.Count(page, "<tr><td>"), step.rows)
+		equal(t, "rows", strings.Count(page, "<tr><td "), step.rows)
 		equal(t, "a link to more", strings.Contains(page, "Next</a>"), step.rows == 100)
 	}
 }
@@ -123,4 +123,44 @@ func TestHeadOfAListHasTheHeadersOfGetAndNoBody(t *testing.T) {
 		equal(t, "headers", head.Header(), g.must(200, "GET", "/schedules/list?limit=1", "", "Accept", accept).Header())
 		equal(t, "body", head.Body.String(), "")
 	}
+}
+
+func TestAListMayShowOnlyWhatFailedOrOneSchedule(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		mux := http.NewServeMux()
+		mux.HandleFunc("/fine", func(http.ResponseWriter, *http.Request) {})
+		mux.HandleFunc("/panic", func(http.ResponseWriter, *http.Request) { panic("boom") })
+		mux.Handle("/going", sleeper(time.Hour))
+		g := newRig(t, Config{App: mux})
+		for n, path := range []string{"/fine", "/missing", "/going", "/jobs/run/panic", "/jobs/run/fine", "/panic"} {
+			g.must(201, "POST", "/schedules/schedule/"+numberedID(n)+"/60"+path, "")
+			synctest.Wait()
+		}
+		g.must(202, "POST", "/jobs/run/caller", "")
+		synctest.Wait()
+		for target, want := range map[string]string{
+			"/schedules/list?only=failed":                           "/missing /jobs/run/panic /panic",
+			"/schedules/list?only=FAILED&limit=1":                   "/missing /jobs/run/panic /panic",
+			"/schedules/list?schedule=" + numberedID(2):             "/going",
+			"/schedules/list?only=failed&schedule=" + numberedID(2): "",
+			"/jobs/list?only=failed&limit=1":                        "/caller /panic",
+			"/jobs/list?schedule=" + numberedID(4):                  "/fine",
+			"/jobs/list?only=failed&schedule=" + numberedID(3):      "/panic",
+		} {
+			var got []string
+			for next := target; next != ""; {
+				w := g.must(200, "GET", next, "")
+				for _, v := range decode[scheduleList](t, w).Schedules {
+					got = append(got, v.Request.URI)
+				}
+				for _, v := range decode[jobList](t, w).Jobs {
+					got = append(got, v.Request.URI)
+				}
+				next = decode[jobList](t, w).Next
+			}
+			equal(t, target, strings.Join(got, " "), want)
+		}
+		contains(t, g.must(400, "GET", "/jobs/list?only=running", "").Body.String(), "only=failed")
+		contains(t, g.must(400, "GET", "/jobs/list?schedule=nightly", "").Body.String(), "not a UUID")
+	})
 }

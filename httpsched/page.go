@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"html/template"
 	"iter"
-	"net/http"
+	"net/url"
 	"strconv"
 	"strings"
 	"sync"
@@ -14,6 +14,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/cronexpr/cronexpr/httpsched/internal/replay"
+	"github.com/cronexpr/cronexpr/internal/english"
+	"github.com/cronexpr/cronexpr/internal/syntax"
 )
 
 //go:embed page.html
@@ -31,6 +33,7 @@ const maxShown = 160
 
 type page struct {
 	window
+	Filter    filter
 	Name      string // "schedules" or "jobs"
 	Mount     string
 	Zone, Now string
@@ -39,6 +42,12 @@ type page struct {
 
 // First is the number of the first row.
 func (p page) First() int { return p.From + 1 }
+
+// Link returns the URL of a list, under a filter.
+func (p page) Link(name, schedule string, failed bool) string {
+	list := url.URL{Path: "/" + name + "/list", RawQuery: filter{schedule, failed}.query().Encode()}
+	return p.Mount + list.String()
+}
 
 // A row is a schedule or a job, in words.
 type row struct {
@@ -49,32 +58,41 @@ type row struct {
 	Started, Took    string
 	Result, Entity   string
 	Failed           bool
-	Skipped          int64
+	Skipped, Missed  int64
+	Schedule         string // the id under which the other list has rows that belong to this one
 	Stuck            int32
 }
 
 func (c snapshot) row(loc *time.Location) row {
 	r := runRow(c.Request, c.Run, loc)
 	r.ID, r.Status, r.Next = c.ID, c.status, cmp.Or(clock(c.next, loc), "never")
-	r.Skipped, r.Stuck = c.Skipped, c.stuck
-	if c.Seconds == 0 {
-		r.When, r.WhenDetail = c.Expression.In(nil).Describe(), c.zone(loc)
-		r.Cron = excerpt(c.Cron, maxShown)
-		return r
+	r.Skipped, r.Missed, r.Stuck = c.Skipped, c.Missed, c.stuck
+	if c.startsJobs() {
+		r.Schedule = c.ID
 	}
-	r.When = "Every " + period(c.Seconds)
-	if len(c.Start) == len("hhmm") {
-		r.WhenDetail = "from " + c.Start[:2] + ":" + c.Start[2:] + " " + c.Zone
+	if c.Trigger.Delay() > 0 && c.status != "idle" {
+		r.Next = "after this run"
+	}
+	e, isCron := c.expression()
+	switch _, end := c.Trigger.Bounds(); {
+	case isCron:
+		r.When, r.Cron, r.WhenDetail = e.Describe(), excerpt(c.Cron, maxShown), c.zone(loc)
+	case c.Anchored && end.IsZero():
+		r.When = "Every " + period(c.Trigger.Rate())
+		if len(c.Start) == len("hhmm") {
+			r.WhenDetail = "from " + c.Start[:2] + ":" + c.Start[2:] + " " + c.Zone
+		}
+	default:
+		r.When, r.Cron, r.WhenDetail = excerpt(c.Trigger.Describe(), 2*maxShown), excerpt(c.Trigger.String(), maxShown), c.zone(loc)
 	}
 	return r
 }
 
 func (j job) row(loc *time.Location) row {
 	r := runRow(j.request, j.run, loc)
-	r.ID, r.Status, r.When, r.WhenDetail = j.id, j.status(), "A caller", j.schedule
-	r.Stuck = j.stuck
-	if j.schedule != "" {
-		r.When = "A schedule"
+	r.ID, r.Status, r.Schedule, r.Stuck = j.id, j.status(), j.schedule, j.stuckCount()
+	if j.run.Unknown {
+		r.Status = "unknown"
 	}
 	return r
 }
@@ -89,10 +107,10 @@ func runRow(q replay.Request, last *replay.Run, loc *time.Location) row {
 		r.Took = took(last.Duration)
 	}
 	if a := last.Response; a != nil {
-		r.Result, r.Entity, r.Failed = statusLine(a), preview(a.Body), a.Code >= http.StatusMultipleChoices
+		r.Result, r.Entity, r.Failed = statusLine(a), preview(a.Body), last.WentWrong()
 	}
 	if last.Unknown {
-		r.Result, r.Failed = "Unknown", false
+		r.Result, r.Entity = "Unknown", last.Error
 	}
 	return r
 }
@@ -105,20 +123,15 @@ func clock(t time.Time, loc *time.Location) string {
 }
 
 // period names an interval in the largest unit that divides it.
-func period(seconds int64) string {
-	n, unit := seconds, "second"
-	switch {
-	case seconds%86400 == 0:
-		n, unit = seconds/86400, "day"
-	case seconds%3600 == 0:
-		n, unit = seconds/3600, "hour"
-	case seconds%60 == 0:
-		n, unit = seconds/60, "minute"
+func period(d time.Duration) string {
+	for _, u := range syntax.Units {
+		if d == u.Length {
+			return u.Word
+		} else if d%u.Length == 0 {
+			return english.Quantity(int64(d/u.Length), u.Word)
+		}
 	}
-	if n == 1 {
-		return unit
-	}
-	return strconv.FormatInt(n, 10) + " " + unit + "s"
+	return d.String()
 }
 
 func took(d time.Duration) string {

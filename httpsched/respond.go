@@ -11,7 +11,7 @@ import (
 // Errors in writing a response are dropped: they mean that the caller has gone.
 
 type view interface {
-	scheduleView | jobView | acceptedView
+	scheduleView | definitionView | jobView | acceptedView
 }
 
 func writeJSON[V view](w http.ResponseWriter, code int, v V) {

@@ -1,12 +1,10 @@
 package httpsched
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"net/http"
 	"os"
-	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -57,6 +55,24 @@ func TestRestartKeepsTheGridAndCatchesUpOnce(t *testing.T) {
 	}
 }
 
+func TestFireTimesThatOneRunMakesUpForAreCountedAndLogged(t *testing.T) {
+	for _, timing := range []string{`"seconds": 600`, `"cron": "*/10 * * * *"`} {
+		synctest.Test(t, func(t *testing.T) {
+			log := captureLog(t)
+			g := newRig(t, Config{Dir: t.TempDir()})
+			g.must(201, "PUT", putA, `{"path": "/x", `+timing+`}`)
+			pass(time.Minute)
+			g.restart(10 * time.Minute)
+			equal(t, "missed and logged when one has passed", fmt.Sprint(g.a().Missed, log), "0 ")
+			g.restart(time.Hour)
+			pass(time.Hour)
+			g.restart(0)
+			equal(t, "missed when six have", g.a().Missed, 5)
+			equal(t, "times logged", strings.Count(log.String(), "missed=5"), 1)
+		})
+	}
+}
+
 func TestAFireTimeSkippedDuringARunWasNotMissed(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		g := newRig(t, Config{Dir: t.TempDir(), App: sleeper(70 * time.Second)})
@@ -83,7 +99,7 @@ func TestARunThatACrashCutShortIsListedAndNotRepeated(t *testing.T) {
 		contains(t, *got.Error, "process ended")
 		contains(t, log.String(), "schedule/"+idA, "process ended")
 		equal(t, "outcome", *got.Outcome, "unknown")
-		contains(t, after.must(200, "GET", "/schedules/list", "", "Accept", browserAccept).Body.String(), "<td>Unknown")
+		contains(t, after.must(200, "GET", "/schedules/list", "", "Accept", browserAccept).Body.String(), ">Unknown")
 		after.restart(0)
 		equal(t, "times logged", strings.Count(log.String(), "process ended"), 1)
 	})
@@ -218,12 +234,9 @@ func TestRunsThatAreDueTogetherShareASyncAndWaitForIt(t *testing.T) {
 }
 
 func TestACrowdSharesSyncsOnADiskOfAnySpeed(t *testing.T) {
-	if _, err := os.Stat("/proc/sys/kernel/random/boot_id"); err != nil {
-		t.Skip("this system stores no intent ahead of its turn")
-	}
-	for _, latency := range []time.Duration{time.Millisecond, patience / 3, patience + time.Millisecond, 7 * patience / 2} {
+	for _, latency := range []time.Duration{time.Millisecond, 350 * time.Millisecond} {
 		synctest.Test(t, func(t *testing.T) {
-			const crowd = 3 * lookahead
+			const crowd = 24 * 64
 			g := newRig(t, Config{Dir: t.TempDir()})
 			for i := range crowd {
 				g.must(201, "POST", "/schedules/schedule/"+numberedID(i)+"/0001/3600/x", "")
@@ -232,24 +245,27 @@ func TestACrowdSharesSyncsOnADiskOfAnySpeed(t *testing.T) {
 			g.setSync(func(*os.File) error { syncs.Add(1); time.Sleep(latency); return nil })
 			pass(2 * time.Minute)
 			equal(t, "replays", len(g.take()), crowd)
-			if n := syncs.Load(); n > 10 {
+			if n := syncs.Load(); n > 2*crowd/64+10 { // at worst, the places take turns in two groups
 				t.Errorf("%d syncs of %v for %d runs", n, latency, crowd)
 			}
 		})
 	}
 }
 
-func TestAStalledDiskHoldsUpNoCallersJob(t *testing.T) {
+func TestAStalledDiskIsLoggedAndLosesNoRun(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
+		log := captureLog(t)
 		g := newRig(t, Config{Dir: t.TempDir(), MaxJobs: 4})
 		for i := range 10 {
 			g.must(201, "POST", "/schedules/schedule/"+numberedID(i)+"/0001/3600/x", "")
 		}
 		disk := g.holdSyncs()
-		defer close(disk.open)
-		pass(time.Minute)
-		g.must(202, "POST", "/jobs/run/y", "")
-		g.expect("00:01:00 POST /y")
+		pass(time.Minute + standstill)
+		g.expect()
+		contains(t, log.String(), "every place is taken")
+		g.must(503, "POST", "/jobs/run/y", "")
+		close(disk.open)
+		equal(t, "replays", len(g.take()), 10)
 	})
 }
 
@@ -348,6 +364,7 @@ func TestAFireTimeMissedAfterTheClockWasCorrectedIsMadeUp(t *testing.T) {
 	})
 	synctest.Test(t, func(t *testing.T) {
 		newRig(t, Config{Dir: dir})
+		synctest.Wait()
 		killed := copyOf(t, dir)
 		pass(10 * time.Hour)
 		newRig(t, Config{Dir: killed}).expect("10:00:00 POST /x")
@@ -360,18 +377,10 @@ func TestAPowerCutRepeatsNoRunAndLosesNoneThatWaitedLong(t *testing.T) {
 		for i := range 20 {
 			g.must(201, "POST", "/schedules/schedule/"+numberedID(i)+"/0001/3600/x", "")
 		}
-		var synced atomic.Pointer[[]byte]
-		g.setSync(func(f *os.File) error {
-			data, err := os.ReadFile(f.Name())
-			synced.Store(&data)
-			return err
-		})
+		cut := g.watchSyncs()
 		pass(time.Minute + 5*time.Second)
 		for _, want := range []int{18, 16} { // the second pair has been sent in this very instant
-			dir := copyOf(t, g.config.Dir)
-			_, withoutBoot, _ := bytes.Cut(*synced.Load(), []byte("\n"))
-			check(t, os.WriteFile(filepath.Join(dir, "runs.log"), withoutBoot, 0o600))
-			equal(t, "runs made up", len(newRig(t, Config{Dir: dir}).take()), want)
+			equal(t, "runs made up", len(newRig(t, Config{Dir: cut()}).take()), want)
 			pass(55 * time.Second)
 		}
 	})

@@ -36,7 +36,7 @@ var routes = []struct {
 	{regexp.MustCompile(`^/schedules(?:/list)?/?()$`), listing((*Service).listSchedules)},
 	{regexp.MustCompile(`^/schedules/schedule(?:/|$)(.*)`), methods{http.MethodPost: (*Service).putSchedule}},
 	{regexp.MustCompile(`^/schedules/delete/([^/]*)/?$`), methods{http.MethodPost: (*Service).deleteSchedule}},
-	{regexp.MustCompile(`^/schedules/([^/]+)/?$`), methods{
+	{regexp.MustCompile(`^/schedules/([^/]+(?:/definition)?)/?$`), methods{
 		http.MethodGet:    (*Service).getSchedule,
 		http.MethodHead:   (*Service).getSchedule,
 		http.MethodPut:    (*Service).putSchedule,
@@ -52,7 +52,7 @@ func (s *Service) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Cache-Control", "no-store")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	if err := s.serve(w, r); err != nil {
-		if errors.Is(err, errPoolFull) {
+		if errors.Is(err, errNoPlace) {
 			w.Header().Set("Retry-After", "1")
 		}
 		if shown := public(err); shown == errNotModified {
@@ -115,6 +115,11 @@ func escapedPath(u *url.URL) string {
 func (c call) id() (string, error) {
 	text, _, _ := cutSegment(c.arg)
 	return parseID(text)
+}
+
+// isForDefinition reports whether the call is for /schedules/{id}/definition.
+func (c call) isForDefinition() bool {
+	return c.r.Method != http.MethodPost && strings.HasSuffix(c.arg, "/definition")
 }
 
 // mount returns what an http.StripPrefix took from the front of the path.

@@ -4,12 +4,11 @@ import (
 	"cmp"
 	"crypto/rand"
 	"fmt"
-	"sync"
-	"sync/atomic"
+	"net/http"
+	"strings"
 	"time"
 
 	"github.com/cronexpr/cronexpr/httpsched/internal/replay"
-	"github.com/cronexpr/cronexpr/runner"
 )
 
 // A schedule is the content of an id's file. The JSON names here, in timing and
@@ -31,31 +30,50 @@ type progress struct {
 	// a restart, the latest one that has passed since is run.
 	Through time.Time   `json:"through"`
 	Run     *replay.Run `json:"run,omitempty"` // the latest
+	Job     string      `json:"job,omitempty"` // its id, if it is a job
 	Skipped int64       `json:"skipped,omitempty"`
+	Missed  int64       `json:"missed,omitempty"`
 }
 
 // newSchedule returns a schedule that counts its fire times from now.
 func newSchedule(id string, t timing, q replay.Request, now time.Time) schedule {
 	c := schedule{id, t, q, progress{Series: rand.Text()[:12], Through: now.UTC()}}
-	if t.Anchor.Equal(now) {
+	switch {
+	case t.Anchored && t.Start == "":
 		c.Through = c.Through.Add(-1) // the first run is at once
+	case t.Trigger.IsOnce(), t.Trigger.Delay() > 0:
+		c.Through = time.Time{} // the runner starts a delay at once, and runs a Once however late
 	}
 	return c
 }
 
-// Check implements store.Schedule.
-func (c schedule) Check(id string) error {
+// load makes ready a schedule that was read from the file of id, or says what is
+// wrong with it.
+func (c *schedule) load(id string) error {
 	if c.ID != id {
 		return fmt.Errorf("it holds the schedule %s, and must be named after it", quote(c.ID))
 	}
-	return cmp.Or(c.check(), checkRequest(c.Request))
+	return cmp.Or(c.upgrade(), checkRequest(c.Request))
+}
+
+// startsJobs reports whether c is for /jobs/run/.
+func (c *schedule) startsJobs() bool { return strings.HasPrefix(c.Request.URI, jobPrefix) }
+
+// hasOnlyA202 reports whether the latest run is one that version 1 or 2 stored for a
+// job. They kept the answer that a caller of /jobs/run gets, and not the job's own.
+func (c *schedule) hasOnlyA202() bool {
+	if !c.startsJobs() || c.Job != "" || c.Run == nil || c.Run.Response == nil {
+		return false
+	}
+	a := c.Run.Response
+	return a.Code == http.StatusAccepted && strings.HasPrefix(a.Header["Location"], "/jobs/")
 }
 
 // continues reports whether c, put in place of old, goes on from where old has
 // got to. One that is put again at each deployment must neither lose a run nor
 // gain one.
 func (c *schedule) continues(old *schedule) bool {
-	if c.Seconds != 0 && c.Start == "" && (c.Request.Method != old.Request.Method || c.Request.URI != old.Request.URI) {
+	if c.Anchored && c.Start == "" && (c.Request.Method != old.Request.Method || c.Request.URI != old.Request.URI) {
 		// A new target with no time of its own runs at once. A body does not count:
 		// the order of its members, or a multipart boundary, may differ each time.
 		return false
@@ -63,51 +81,15 @@ func (c *schedule) continues(old *schedule) bool {
 	return c.sameTimes(&old.timing)
 }
 
-// An entry is the schedule in force under an id.
-type entry struct {
-	id     string
-	runner *runner.Runner
-
-	// mu is held from the start of a change until it is stored and in force, so
-	// that the disk, the runner and callers see the changes in one order.
-	mu sync.Mutex
-	schedule
-	gone    bool          // deleted, or its creation failed
-	waiting bool          // a run is due, and has not been sent
-	going   bool          // a run has been sent, perhaps of what this schedule replaced
-	stuck   *atomic.Int32 // the handlers of this request that have outlasted their timeout
-	earlier int64         // Skipped, less what this process's runner has counted
-	retire  func()        // ends the wait of a run of this series
-}
-
-// A snapshot is a schedule and what it is doing.
-type snapshot struct {
-	schedule
-	status string
-	next   time.Time
-	stuck  int32
-}
-
-// snapshot expects e.mu to be held.
-func (e *entry) snapshot() snapshot {
-	status, _ := e.runner.Status(e.id)
-	c := snapshot{e.schedule, "idle", status.Next, e.stuck.Load()}
-	c.Skipped = e.earlier + status.Skipped
-	if e.waiting || status.Queued > 0 {
-		c.status = "waiting"
-	} else if e.going {
-		c.status = "running"
+// takeOver gives c the grid and the progress of the schedule that it continues.
+func (c *schedule) takeOver(old *schedule) {
+	created := c.Through
+	c.progress = old.progress
+	if c.Anchored {
+		c.anchorAt(old.anchor())
 	}
-	return c
-}
-
-func (e *entry) cursor() string { return e.id }
-
-func (e *entry) current() (c snapshot, ok bool) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if e.gone {
-		return snapshot{}, false
+	// If old had ended and c goes on, what lies between was nobody's fire time.
+	if _, end := old.Trigger.Bounds(); !end.IsZero() && end.Before(created) && !c.Trigger.Equal(old.Trigger) {
+		c.Through = created
 	}
-	return e.snapshot(), true
 }

@@ -82,7 +82,7 @@ func TestListThroughTheLifeOfASchedule(t *testing.T) {
 			}
 		}
 		const shape = `{"schedules":[{"id":"` + idA + `","status":"%s","start":"1000","seconds":60,"cron":null,"expression":null,"zone":"UTC",` +
-			`"next":"2000-01-01T%sZ","skipped":0,"request":{"raw":"POST /x?a=1 HTTP/1.1\r\nContent-Type: text/csv\r\n\r\nhi",` +
+			`"trigger":"@every 1m0s from 2000-01-01T10:00:00Z","next":"2000-01-01T%sZ","skipped":0,"missed":0,"job":null,"request":{"raw":"POST /x?a=1 HTTP/1.1\r\nContent-Type: text/csv\r\n\r\nhi",` +
 			`"method":"POST","uri":"/x?a=1","entity":"hi"},%s,"stuck":0}],"anyExists":true}`
 
 		expect(`{"schedules":[],"anyExists":false}`)

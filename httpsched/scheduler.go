@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/cronexpr/cronexpr/httpsched/internal/replay"
 	"github.com/cronexpr/cronexpr/httpsched/internal/store"
 	"github.com/cronexpr/cronexpr/runner"
 )
@@ -16,76 +17,71 @@ import (
 // A scheduler keeps the schedules in memory, on disk and in the runner alike.
 // Each change goes to disk first, so one that fails there has changed nothing.
 type scheduler struct {
-	pool   *pool
-	disk   *store.Store[schedule, progress]
-	runner *runner.Runner
-	limit  int
-
-	// open ends when no more runs may start, not even those already due.
-	open context.Context
-	shut context.CancelFunc
+	app      *replay.Player
+	jobs     *jobTable
+	disk     *store.Store[schedule, progress]
+	runner   *runner.Runner
+	location *time.Location
+	limit    int
+	stopping atomic.Bool // no more runs may be sent, not even those that have a place
 
 	mu      sync.Mutex // taken after an entry's, and never held while writing
 	entries []*entry   // in order of id, with those still on their way to disk
 }
 
-func newScheduler(config *Config, p *pool, disk *store.Store[schedule, progress]) *scheduler {
-	s := &scheduler{pool: p, disk: disk, limit: config.MaxSchedules}
-	// The pool is the bound. This one lets a crowd wait without a goroutine each.
-	going := config.MaxJobs
-	if disk.UndoesIntents() {
-		going = max(going, going+lookahead) // without overflow
-	}
-	s.runner = runner.New(runner.Config{
-		Location:      config.Location,
-		MaxConcurrent: going,
-		OnEvent:       func(runner.Event) {}, // or it would log as skipped the runs that a restart makes up
-	})
-	s.open, s.shut = context.WithCancel(p.app.Life)
-	return s
-}
-
 // start puts the stored schedules in force. It is called before anything else.
 func (s *scheduler) start(stored []store.Saved[schedule, progress]) error {
+	lost := 0
 	for _, saved := range stored { // in order of id
 		e := s.newEntry(saved.Schedule.ID)
 		e.schedule = saved.Schedule
 		if saved.Note != nil && saved.Note.Series == e.Series {
 			e.progress = *saved.Note
 		}
-		if e.Run != nil && e.Run.Response == nil {
-			e.Run = e.Run.Fail(interrupted)
-			e.Run.Log(e.origin())
+		if saved.NoteLost { // any fire time up to now may have had its run
+			e.Through = time.Now().UTC()
 			s.note(e)
+			lost++
 		}
+		s.restoreRun(e)
 		s.entries = append(s.entries, e)
 		if err := s.install(e); err != nil {
 			return err
 		}
 	}
+	s.restoreJobs()
+	if lost > 0 {
+		slog.Warn("httpsched: runs.log is missing, so no earlier fire time is made up", "schedules", lost)
+	}
+	if err := s.disk.Flush(); err != nil {
+		return err
+	}
 	s.runner.Start()
-	s.followClock()
 	return nil
 }
 
-// stop, after shut, waits until the runs that are going have been recorded.
-func (s *scheduler) stop() {
-	s.followClock()
-	_ = s.runner.Shutdown(context.Background()) // fails only if the context ends
+// restoreRun settles the latest run of a stored schedule.
+func (s *scheduler) restoreRun(e *entry) {
+	switch {
+	case e.Run == nil:
+	case e.Run.Response == nil:
+		e.Run = e.Run.Fail(interrupted)
+		e.Run.Log(e.origin())
+		s.note(e)
+	case e.hasOnlyA202():
+		e.Run.Unknown, e.Run.Error = true, "the outcome is not known: an earlier release recorded only that the job was accepted"
+	}
 }
 
-// followClock takes Through back to now where the runner has, because the clock
-// was corrected. Else a fire time that passes before the next start is lost.
-func (s *scheduler) followClock() {
-	for _, e := range s.list() {
-		e.mu.Lock()
-		if now := time.Now(); !e.gone && !e.waiting && e.Through.After(now) {
-			if next := e.snapshot().next; !next.IsZero() && !next.After(e.Through) {
-				e.Through = now.UTC()
-				s.note(e)
-			}
-		}
-		e.mu.Unlock()
+// restoreJobs lists the latest job of each stored schedule.
+func (s *scheduler) restoreJobs() {
+	starters := slices.DeleteFunc(s.list(), func(e *entry) bool { return e.Job == "" })
+	slices.SortFunc(starters, func(a, b *entry) int { return a.Run.Started.Compare(b.Run.Started) })
+	for _, e := range starters {
+		target, _ := asJob(e.Request)
+		j := &job{id: e.Job, schedule: e.id, request: target, run: e.Run}
+		s.jobs.add(j)
+		s.jobs.setLatest(e.id, j)
 	}
 }
 
@@ -93,47 +89,78 @@ func (s *scheduler) newEntry(id string) *entry {
 	return &entry{id: id, runner: s.runner, stuck: new(atomic.Int32)}
 }
 
-// install hands e to the runner, which has its first run wait for any that is
-// still going under the same id.
+// install hands e, which is locked, to the runner.
 func (s *scheduler) install(e *entry) error {
-	e.earlier = e.Skipped
-	wanted, retire := context.WithCancel(s.open)
-	e.retire = retire
-	series, own := e.Series, make(lane, 1)
-	return s.runner.Add(runner.Job{
-		Name:    e.id,
-		Trigger: e.trigger(e.Run == nil),
-		LastRun: e.Through,
+	e.installs++
+	install := e.installs
+	j := runner.Job{
+		Name:     e.id, // the runner has the first run wait for any that is going under that name
+		Trigger:  e.Trigger,
+		LastRun:  e.Through,
+		OnRewind: func(now time.Time) { s.rewind(e, install, now) },
 		Run: func(ctx context.Context) error {
-			s.fire(firing{e, series, wanted, own, runner.ScheduledAt(ctx)})
+			s.run(e, install, runner.ScheduledAt(ctx))
 			return nil
 		},
-	})
+	}
+	if e.startsJobs() {
+		j.Name += "/" + e.Series // so that jobs which hang hold up no replacement
+		j.Overlap = runner.Allow
+	}
+	e.name, e.runnerSkips, e.gaps = j.Name, 0, 0
+	return s.runner.Add(j)
 }
 
-// uninstall takes e from the runner. A run that has not been sent is dropped.
-func (s *scheduler) uninstall(e *entry) error {
-	e.retire()
-	return s.runner.Remove(e.id)
+// reinstall has the runner plan e afresh from its progress. A run that was waiting
+// for a place is made up.
+func (s *scheduler) reinstall(e *entry) error {
+	e.countSkips()
+	_ = s.runner.Remove(e.name) // a new entry has no job yet
+	return s.install(e)
+}
+
+// rewind stores that the clock has been set back, and that e's fire times count
+// from now. Else the next restart would wait for the old time to come again.
+func (s *scheduler) rewind(e *entry, install int, now time.Time) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if !e.isInstalledAs(install) || s.stopping.Load() || !e.Through.After(time.Now()) {
+		return
+	}
+	c := e.schedule
+	c.Through = now.UTC()
+	moved := c.moveAnchorBack(now, c.Run != nil)
+	if moved {
+		_ = s.write(e.id, &c, &e.schedule) // which logs a failure
+	}
+	e.schedule = c
+	s.note(e)
+	_ = s.disk.Flush() // the journal keeps trying
+	if moved {
+		_ = s.reinstall(e) // fails only after a stop
+	}
 }
 
 // put creates or replaces a schedule. It asks allow first, with nil if there is
 // none to replace.
-func (s *scheduler) put(c schedule, allow func(*schedule) error) (_ snapshot, created bool, err error) {
+func (s *scheduler) put(c schedule, allow func(*snapshot) error) (_ snapshot, created bool, err error) {
 	e, created, err := s.lockOrCreate(c.ID)
 	if err != nil {
 		return snapshot{}, false, err
 	}
 	defer e.mu.Unlock()
 	var old *schedule
-	if !created {
-		old = &e.schedule
+	if created {
+		err = allow(nil)
+	} else {
+		before := e.snapshot()
+		old, err = &e.schedule, allow(&before)
 	}
 	continues := !created && c.continues(old)
 	if continues {
-		c.Anchor, c.progress = old.Anchor, old.progress
+		c.takeOver(old)
 	}
-	if err = allow(old); err == nil {
+	if err == nil {
 		err = s.write(c.ID, &c, old)
 	}
 	if err != nil {
@@ -146,19 +173,25 @@ func (s *scheduler) put(c schedule, allow func(*schedule) error) (_ snapshot, cr
 	if !c.Request.Equal(e.Request) {
 		e.stuck = new(atomic.Int32)
 	}
-	e.schedule = c
+	replan := !continues || !c.Trigger.Equal(e.Trigger) || c.startsJobs() != e.startsJobs()
 	if !continues {
-		if !created {
-			_ = s.uninstall(e) // install fails too if this does
-		}
-		e.waiting = false
-		err = s.install(e)
+		e.countSkips() // they are not the new schedule's
+		e.starting, e.unstored = false, false
+		s.jobs.setLatest(e.id, nil)
+	}
+	e.schedule = c
+	if replan {
+		err = s.reinstall(e)
+	}
+	if replan && continues { // its note would outweigh the progress in its file
+		s.note(e)
+		_ = s.disk.Flush() // the journal keeps trying
 	}
 	return e.snapshot(), created, err
 }
 
 // remove deletes a schedule if allow agrees. A run that is going is left to finish.
-func (s *scheduler) remove(id string, allow func(*schedule) error) (snapshot, error) {
+func (s *scheduler) remove(id string, allow func(*snapshot) error) (snapshot, error) {
 	e := s.find(id)
 	if e != nil {
 		e.mu.Lock()
@@ -167,16 +200,17 @@ func (s *scheduler) remove(id string, allow func(*schedule) error) (snapshot, er
 	if e == nil || e.gone {
 		return snapshot{}, errNoSchedule(id)
 	}
-	if err := allow(&e.schedule); err != nil {
+	last := e.snapshot()
+	if err := allow(&last); err != nil {
 		return snapshot{}, err
 	}
 	if err := s.write(id, nil, &e.schedule); err != nil {
 		return snapshot{}, err
 	}
-	last := e.snapshot()
 	last.next = time.Time{}
+	s.jobs.setLatest(id, nil)
 	defer s.drop(e) // only then may the id be added again
-	return last, s.uninstall(e)
+	return last, s.runner.Remove(e.name)
 }
 
 func errNoSchedule(id string) error {
@@ -211,7 +245,8 @@ func (s *scheduler) lockOrCreate(id string) (e *entry, created bool, err error) 
 		}
 		e = s.entries[i]
 		s.mu.Unlock()
-		if e.mu.Lock(); !e.gone {
+		e.mu.Lock()
+		if !e.gone {
 			return e, false, nil
 		}
 		e.mu.Unlock()

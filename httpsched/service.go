@@ -4,17 +4,18 @@
 //
 //	POST     /schedules/schedule/{id}/{interval}/{path...}
 //	POST     /schedules/schedule/{id}/{start}/{interval}/{path...}
-//	PUT      /schedules/{id}          the same from JSON, or with a cron expression
+//	PUT      /schedules/{id}          the same from JSON, or with any trigger
 //	GET      /schedules/{id}
 //	GET|POST /schedules/list          JSON, or a table for a browser
 //	POST     /schedules/delete/{id}
 //	DELETE   /schedules/{id}
+//	GET|PUT|DELETE /schedules/{id}/definition, whose ETag no run changes
 //	POST     /jobs/run/{path...}      run once, in the background
 //	GET      /jobs/{id}
 //	GET|POST /jobs/list
 //
-// Failures are logged to the default [log/slog] logger. The routes, the limits
-// and the stored format are described in docs/http.md.
+// Failures are logged to the default [log/slog] logger. The routes and the
+// limits are described in docs/http.md.
 package httpsched
 
 import (
@@ -29,6 +30,7 @@ import (
 
 	"github.com/cronexpr/cronexpr/httpsched/internal/replay"
 	"github.com/cronexpr/cronexpr/httpsched/internal/store"
+	"github.com/cronexpr/cronexpr/runner"
 )
 
 // A Config holds a Service's settings. App and Authorize are required. Its
@@ -97,7 +99,7 @@ type Service struct {
 	config    Config
 	origins   http.CrossOriginProtection
 	schedules *scheduler
-	jobs      *pool
+	jobs      *jobTable
 	cancel    func() // ends the context of every replay
 	stop      func() error
 
@@ -113,19 +115,29 @@ func New(config Config) (*Service, error) {
 	if err := config.complete(); err != nil {
 		return nil, fmt.Errorf("httpsched: %w", err)
 	}
-	disk, stored, err := store.Open[schedule, progress](config.Dir, config.sync)
+	disk, stored, err := store.Open[schedule, progress](config.Dir, config.sync, (*schedule).load)
 	if err != nil {
 		return nil, fmt.Errorf("httpsched: %w", err)
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	app := &replay.Player{App: config.App, Prepare: config.Prepare, Timeout: config.Timeout, Life: ctx}
-	s := &Service{config: config, cancel: cancel, jobs: newPool(app, config.MaxJobs)}
-	s.schedules = newScheduler(&s.config, s.jobs, disk)
+	watch := &standstillWatch{places: config.MaxJobs}
+	r := runner.New(runner.Config{
+		Location:      config.Location,
+		MaxConcurrent: config.MaxJobs,
+		Wrap:          watch.wrap,
+		OnEvent:       func(runner.Event) {}, // the scheduler logs its own, with counts
+	})
+	s := &Service{config: config, jobs: newJobTable(app, r, config.MaxJobs)}
+	s.schedules = &scheduler{app: app, jobs: s.jobs, disk: disk, runner: r, location: config.Location, limit: config.MaxSchedules}
+	s.cancel = func() {
+		s.schedules.stopping.Store(true)
+		cancel()
+	}
 	s.stop = sync.OnceValue(func() error {
 		s.refuse()
-		s.schedules.stop() // first, as a schedule may yet start a job
-		s.jobs.wait()
-		s.cancel()
+		_ = r.Shutdown(context.Background()) // fails only if the context ends
+		cancel()
 		return disk.Close()
 	})
 	if err := s.schedules.start(stored); err != nil {
@@ -163,7 +175,7 @@ func (s *Service) Shutdown(ctx context.Context) error {
 
 // refuse lets no more requests in, and no more runs start.
 func (s *Service) refuse() {
-	s.schedules.shut()
+	s.schedules.stopping.Store(true)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.closed = true

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync/atomic"
+	"syscall"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -77,7 +79,7 @@ func TestNewNamesABadFileAndTouchesNothing(t *testing.T) {
 		{id, strings.Repeat("\x00", len(good)), "damaged"},
 		{id, "{}", "format version"},
 		{id, strings.Replace(good, `"seconds":3600`, `"seconds":3601`, 1), "checksum"},
-		{id, strings.Replace(good, `"version":1`, `"version":3`, 1), "version 3 is newer"},
+		{id, strings.Replace(good, `"version":1`, `"version":4`, 1), "version 4 is newer"},
 		{id, `{"version":12,"sha256":""}`, "version 12 is newer"},
 		{idB, good, "must be named after it"},
 		{strings.ToUpper(idB), good, "must be named after it"},
@@ -194,7 +196,7 @@ func TestVersion1WeekdaysKeepTheirMeaning(t *testing.T) {
 			listed := g.list()[i]
 			line, at := *listed.Cron+":", *listed.Next
 			for range 5 {
-				line, at = line+at.UTC().Format(" Mon 01-02T15:04"), c.Expression.Next(at)
+				line, at = line+at.UTC().Format(" Mon 01-02T15:04"), c.Trigger.Next(at)
 			}
 			got = append(got, line)
 		}
@@ -231,4 +233,122 @@ func TestByDefaultASyncReachesTheFile(t *testing.T) {
 	check(t, config.sync(f))
 	check(t, f.Close())
 	contains(t, fmt.Sprint(config.sync(f)), "sync", os.ErrClosed.Error())
+}
+
+// The files in testdata/v2-killed are what the release that wrote version 2 left
+// when it was killed at 10:04. Never change them.
+func TestVersion2OpensAfterAKill(t *testing.T) {
+	dir := copyOf(t, "testdata/v2-killed")
+	synctest.Test(t, func(t *testing.T) {
+		time.Sleep(time.Until(time.Date(2026, 3, 2, 10, 30, 0, 0, time.UTC)))
+		g := newRig(t, Config{Dir: dir})
+		g.expect("10:30:00 POST /missed")
+		listed := g.list()
+		var got []string
+		for _, v := range listed {
+			line := fmt.Sprintf("%s %q start=%s seconds=%d cron=%s zone=%s next=%s skipped=%d", v.Request.URI, v.Request.Entity,
+				orZero(v.Start), orZero(v.Seconds), orZero(v.Cron), orZero(v.Zone), v.Next.Format("02T15:04:05.99"), v.Skipped)
+			if v.Response != nil {
+				line += fmt.Sprintf(" %s %s %d", v.Started.Format("15:04"), *v.Outcome, v.Response.Code)
+			}
+			got = append(got, line)
+		}
+		equal(t, "schedules", got, []string{
+			`/daily?a=%26 "a,é\n" start= seconds=86400 cron= zone= next=03T10:00:00.25 skipped=0 10:00 completed 200`,
+			`/jobs/run/report "" start= seconds=0 cron=1 11 * * MON-FRI zone=Europe/Paris next=03T10:01:00 skipped=0 10:01 unknown 202`,
+			`/weekly "" start=1830 seconds=604800 cron= zone=Asia/Kolkata next=02T13:00:00 skipped=0`,
+			`/slow "" start= seconds=0 cron=2 10 * * * zone=UTC next=03T10:02:00 skipped=0 10:02 unknown 503`,
+			`/skips "" start= seconds=0 cron=1,2 10 * * * zone=UTC next=03T10:01:00 skipped=1 10:01 completed 200`,
+			`/missed "" start= seconds=420 cron= zone= next=02T10:35:00.25 skipped=0 10:30 completed 200`,
+		})
+
+		// A deployment that puts them again finds them unchanged.
+		g.must(200, "PUT", "/schedules/"+numberedID(2), `{"cron": "1 11 * * MON-FRI", "zone": "Europe/Paris", "path": "/jobs/run/report"}`)
+		g.must(200, "PUT", "/schedules/"+numberedID(3), `{"seconds": 604800, "start": "1830", "zone": "Asia/Kolkata", "path": "/weekly"}`)
+		g.must(200, "PUT", "/schedules/"+numberedID(6), `{"seconds": 420, "path": "/missed"}`)
+		g.restart(0)
+		g.expect()
+		equal(t, "from what the migration left", g.list(), listed)
+	})
+}
+
+func TestNewRefusesADamagedJournalAndTouchesNothing(t *testing.T) {
+	current := t.TempDir()
+	synctest.Test(t, func(t *testing.T) {
+		g := newRig(t, Config{Dir: current})
+		for n := range 20 {
+			g.must(201, "POST", "/schedules/schedule/"+numberedID(n)+"/86400/x", "")
+		}
+		synctest.Wait()
+	})
+	for _, from := range []string{current, "testdata/v2-killed"} {
+		good := files(t, from)["runs.log"]
+		for _, content := range []string{"", "hello", good[:len(good)/2] + "\x00" + good[len(good)/2+1:], good + "hello"} {
+			dir := copyOf(t, from)
+			check(t, os.WriteFile(filepath.Join(dir, "runs.log"), []byte(content), 0o600))
+			before := files(t, dir)
+			_, err := openDir(dir)
+			contains(t, fmt.Sprint(err), "runs.log", "damaged", "restore the file")
+			equal(t, "files", files(t, dir), before)
+		}
+	}
+}
+
+func TestWithoutItsJournalADirectoryRepeatsNoRun(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		log := captureLog(t)
+		g := newRig(t, Config{Dir: t.TempDir()})
+		g.must(201, "POST", postA+"/3600/x", "")
+		pass(time.Minute)
+		check(t, g.Close())
+		check(t, os.Remove(filepath.Join(g.config.Dir, "runs.log")))
+		g.open()
+		g.restart(0)
+		pass(time.Hour)
+		g.expect("00:00:00 POST /x", "01:00:00 POST /x")
+		equal(t, "times logged", strings.Count(log.String(), "runs.log is missing"), 1)
+	})
+}
+
+func TestABusyServiceFitsASmallDiskAndGoesOnAfterItWasFull(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const schedules = 100
+		log := captureLog(t)
+		g := newRig(t, Config{Dir: t.TempDir(), App: http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			fmt.Fprint(w, strings.Repeat("x", 4096))
+		})})
+		for n := range schedules {
+			g.must(201, "POST", "/schedules/schedule/"+numberedID(n)+"/1/x", "")
+		}
+		var room atomic.Int64
+		room.Store(3 << 20)
+		g.setSync(func(*os.File) error {
+			left := room.Load()
+			for _, name := range []string{"runs.log", "runs.log.tmp"} {
+				if info, err := os.Stat(filepath.Join(g.config.Dir, name)); err == nil {
+					left -= info.Size()
+				}
+			}
+			if left < 0 {
+				return syscall.ENOSPC
+			}
+			return nil
+		})
+		pass(19*time.Second + 700*time.Millisecond)
+		equal(t, "replays and log", fmt.Sprint(len(g.take()), log), "2000 ")
+
+		room.Store(0)
+		pass(10 * time.Second)
+		g.expect()
+		equal(t, "times logged", strings.Count(log.String(), syscall.ENOSPC.Error()), schedules)
+		room.Store(3 << 20)
+		pass(5 * time.Second)
+		ran := len(g.take())
+		for _, v := range g.list() {
+			ran += v.Missed + v.Skipped
+		}
+		equal(t, "fire times that have run or are counted", ran, 15*schedules)
+		pass(time.Second)
+		equal(t, "replays in the next second", len(g.take()), schedules)
+	})
 }

@@ -1,13 +1,13 @@
 package httpsched
 
 import (
-	"encoding/json"
 	"maps"
 	"net/http"
 	"slices"
 	"strconv"
 	"time"
 
+	"github.com/cronexpr/cronexpr"
 	"github.com/cronexpr/cronexpr/httpsched/internal/replay"
 )
 
@@ -15,16 +15,30 @@ import (
 // so that either can change without the other.
 
 type scheduleView struct {
-	ID         string     `json:"id"`
-	Status     string     `json:"status"`
-	Start      *string    `json:"start"`
-	Seconds    *int64     `json:"seconds"`
-	Cron       *string    `json:"cron"`
-	Expression *string    `json:"expression"`
-	Zone       *string    `json:"zone"`
-	Next       *time.Time `json:"next"`
-	Skipped    int64      `json:"skipped"`
+	ID     string `json:"id"`
+	Status string `json:"status"`
+	timingView
+	Next    *time.Time `json:"next"`
+	Skipped int64      `json:"skipped"`
+	Missed  int64      `json:"missed"`
+	Job     *string    `json:"job"`
 	runView
+}
+
+type timingView struct {
+	Start      *string `json:"start"`
+	Seconds    *int64  `json:"seconds"`
+	Cron       *string `json:"cron"`
+	Expression *string `json:"expression"`
+	Zone       *string `json:"zone"`
+	Trigger    string  `json:"trigger"`
+}
+
+// A definitionView is the part of a schedule that no run changes.
+type definitionView struct {
+	ID string `json:"id"`
+	timingView
+	Request requestView `json:"request"`
 }
 
 type acceptedView struct {
@@ -88,33 +102,52 @@ func (j job) status() string {
 	return "completed"
 }
 
+func (j job) stuckCount() int32 {
+	if j.stuck {
+		return 1
+	}
+	return 0
+}
+
 func (c snapshot) view(v *viewer) scheduleView {
 	return scheduleView{
-		ID: c.ID, Status: c.status, Skipped: c.Skipped,
-		Start: orNull(c.Start), Seconds: orNull(c.Seconds), Cron: orNull(c.Cron), Zone: orNull(c.zone(v.loc)),
-		Expression: orNull(c.Expression.In(nil).String()),
-		Next:       timeOrNull(c.next, v.loc),
-		runView:    v.run(c.Request, c.Run, c.stuck),
+		ID: c.ID, Status: c.status, timingView: v.timing(&c.timing), Next: timeOrNull(c.next, v.loc),
+		Skipped: c.Skipped, Missed: c.Missed, Job: orNull(c.Job), runView: v.run(c.Request, c.Run, c.stuck),
 	}
 }
 
-// accepted returns the answer to the request that started j.
-func (j job) accepted(mount string) *replay.Response {
-	body, _ := json.Marshal(acceptedView{j.id, j.status()})
-	header := map[string]string{"Content-Type": "application/json", "Location": mount + "/jobs/" + j.id}
-	return &replay.Response{Code: http.StatusAccepted, Header: header, Body: append(body, '\n')}
+func (v *viewer) definition(c *schedule) definitionView {
+	return definitionView{c.ID, v.timing(&c.timing), v.run(c.Request, nil, 0).Request}
 }
 
-// zone returns the name of the zone that t goes by, given Config.Location.
+func (v *viewer) timing(t *timing) timingView {
+	view := timingView{Start: orNull(t.Start), Cron: orNull(t.Cron), Zone: orNull(t.zone(v.loc)), Trigger: t.Trigger.String()}
+	if rate := t.Trigger.Rate(); t.Anchored && rate%time.Second == 0 {
+		view.Seconds = orNull(int64(rate / time.Second))
+	}
+	if e, ok := t.expression(); ok {
+		view.Expression = orNull(e.String())
+	}
+	return view
+}
+
+// expression returns, without its zone, what a timing's cron was read as.
+func (t *timing) expression() (e cronexpr.Expression, ok bool) {
+	e, ok = t.Trigger.Schedule().(cronexpr.Expression)
+	return e.In(nil), ok && t.Cron != ""
+}
+
+// zone returns the name of the zone that t goes by, given Config.Location. It is
+// empty for a trigger whose text names its zones.
 func (t *timing) zone(loc *time.Location) string {
-	if t.Seconds == 0 && t.Expression.Location() == nil {
+	if t.Trigger.NeedsZone() {
 		return loc.String()
 	}
 	return t.Zone
 }
 
 func (j job) view(v *viewer) jobView {
-	return jobView{acceptedView{j.id, j.status()}, orNull(j.schedule), v.run(j.request, j.run, j.stuck)}
+	return jobView{acceptedView{j.id, j.status()}, orNull(j.schedule), v.run(j.request, j.run, j.stuckCount())}
 }
 
 func (v *viewer) run(q replay.Request, r *replay.Run, stuck int32) runView {

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"runtime/debug"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -32,9 +33,17 @@ type Call struct {
 	// Enter is called just before App, and may refuse to let the request in.
 	Enter func() bool
 
-	// Stuck is called with 1 if Send returns before the handler has, which Go
-	// cannot end, and with -1 when the handler does return.
-	Stuck func(change int32)
+	// Stuck counts the handler, which Go cannot end, from when Send returns
+	// without it until it does return. OnStuck, if set, is told of both.
+	Stuck   *atomic.Int32
+	OnStuck func(stuck bool)
+}
+
+func (c Call) countStuck(change int32) {
+	c.Stuck.Add(change)
+	if c.OnStuck != nil {
+		c.OnStuck(change > 0)
+	}
 }
 
 // Send makes a call, and returns by the timeout even if the handler has not. The
@@ -49,7 +58,10 @@ func (p *Player) Send(c Call) *Run {
 	var entered, refused bool
 	enter := func() bool {
 		if ctx.Err() == nil {
-			gate.Do(func() { entered = c.Enter(); refused = !entered })
+			gate.Do(func() {
+				entered = c.Enter()
+				refused = !entered
+			})
 		}
 		return entered
 	}
@@ -58,8 +70,8 @@ func (p *Player) Send(c Call) *Run {
 	o, returned := p.await(ctx, done)
 	gate.Do(func() {})
 	if !returned {
-		c.Stuck(1)
-		go func() { <-done; c.Stuck(-1) }()
+		c.countStuck(1)
+		go func() { <-done; c.countStuck(-1) }()
 	}
 
 	switch stopped := errors.Is(ctx.Err(), context.Canceled); {

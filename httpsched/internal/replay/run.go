@@ -57,6 +57,12 @@ func (r Run) Fail(f *Failure) *Run {
 	return &r
 }
 
+// WentWrong reports whether r has ended with anything but a status of success.
+// It is false for a nil Run.
+func (r *Run) WentWrong() bool {
+	return r != nil && r.Response != nil && (r.Error != "" || r.Response.Code >= http.StatusMultipleChoices)
+}
+
 // Log reports a run that did not succeed, such as one that was redirected to a
 // login. It names the run by origin alone, since a path, a query or a body may
 // hold a secret.
@@ -65,7 +71,7 @@ func (r *Run) Log(origin string) {
 		slog.Warn("httpsched: run was cut short", "replay", origin, "error", r.Error)
 	} else if r.Error != "" {
 		slog.Error("httpsched: run failed", "replay", origin, "error", r.Error)
-	} else if code := r.Response.Code; code >= http.StatusMultipleChoices {
-		slog.Warn("httpsched: run was not answered with success", "replay", origin, "status", code)
+	} else if r.WentWrong() {
+		slog.Warn("httpsched: run was not answered with success", "replay", origin, "status", r.Response.Code)
 	}
 }

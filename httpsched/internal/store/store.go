@@ -1,7 +1,7 @@
 // Package store keeps schedules in a directory.
 //
 // A schedule, which seldom changes, is a file of its own. How far it has got
-// changes with every run, and is a note: a line in one journal, so that runs
+// changes with every run, and is its note: a value in one journal, so that runs
 // which are due together share a sync.
 package store
 
@@ -11,38 +11,40 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
+
+	"github.com/cronexpr/cronexpr/internal/journal"
 )
 
-var errLocked = errors.New("another Service is using it")
+const (
+	fileSuffix  = ".json"
+	journalName = "runs.log"
+)
 
-const fileSuffix = ".json"
+var journalFormat = journal.Format{Name: "httpsched", Version: version, Migrate: readVersion2}
 
-// A Schedule is what a file holds, as JSON.
-type Schedule interface {
-	// Check says what is wrong with a schedule read from the file of id.
-	Check(id string) error
-}
-
-// A Store is a locked directory of schedules S, each with its latest note N.
-// Calls for one id, a UUID, must not overlap. A nil Store keeps nothing.
-type Store[S Schedule, N any] struct {
-	dir     directory
-	journal *journal
-	unlock  func() error
+// A Store is a locked directory of schedules S, each with its latest note N. Both
+// are kept as JSON. Calls for one id, a UUID, must not overlap. A nil Store keeps
+// nothing.
+type Store[S, N any] struct {
+	dir     journal.Directory
+	lock    *journal.Lock
+	journal *journal.Journal
 }
 
 // A Saved is a schedule as Open found it.
-type Saved[S Schedule, N any] struct {
+type Saved[S, N any] struct {
 	Schedule S
-	Note     *N // nil if there is none
+	Note     *N   // nil if there is none
+	NoteLost bool // there may have been one, but the journal has been taken away
 }
 
-// Open locks a directory and returns the schedules in it. It fails if it cannot
-// write there, and, with no change made, if it cannot read all that is there.
-// The Store is nil if path is empty.
+// Open locks a directory and returns the schedules in it, each of which has passed
+// check. It fails if it cannot write there, and, with no change made, if it cannot
+// read all that is there. The Store is nil if path is empty.
 //
 // Outside tests, sync is (*os.File).Sync.
-func Open[S Schedule, N any](path string, sync func(*os.File) error) (*Store[S, N], []Saved[S, N], error) {
+func Open[S, N any](path string, sync func(*os.File) error, check func(c *S, id string) error) (*Store[S, N], []Saved[S, N], error) {
 	if path == "" {
 		return nil, nil, nil
 	}
@@ -50,18 +52,30 @@ func Open[S Schedule, N any](path string, sync func(*os.File) error) (*Store[S, 
 	if err != nil {
 		return nil, nil, err
 	}
-	s := &Store[S, N]{dir: directory{path, sync}}
-	if err := s.dir.create(); err != nil {
+	s := &Store[S, N]{dir: journal.Directory{Path: path, Sync: sync}}
+	if err := s.dir.Create(); err != nil {
 		return nil, nil, err
 	}
-	if s.unlock, err = lockDir(path); err != nil {
+	s.lock, err = journal.TakeLock(s.lockPath())
+	if errors.Is(err, journal.ErrLocked) {
+		err = errors.New("another Service is using it")
+	}
+	if err != nil {
 		return nil, nil, fmt.Errorf("cannot lock %s: %w", path, err)
 	}
-	saved, err := s.load()
+	saved, err := s.load(check)
 	if err != nil {
 		return nil, nil, errors.Join(err, s.Close())
 	}
 	return s, saved, nil
+}
+
+// lockPath is what every release locks, so that they keep each other out.
+func (s *Store[S, N]) lockPath() string {
+	if runtime.GOOS == "windows" {
+		return s.dir.Join("httpsched")
+	}
+	return s.dir.Path
 }
 
 // Change durably makes after the schedule id, in place of before. Either may be
@@ -73,50 +87,45 @@ func (s *Store[S, N]) Change(id string, after, before *S) error {
 	if err := s.set(id, after); err != nil {
 		return err
 	}
-	if err := s.dir.syncNames(); err != nil {
+	if err := s.dir.SyncNames(); err != nil {
 		// The change is visible and would come back at a restart.
-		return errors.Join(err, s.set(id, before), s.dir.syncNames())
+		return errors.Join(err, s.set(id, before), s.dir.SyncNames())
 	}
 	if after == nil {
-		s.journal.forget(id)
+		s.journal.Delete(id)
 	}
 	return nil
 }
 
 func (s *Store[S, N]) set(id string, c *S) error {
 	if c == nil {
-		return s.dir.remove(id + fileSuffix)
+		return s.dir.Remove(id + fileSuffix)
 	}
 	content, err := json.Marshal(c)
 	if err != nil {
 		return err
 	}
-	return s.dir.replace(id+fileSuffix, seal(content))
+	return s.dir.Replace(id+fileSuffix, seal(content))
 }
 
-// Note makes n the note of id. It does not wait for the disk: n outlasts the
-// process at once, and a power cut within a second. If Note fails, n is still
-// written once the disk works again.
-func (s *Store[S, N]) Note(id string, n *N) error { return s.add(noted, id, n) }
+// The methods below are those of [journal.Journal], for the note of id.
 
-// Intend announces that n is about to be noted by Confirm. After Sync, a power
-// cut that comes before the next note of id makes n the note, since the cut may
-// have lost one. The end of the process alone loses none, and leaves n undone.
-func (s *Store[S, N]) Intend(id string, n *N) error { return s.add(intended, id, n) }
-
-// UndoesIntents reports whether this system tells a power cut from the end of the
-// process. Where it does not, both count as a power cut.
-func (s *Store[S, N]) UndoesIntents() bool { return s != nil && bootID() != "" }
-
-// Confirm is Note for what was intended since the last note of id.
-func (s *Store[S, N]) Confirm(id string) error {
-	if s == nil {
-		return nil
-	}
-	return s.journal.add(line{kind: confirmed, id: id})
+// Set makes n the note. It outlasts the process after Flush.
+func (s *Store[S, N]) Set(id string, n *N) error {
+	return s.with(n, func(text []byte) error { s.journal.Set(id, text); return nil })
 }
 
-func (s *Store[S, N]) add(k kind, id string, n *N) error {
+// Intend announces the note that Commit is about to set.
+func (s *Store[S, N]) Intend(id string, n *N) error {
+	return s.with(n, func(text []byte) error { s.journal.Intend(id, text); return nil })
+}
+
+// Commit is Set and Flush, for the last moment before a run.
+func (s *Store[S, N]) Commit(id string, n *N) error {
+	return s.with(n, func(text []byte) error { return s.journal.Commit(id, text) })
+}
+
+func (s *Store[S, N]) with(n *N, f func(text []byte) error) error {
 	if s == nil {
 		return nil
 	}
@@ -124,20 +133,24 @@ func (s *Store[S, N]) add(k kind, id string, n *N) error {
 	if err != nil {
 		return err
 	}
-	return s.journal.add(line{k, id, text})
+	return f(text)
 }
 
-// Sync waits until what was noted or intended of id is on the disk. Calls at the
-// same time share the wait.
-func (s *Store[S, N]) Sync(id string) error {
+// Flush returns when the notes so far would outlast the process.
+func (s *Store[S, N]) Flush() error {
 	if s == nil {
 		return nil
 	}
-	return s.journal.sync(id)
+	return s.journal.Flush()
 }
 
-// IsSynced reports whether Sync has nothing to wait for.
-func (s *Store[S, N]) IsSynced(id string) bool { return s == nil || s.journal.isSynced(id) }
+// Sync returns when the notes and intents so far would outlast a power cut.
+func (s *Store[S, N]) Sync() error {
+	if s == nil {
+		return nil
+	}
+	return s.journal.Sync()
+}
 
 // Close syncs the notes and frees the directory.
 func (s *Store[S, N]) Close() (err error) {
@@ -145,7 +158,7 @@ func (s *Store[S, N]) Close() (err error) {
 		return nil
 	}
 	if s.journal != nil {
-		err = s.journal.close()
+		err = s.journal.Close()
 	}
-	return errors.Join(err, s.unlock())
+	return errors.Join(err, s.lock.Release())
 }

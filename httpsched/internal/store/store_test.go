@@ -18,7 +18,7 @@ import (
 // An item stands for a schedule.
 type item struct{ ID, Text string }
 
-func (c item) Check(id string) error {
+func checkItem(c *item, id string) error {
 	if c.ID != id {
 		return errors.New("misnamed")
 	}
@@ -54,7 +54,7 @@ func fails(t testing.TB, err error, parts ...string) {
 
 func open(t testing.TB, dir string, sync func(*os.File) error) (*Store[item, string], []Saved[item, string]) {
 	t.Helper()
-	s, all, err := Open[item, string](dir, sync)
+	s, all, err := Open[item, string](dir, sync, checkItem)
 	check(t, err)
 	t.Cleanup(func() { s.Close() })
 	return s, all
@@ -93,9 +93,9 @@ func TestAFileIsSyncedWholeBeforeItIsNamedAndItsNameAfter(t *testing.T) {
 		}
 		return nil
 	})
-	equal(t, "syncs of Open", synced, []string{
-		"/ lists [a]", "/a/ lists [b]", "/a/b/runs.log.tmp holds " + string(line{kind: booted, id: bootID()}.appendTo(nil)), "/a/b/ lists []",
-	})
+	empty, err := os.ReadFile(s.dir.Join(journalName))
+	check(t, err)
+	equal(t, "syncs of Open", synced, []string{"/ lists [a]", "/a/ lists [b]", "/a/b/runs.log.tmp holds " + string(empty), "/a/b/ lists []"})
 	synced = nil
 	c := item{ID: id(1), Text: "x"}
 	check(t, s.Change(c.ID, &c, nil))
@@ -112,7 +112,7 @@ func TestOpenNamesSeveralBadFilesAtOnce(t *testing.T) {
 	var named []string
 	for i := range maxNamed + 2 {
 		write(t, dir, id(i)+".json", "")
-		_, _, err := Open[item, string](dir, noSync)
+		_, _, err := Open[item, string](dir, noSync, checkItem)
 		if i < maxNamed {
 			named = append(named, filepath.Join(dir, id(i)+".json"))
 		} else {
@@ -142,7 +142,7 @@ func TestLeftoversGoAndForeignFilesStay(t *testing.T) {
 	}
 	check(t, os.Mkdir(filepath.Join(dir, "lost+found"), 0o700))
 	foreign := names(t, dir)
-	write(t, dir, journalName+tempSuffix, "")
+	write(t, dir, journalName+".tmp", "")
 	write(t, dir, id(1)+".json.tmp", string(seal([]byte(`{"ID":"`+id(1)+`"}`))))
 	_, all := open(t, dir, noSync)
 	equal(t, "schedules", len(all), 0)
@@ -156,29 +156,29 @@ func TestVersion1IsMigratedEvenIfThatIsCutShort(t *testing.T) {
 		for n := range 3 {
 			write(t, dir, id(n)+".json", fmt.Sprintf(`{"version":1,"crc32":%d,"schedule":%s}`+"\n", crc32.ChecksumIEEE([]byte(content(n))), content(n)))
 		}
-		write(t, dir, journalName, string(line{noted, id(0), []byte(`"from before a backup was restored"`)}.appendTo(nil)))
+		write(t, dir, journalName, version2("boot  ", "note "+id(0)+` "from before a backup was restored"`))
 		var syncs atomic.Int32
 		s, _, cut := Open[item, string](dir, func(*os.File) error {
 			if syncs.Add(1) == failAt {
 				return errors.New("no space left")
 			}
 			return nil
-		})
-		check(t, s.Close())
+		}, checkItem)
+		cut = errors.Join(cut, s.Close())
 
 		_, all := open(t, dir, noSync)
 		for n := range 3 {
 			equal(t, "schedule", all[n], Saved[item, string]{Schedule: item{id(n), "x"}})
 			data, err := os.ReadFile(filepath.Join(dir, id(n)+".json"))
 			check(t, err)
-			equal(t, "file", string(data), fmt.Sprintf(`{"version":2,"crc32":%d,"schedule":%s}`+"\n", crc32.ChecksumIEEE([]byte(content(n))), content(n)))
+			equal(t, "file", string(data), fmt.Sprintf(`{"version":3,"crc32":%d,"schedule":%s}`+"\n", crc32.ChecksumIEEE([]byte(content(n))), content(n)))
 		}
 		if cut == nil {
-			if want := int32(1 + 3 + 2); syncs.Load() != want && runtime.GOOS != "windows" {
-				t.Errorf("%d syncs, want one for the journal and each file, and two for their names", syncs.Load())
+			if want := int32(1 + 3 + 2 + 1); syncs.Load() != want && runtime.GOOS != "windows" {
+				t.Errorf("%d syncs, want one for the journal and each file, two for their names and one at the close", syncs.Load())
 			}
 			return
 		}
-		fails(t, cut, "cannot write", "no space left")
+		fails(t, cut, "no space left")
 	}
 }

@@ -39,8 +39,93 @@ func TestAScheduleMayStartJobs(t *testing.T) {
 		g.expect("10:00:00 POST /some/request?x=1", "10:01:00 POST /some/request?x=1")
 		got, j := g.a(), g.jobList()[0]
 		equal(t, "uri", got.Request.URI, "/jobs/run/some/request?x=1")
-		contains(t, got.Response.Raw, "HTTP/1.1 202 Accepted\r\n", "Location: /jobs/"+j.ID, `"id":"`+j.ID)
+		equal(t, "status, job and outcome", fmt.Sprint(got.Status, " ", *got.Job, " ", got.Outcome), "running "+j.ID+" <nil>")
 		equal(t, "job's schedule", *j.Schedule, idA)
+		pass(45 * time.Second)
+		equal(t, "once the earlier job has ended", g.a(), got)
+	})
+}
+
+func TestAScheduleShowsWhatBecameOfItsLatestJob(t *testing.T) {
+	for _, c := range []struct {
+		app  http.HandlerFunc
+		kill bool
+		want string
+	}{
+		{http.NotFound, false, "completed 404"},
+		{http.NotFound, true, "completed 404"},
+		{func(http.ResponseWriter, *http.Request) { panic("boom") }, false, "failed 500"},
+		{sleeper(time.Hour), false, "failed 504"},
+		{sleeper(time.Hour), true, "unknown 503"},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			g := newRig(t, Config{Dir: t.TempDir(), App: c.app, Timeout: time.Minute})
+			g.must(201, "POST", postA+"/86400/jobs/run/x", "")
+			pass(time.Second)
+			if c.kill {
+				g = newRig(t, Config{Dir: copyOf(t, g.config.Dir)})
+				g.expect()
+			}
+			pass(time.Minute)
+			for range 2 {
+				got := g.a()
+				j := decode[listedJob](t, g.must(200, "GET", "/jobs/"+*got.Job, ""))
+				equal(t, "schedule", fmt.Sprint(got.Status, " ", *got.Outcome, " ", got.Response.Code), "idle "+c.want)
+				equal(t, "job", fmt.Sprint(*j.Schedule, j.Request.URI, " ", *j.Outcome, " ", j.Response.Code), idA+"/x "+c.want)
+				g.restart(0)
+			}
+		})
+	}
+}
+
+func TestALinkToAJobHoldsUntilTheNextJob(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := newRig(t, Config{})
+		g.must(201, "POST", postA+"/3600/jobs/run/x", "")
+		synctest.Wait()
+		for _, c := range []struct {
+			change func()
+			code   int
+		}{
+			{func() {}, 200},
+			{func() { pass(time.Hour) }, 404},
+			{func() { g.must(200, "DELETE", putA, "") }, 404},
+		} {
+			link := "/jobs/" + *g.a().Job
+			c.change()
+			for range maxHistory {
+				g.must(202, "POST", "/jobs/run/other", "")
+				synctest.Wait()
+			}
+			g.must(c.code, "GET", link, "")
+		}
+		equal(t, "jobs", len(g.jobList()), maxHistory)
+	})
+}
+
+func TestFireTimesThatFindAJobWaitingAreSkipped(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		mux := http.NewServeMux()
+		mux.Handle("/ahead", sleeper(55*time.Second))
+		g := newRig(t, Config{Dir: t.TempDir(), App: mux, MaxJobs: 1})
+		g.must(202, "POST", "/jobs/run/ahead", "")
+		g.must(201, "POST", postA+"/10/jobs/run/x", "")
+		pass(61 * time.Second)
+		g.restart(0)
+		g.expect("00:00:00 POST /ahead", "00:00:55 POST /x", "00:01:00 POST /x")
+		equal(t, "skipped", g.a().Skipped, 5)
+	})
+}
+
+func TestAJobThatEndsCancelsNoIntentOfTheNext(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		slow := func(*http.Request) error { time.Sleep(10 * time.Second); return nil }
+		g := newRig(t, Config{Dir: t.TempDir(), Prepare: slow, App: sleeper(55 * time.Second)})
+		g.must(201, "POST", postA+"/60/jobs/run/x", "")
+		cut := g.watchSyncs()
+		pass(70 * time.Second) // the first ends at 65 s, while the second is being prepared
+		equal(t, "replays", len(g.take()), 2)
+		newRig(t, Config{Dir: cut()}).expect()
 	})
 }
 
@@ -143,9 +228,8 @@ func TestAFrequentScheduleWhoseJobsHangLeavesRoomForOthers(t *testing.T) {
 		g := newRig(t, Config{App: mux})
 		g.must(201, "POST", postA+"/1/jobs/run/hang", "")
 		pass(2 * time.Minute)
-		equal(t, "hung jobs", len(g.take()), 1+48)
+		equal(t, "hung jobs", len(g.take()), 48)
 		equal(t, "status", g.a().Status, "waiting")
-		contains(t, log.String(), "too many jobs overlap", idA)
 
 		g.must(202, "POST", "/jobs/run/caller", "")
 		g.expect("00:02:00 POST /caller")
@@ -158,10 +242,12 @@ func TestAFrequentScheduleWhoseJobsHangLeavesRoomForOthers(t *testing.T) {
 		g.must(200, "POST", postA+"/3600/mended", "")
 		g.expect("00:03:40 POST /mended")
 
-		pass(10 * time.Minute) // the hung jobs time out, and leave the lane
+		pass(10 * time.Minute) // the hung jobs time out, and give up their places
 		g.must(200, "POST", postA+"/1/jobs/run/hang", "")
 		pass(2 * time.Minute)
-		equal(t, "hung jobs again", len(g.take()), 1+48)
+		equal(t, "hung jobs again", len(g.take()), 48)
+		pass(10 * time.Minute)
+		contains(t, log.String(), "fire times were skipped while a run was waiting or going\" replay=schedule/"+idA)
 	})
 }
 

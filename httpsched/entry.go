@@ -1,0 +1,91 @@
+package httpsched
+
+import (
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/cronexpr/cronexpr/runner"
+)
+
+// An entry is the schedule in force under an id, and what it is doing.
+type entry struct {
+	id     string
+	runner *runner.Runner
+
+	// mu is held from the start of a change until it is stored and in force, so
+	// that the disk, the runner and callers see the changes in one order.
+	mu sync.Mutex
+	schedule
+	gone bool // deleted, or its creation failed
+
+	name        string // of its job in the runner
+	installs    int    // how many jobs it has had there; only the last one counts
+	runnerSkips int64  // that job's Skipped, when it was last added to the progress
+	ownSkips    int64  // the runs that have been skipped here since then
+	gaps        int64  // that job's Missed, when the last run began
+
+	starting bool          // a run has stored its intent, and has not been sent
+	unstored bool          // a run is due, and the disk would not record it
+	retry    *time.Timer   // set while another try of that run is planned
+	going    int           // runs that have been sent, perhaps of what this schedule replaced
+	stuck    *atomic.Int32 // the handlers of this request that have outlasted their timeout
+}
+
+// A snapshot is the state of an entry at one moment.
+type snapshot struct {
+	schedule
+	status string
+	next   time.Time
+	stuck  int32
+}
+
+// snapshot expects e.mu to be held.
+func (e *entry) snapshot() snapshot {
+	status, _ := e.runner.Status(e.name)
+	c := snapshot{e.schedule, "idle", status.Next, e.stuck.Load()}
+	c.Skipped += e.newSkips(status)
+	if e.starting || e.unstored || status.Queued > 0 {
+		c.status = "waiting"
+	} else if e.going > 0 {
+		c.status = "running"
+	}
+	return c
+}
+
+// countSkips adds the new skips to the progress, and returns how many
+// they are. It expects e.mu to be held.
+func (e *entry) countSkips() int64 {
+	status, _ := e.runner.Status(e.name)
+	n := e.newSkips(status)
+	e.Skipped, e.runnerSkips, e.ownSkips = e.Skipped+n, status.Skipped, 0
+	return n
+}
+
+func (e *entry) newSkips(status runner.Status) int64 {
+	if e.unstored {
+		return 0 // the run that ends the wait counts all fire times before it as missed
+	}
+	return status.Skipped - e.runnerSkips + e.ownSkips
+}
+
+// isInstalledAs reports whether the runner's job from that install is still e's,
+// and may act for it. It expects e.mu to be held.
+func (e *entry) isInstalledAs(install int) bool { return !e.gone && e.installs == install }
+
+func (e *entry) cursor() string { return e.id }
+
+func (e *entry) current() (c snapshot, ok bool) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.gone {
+		return snapshot{}, false
+	}
+	return e.snapshot(), true
+}
+
+func (e *entry) passes(f filter) bool {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return f.passes(e.id, e.Run)
+}

@@ -1,0 +1,94 @@
+package httpsched
+
+import (
+	"fmt"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+func putTrigger(text string) string { return fmt.Sprintf(`{"trigger": %q, "path": "/x"}`, text) }
+
+func (g *rig) times(layout string) (times []string) {
+	for _, r := range g.take() {
+		times = append(times, r.at.Format(layout))
+	}
+	return times
+}
+
+func TestEachKindOfTriggerRunsAndOutlastsADeployment(t *testing.T) {
+	// Each is put at 00:00, and again at 00:25 after a restart that took from 00:15 until then.
+	for text, want := range map[string][]string{
+		"*/20 * * * *":                      {"00:25", "00:40", "01:00"},
+		"5 0 * * *; 50 0 * * *":             {"00:05", "00:50"},
+		"@every 30m":                        {"00:00", "00:30", "01:00"},
+		"rate(30 minutes)":                  {"00:00", "00:30", "01:00"},
+		"@every 20m until 2000-01-01T00:45": {"00:00", "00:25", "00:40"},
+		"@every 45m from 1999-12-31T23:20":  {"00:05", "00:50"},
+		"@every 2w from 2000-01-01T00:10":   {"00:10"},
+		"@delay 29m":                        {"00:00", "00:30", "01:00"},
+		"@once 2000-01-01T00:10":            {"00:10"},
+		"@once 2000-01-01T00:20":            {"00:25"},
+		"@once 1999-12-31T23:59":            {"00:00"},
+		"-":                                 nil,
+	} {
+		for _, path := range []string{"/x", "/jobs/run/x"} {
+			t.Run(text+path, func(t *testing.T) {
+				synctest.Test(t, func(t *testing.T) {
+					g := newRig(t, Config{Dir: t.TempDir(), App: sleeper(time.Minute)})
+					body := fmt.Sprintf(`{"trigger": %q, "path": %q}`, text, path)
+					listed := decode[listedSchedule](t, g.must(201, "PUT", putA, body)).Trigger
+					pass(15 * time.Minute)
+					g.restart(10 * time.Minute)
+					g.must(200, "PUT", putA, body)
+					pass(2 * time.Minute)
+					g.must(200, "PUT", putA, fmt.Sprintf(`{"trigger": %q, "path": %q}`, listed, path))
+					pass(40 * time.Minute)
+					equal(t, "replays", g.times("15:04"), want)
+					equal(t, "trigger", g.a().Trigger, listed)
+				})
+			})
+		}
+	}
+}
+
+func TestATriggerTakesTheZoneDialectAndHashOfTheCall(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := newRig(t, Config{Location: zone(t, "Asia/Tokyo")})
+		next := func(target, fields string) string {
+			return decode[listedSchedule](t, send(g, "PUT", target, `{"path": "/x", `+fields+`}`)).Next.UTC().Format("Mon 15:04:05")
+		}
+		equal(t, "by default", next(putA, `"trigger": "@once 2000-01-03T18:00"`), "Mon 09:00:00")
+		equal(t, "given", next(putA, `"trigger": "@once 2000-01-03T18:00", "zone": "Europe/Paris"`), "Mon 17:00:00")
+		equal(t, "in the text", next(putA, `"trigger": "CRON_TZ=Europe/Paris 0 18 * * *; 0 19 * * *"`), "Sat 17:00:00")
+		equal(t, "dialect", next(putA, `"trigger": "0 0 18 ? * 1", "dialect": "quartz"`), "Sun 09:00:00")
+		equal(t, "H", next(putA, `"trigger": "H H H * * *"`), next(putA, `"cron": "H H H * * *"`))
+	})
+}
+
+func TestAnotherEndKeepsTheGridAndMakesUpNothing(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := newRig(t, Config{Dir: t.TempDir()})
+		g.must(201, "PUT", putA, putTrigger("@every 10m until 2000-01-01T00:15"))
+		pass(3 * time.Minute)
+		g.must(200, "PUT", putA, putTrigger("@every 10m until 2000-01-01T00:25"))
+		pass(42 * time.Minute)
+		g.must(200, "PUT", putA, putTrigger("@every 10m until 2000-01-01T00:25"))
+		g.must(200, "PUT", putA, `{"seconds": 600, "path": "/x"}`)
+		g.restart(0)
+		pass(10 * time.Minute)
+		equal(t, "replays", g.times("15:04"), []string{"00:00", "00:10", "00:20", "00:50"})
+	})
+}
+
+func TestAScheduleThatTurnsToJobsAndBackKeepsItsTimes(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := newRig(t, Config{App: sleeper(90 * time.Second)})
+		for _, path := range []string{"/x", "/jobs/run/x", "/x"} {
+			send(g, "PUT", putA, `{"cron": "1,2,11,12,21,22 * * * *", "path": "`+path+`"}`)
+			pass(10 * time.Minute)
+		}
+		equal(t, "replays", g.times("15:04"), []string{"00:01", "00:11", "00:12", "00:21"})
+		equal(t, "skipped and job", fmt.Sprint(g.a().Skipped, g.a().Job), "2 <nil>")
+	})
+}
