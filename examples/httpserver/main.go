@@ -13,6 +13,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"io"
 	"log"
 	"net"
 	"net/http"
@@ -26,16 +27,14 @@ import (
 	"github.com/cronexpr/cronexpr/httpsched"
 )
 
+const userName = "admin"
+
 func main() {
 	port := flag.Int("port", 8080, "the `port` on 127.0.0.1; 0 picks a free one")
 	dir := flag.String("dir", "", "the `directory` that keeps schedules across restarts")
 	flag.Parse()
 
-	password := os.Getenv("PASSWORD")
-	if password == "" {
-		password = rand.Text()
-		fmt.Println("PASSWORD is not set, so this run's password is", password)
-	}
+	password := introduce(os.Stdout, os.Getenv("PASSWORD"), *dir)
 	listener, err := net.Listen("tcp", net.JoinHostPort("127.0.0.1", strconv.Itoa(*port)))
 	if err != nil {
 		log.Fatal(err)
@@ -47,11 +46,28 @@ func main() {
 	}
 }
 
+// introduce says how to log in and what a restart keeps. It returns the password,
+// which it makes up if none is given.
+func introduce(w io.Writer, password, dir string) string {
+	if password == "" {
+		password = rand.Text()
+		fmt.Fprintf(w, "The user name is %s. PASSWORD is not set, so this run's password is %s\n", userName, password)
+	} else {
+		fmt.Fprintf(w, "The user name is %s, and the password is that in PASSWORD.\n", userName)
+	}
+	if dir == "" {
+		fmt.Fprintln(w, "Schedules are in memory, and will not outlast a restart. To keep them, give -dir.")
+	} else {
+		fmt.Fprintf(w, "Schedules are kept in %s, and will outlast a restart.\n", dir)
+	}
+	return password
+}
+
 // serve runs the application until ctx ends.
 func serve(ctx context.Context, listener net.Listener, dir, password string) error {
 	isAdmin := func(r *http.Request) bool {
 		user, given, _ := r.BasicAuth()
-		return user == "admin" && subtle.ConstantTimeCompare([]byte(given), []byte(password)) == 1
+		return user == userName && subtle.ConstantTimeCompare([]byte(given), []byte(password)) == 1
 	}
 	mux := http.NewServeMux()
 	mux.HandleFunc("/reports/{name}", func(w http.ResponseWriter, r *http.Request) {
@@ -62,7 +78,7 @@ func serve(ctx context.Context, listener net.Listener, dir, password string) err
 	app := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if !isAdmin(r) {
 			w.Header().Set("WWW-Authenticate", `Basic realm="example"`) // a browser then asks
-			http.Error(w, "log in as admin", http.StatusUnauthorized)
+			http.Error(w, "log in as "+userName, http.StatusUnauthorized)
 			return
 		}
 		mux.ServeHTTP(w, r)
@@ -74,7 +90,7 @@ func serve(ctx context.Context, listener net.Listener, dir, password string) err
 		Dir:       dir,
 		Authorize: isAdmin,
 		Prepare: func(r *http.Request) error {
-			r.SetBasicAuth("admin", password)
+			r.SetBasicAuth(userName, password)
 			return nil
 		},
 	})

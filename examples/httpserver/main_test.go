@@ -69,3 +69,19 @@ func TestTheManualsCurlLines(t *testing.T) {
 		t.Errorf("the job did not build its report: %s", jobs)
 	}
 }
+
+func TestTheServerSaysHowToLogInAndWhatARestartKeeps(t *testing.T) {
+	var out strings.Builder
+	password := introduce(&out, "", "")
+	for _, want := range []string{"user name is admin", "password is " + password + "\n", "will not outlast a restart"} {
+		if password == "" || !strings.Contains(out.String(), want) {
+			t.Errorf("no %q in %q", want, &out)
+		}
+	}
+	out.Reset()
+	password = introduce(&out, "choose-one", "state")
+	if text := out.String(); password != "choose-one" || strings.Contains(text, password) ||
+		!strings.Contains(text, "user name is admin") || !strings.Contains(text, "kept in state") {
+		t.Errorf("with a password and a directory: %q, and %q", password, text)
+	}
+}
