@@ -87,11 +87,12 @@ type job struct {
 	onceIsOld bool
 }
 
-// newJob checks a Job. It is called without the lock.
+// newJob checks a Job, as of a time in the Runner's zone. It is called without the lock.
 func newJob(given Job, now time.Time) (*job, error) {
 	if err := given.validate(); err != nil {
 		return nil, err
 	}
+	given.Trigger = given.Trigger.in(now.Location())
 	t := given.Trigger
 	j := &job{Job: given, period: t.period(), isDelay: t.Delay() > 0, isCustom: t.callsUser()}
 	j.LastRun = j.LastRun.Round(0)

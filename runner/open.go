@@ -78,7 +78,7 @@ func (r *Runner) restore(e *entry, now reading) (old *job, goesOn bool) {
 	if old.clock == wallClock {
 		r.checkLastRun(e, later(rec.Fired, rec.Cursor), now)
 	} else {
-		e.cursor = earlier(e.cursor, now.mono.Add(max(j.period, j.InitialDelay)))
+		e.cursor = earlier(e.cursor, now.mono.Add(j.InitialDelay).Add(j.period))
 		r.checkLastRun(e, rec.Fired, now)
 	}
 	if rec.Paused && goesOn {

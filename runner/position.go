@@ -28,6 +28,10 @@ func (e *entry) countFromNow(old *job, now reading) {
 	e.hold(now)
 	if j.clock == monoClock {
 		e.cursor = now.mono.Add(j.InitialDelay)
+		if j.Trigger.WaitsFirst() {
+			first := j.Trigger.Until(time.Time{}).Next(now.on(wallClock).Add(j.InitialDelay))
+			e.cursor = now.fromWall(monoClock, first)
+		}
 		return
 	}
 	wall := now.on(wallClock)
@@ -103,7 +107,7 @@ func (e *entry) passOver(at reading) {
 			now = once
 		}
 		e.cursor = now
-	case j.isDelay, e.fired.IsZero(): // there is no grid to keep
+	case j.isDelay, e.fired.IsZero() && !j.Trigger.WaitsFirst(): // there is no grid to keep
 		e.cursor = later(now, e.notBefore)
 	default:
 		e.cursor = schedule.Grid{Anchor: e.cursor, Period: j.period}.Next(now.Add(-1))

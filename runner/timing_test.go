@@ -368,3 +368,32 @@ func TestCatchUpThatExcludeCutsShortIsMissed(t *testing.T) {
 		g.wantEvents(Missed, sec-day)
 	})
 }
+
+func TestRateThatWaitsFirst(t *testing.T) {
+	bubble(t, Config{}, func(g *rig) {
+		trigger := parsed(t, "@every 1h wait first")
+		g.until(1500 * ms)
+		g.add(Job{Name: "held", Trigger: trigger, InitialDelay: minute})
+		g.add(Job{Name: "paused", Trigger: trigger})
+		g.add(Job{Name: "ends", Trigger: trigger.Until(midnight.Add(minute))})
+		g.add(Job{Name: "goes on", Trigger: trigger, LastRun: midnight.Add(-10 * minute)})
+		g.start(Job{Trigger: trigger})
+		g.must(g.Pause("paused"))
+		g.until(90 * minute)
+		g.must(g.Resume("paused"))
+		g.until(150 * minute)
+		g.wantStarts("job", hour+sec, 2*hour+sec)
+		g.wantStarts("held", 61*minute+sec, 121*minute+sec)
+		g.wantStarts("paused", 2*hour+sec)
+		g.wantStarts("ends")
+		g.wantStarts("goes on", 50*minute, 110*minute)
+	})
+}
+
+func TestDateWithNoZoneEndsInTheRunnersZone(t *testing.T) {
+	bubble(t, Config{Location: time.FixedZone("Tokyo", 9*60*60)}, func(g *rig) {
+		g.start(Job{Trigger: parsed(t, "@every 7h until 2000-01-01")})
+		g.until(2 * day)
+		g.wantStarts("job", 0, 7*hour, 14*hour)
+	})
+}
