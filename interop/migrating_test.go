@@ -21,6 +21,15 @@ func addFunc(r *runner.Runner, name, text string, f func()) error {
 	return r.Add(runner.Job{Name: name, Trigger: trigger, Run: run, Overlap: runner.Allow})
 }
 
+func TestPortFromRobfigKeepsMeanings(t *testing.T) {
+	playAll(t, robfigTexts, func(t *testing.T, loc *time.Location, text string, task func()) func() {
+		r := runner.New(runner.Config{Location: loc})
+		must(t, addFunc(r, "task", text, task))
+		r.Start()
+		return func() { must(t, r.Close()) }
+	})
+}
+
 // serve is the guide's program, which runs until wait returns.
 func serve(path string, loc *time.Location, report, wait func()) error {
 	r, err := runner.Open(path, runner.Config{Location: loc})
