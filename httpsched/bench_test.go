@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -49,6 +50,32 @@ func openBench(b *testing.B, dir string) *Service {
 	check(b, err)
 	b.Cleanup(func() { check(b, s.Close()) })
 	return s
+}
+
+// BenchmarkCalls times PUT and GET in memory, so that no disk hides their cost, for
+// each kind of timing and for a usual and a tenfold list of days off.
+func BenchmarkCalls(b *testing.B) {
+	for _, c := range [][2]string{
+		{"seconds", `{"seconds": 86400, "start": "0000", "path": "/x"}`},
+		{"cron", `{"cron": "30 9 * * MON-FRI", "zone": "Europe/Paris", "path": "/x"}`},
+		{"rule", putTrigger("DTSTART;TZID=Europe/Berlin:20200107T090000 RRULE:FREQ=WEEKLY;INTERVAL=2;BYDAY=TU,TH")},
+		{"100-dates", putTrigger("0 9 * * MON-FRI except " + daysOff(100))},
+		{"1000-dates", putTrigger("0 9 * * MON-FRI except " + daysOff(1000))},
+	} {
+		s := openBench(b, "")
+		for _, call := range [][4]string{{"put", "PUT", putA, c[1]}, {"get", "GET", putA}, {"list", "GET", "/schedules/list"}, {"page", "GET", "/schedules/list"}} {
+			b.Run(c[0]+"/"+call[0], func(b *testing.B) {
+				send(s, "PUT", putA, c[1])
+				for b.Loop() {
+					r := httptest.NewRequest(call[1], call[2], strings.NewReader(call[3]))
+					if call[0] == "page" {
+						r.Header.Set("Accept", "text/html")
+					}
+					s.ServeHTTP(&sink{ResponseWriter: httptest.NewRecorder()}, r)
+				}
+			})
+		}
+	}
 }
 
 // BenchmarkScale times each operation with 10 schedules and with 10,000. The two
@@ -102,13 +129,13 @@ func median(times []time.Duration) float64 {
 	return float64(times[len(times)/2])
 }
 
-func BenchmarkWith10000(b *testing.B) {
-	for _, size := range []int{64, replay.MaxEntity} {
-		b.Run(fmt.Sprint("response=", size), func(b *testing.B) { benchmarkReading(b, populate(b, 10_000, size)) })
+func BenchmarkReading(b *testing.B) {
+	for _, c := range [][2]int{{1000, 64}, {10_000, 64}, {10_000, replay.MaxEntity}} {
+		b.Run(fmt.Sprintf("schedules=%d/response=%d", c[0], c[1]), func(b *testing.B) { benchmarkReading(b, c[0], populate(b, c[0], c[1])) })
 	}
 }
 
-func benchmarkReading(b *testing.B, dir string) {
+func benchmarkReading(b *testing.B, count int, dir string) {
 	for _, list := range [][2]string{{"list", "application/json"}, {"page", "text/html"}} {
 		b.Run(list[0], func(b *testing.B) {
 			s := openBench(b, dir)
@@ -124,7 +151,7 @@ func benchmarkReading(b *testing.B, dir string) {
 		for b.Loop() {
 			s, err := openDir(dir)
 			check(b, err)
-			equal(b, "schedules", len(s.schedules.entries), 10_000)
+			equal(b, "schedules", len(s.schedules.entries), count)
 			check(b, s.Close())
 		}
 	})

@@ -95,6 +95,18 @@ func TestRefusalsNameTheCauseAndChangeNothing(t *testing.T) {
 		{400, "PUT", putA, `{"cron": "@daily", "zone": "Local", "path": "/x"}`, `zone "Local"`},
 		{400, "PUT", putA, `{"cron": "TZ=Local @daily", "path": "/x"}`, `"Local"`},
 		{400, "PUT", putA, `{"cron": "TZ=Asia/Tokyo @daily", "zone": "UTC", "path": "/x"}`, "give one of them"},
+		{400, "PUT", putA, `{"trigger": "@every 1m", "cron": "@daily", "path": "/x"}`, "only one of"},
+		{400, "PUT", putA, `{"trigger": "@every 1m", "start": "1000", "path": "/x"}`, "start goes with seconds"},
+		{400, "PUT", putA, `{"trigger": "TZ=Asia/Tokyo @daily", "zone": "UTC", "path": "/x"}`, "give one of them"},
+		{400, "PUT", putA, putTrigger("TZ=Local @daily"), "Local"},
+		{400, "PUT", putA, putTrigger("@every 999ms"), "at least 1 second"},
+		{400, "PUT", putA, putTrigger("@delay 1ns"), "at least 1 second"},
+		{400, "PUT", putA, putTrigger("@daily; (@every 1ms from 2000-01-01T00:00Z)"), "at least 1 second"},
+		{400, "PUT", putA, putTrigger("RRULE:FREQ=DAILY"), "DTSTART"},
+		{400, "PUT", putA, putTrigger("0 0 9 ? * 1-5 except 12-25"), `add "dialect"`},
+		{400, "PUT", putA, putTrigger("@daily except " + daysOff(1000) + ",2000-13-01"), "2000-13-01"},
+		{400, "PUT", putA, `{"cron": "0 9 * * * except 12-25", "path": "/x"}`, `give it as "trigger"`},
+		{400, "PUT", putA, `{"cron": "DTSTART:20000101T090000Z RRULE:FREQ=DAILY", "path": "/x"}`, `give it as "trigger"`},
 		{400, "PUT", putA, `{"seconds": 60}`, "path is missing"},
 		{400, "PUT", putA, `{"seconds": 60, "path": "x"}`, "must start with /"},
 		{400, "PUT", putA, `{"seconds": 60, "path": "http://app.example/x"}`, "name no host"},
@@ -239,6 +251,9 @@ func TestMountedUnderAPrefix(t *testing.T) {
 func FuzzRequest(f *testing.F) {
 	f.Add("1000/60/jobs/run/a%2Fb?x", `{"cron": "H 9 * * *", "zone": "Asia/Tokyo", "path": "/x", "body": [1]}`)
 	f.Add("1e3/%2e/\\", `{"seconds": "5", "start": "9:30", "path": "//é?\u0000", "headers": {"accept": 1}}`)
+	f.Add("60/", `{"trigger": "@every 1.5s until 1999-01-01", "zone": "Asia/Tokyo", "path": "/x"}`)
+	f.Add("60/", `{"trigger": "@once 9999-12-31T23:59:59-12:00", "path": "/x"}`)
+	f.Add("60/", `{"trigger": "DTSTART:20000101T090000 RRULE:FREQ=DAILY except SAT move later; @daily", "path": "/x"}`)
 	f.Fuzz(func(t *testing.T, tail, body string) {
 		g := newRig(t, Config{})
 		for method, target := range map[string]string{"POST": postB + "/" + tail, "PUT": putA} {
@@ -247,7 +262,8 @@ func FuzzRequest(f *testing.F) {
 				continue
 			}
 			w := httptest.NewRecorder()
-			if g.ServeHTTP(w, r); w.Code >= 500 {
+			g.ServeHTTP(w, r)
+			if w.Code >= 500 || w.Code < 300 && !json.Valid(w.Body.Bytes()) {
 				t.Fatalf("%s: %d %s", method, w.Code, w.Body)
 			}
 		}

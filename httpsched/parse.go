@@ -97,6 +97,9 @@ func cutSegment(path string) (segment, rest string, found bool) {
 func cronTiming(text string, p cronexpr.Parser, fallback *time.Location) (timing, error) {
 	e, err := p.Parse(text)
 	if err != nil {
+		if t, other := runner.ParseTriggerWith(p, text); other == nil && t.Rate() == 0 && !t.IsOff() {
+			return timing{}, badRequest(`cron %s is more than a cron expression; give it as "trigger"`, quote(text))
+		}
 		return timing{}, badSyntax("cron", err)
 	}
 	loc := e.Location()
@@ -136,7 +139,11 @@ func triggerTiming(text string, p cronexpr.Parser, fallback *time.Location, now 
 	}
 	t := timing{Trigger: trigger}
 	if start, _ := trigger.Bounds(); trigger.Rate() > 0 && start.IsZero() {
-		t.anchorAt(now)
+		first := now
+		if trigger.WaitsFirst() {
+			first = trigger.Until(time.Time{}).Next(now)
+		}
+		t.anchorAt(first)
 	}
 	if _, err := t.Trigger.MarshalText(); err != nil {
 		return timing{}, badRequest("trigger cannot be stored: %s", withoutPackage(err))

@@ -56,7 +56,7 @@ func TestRestartKeepsTheGridAndCatchesUpOnce(t *testing.T) {
 }
 
 func TestFireTimesThatOneRunMakesUpForAreCountedAndLogged(t *testing.T) {
-	for _, timing := range []string{`"seconds": 600`, `"cron": "*/10 * * * *"`} {
+	for _, timing := range []string{`"seconds": 600`, `"cron": "*/10 * * * *"`, `"trigger": "DTSTART:19990101T000000Z RRULE:FREQ=MINUTELY;INTERVAL=10"`} {
 		synctest.Test(t, func(t *testing.T) {
 			log := captureLog(t)
 			g := newRig(t, Config{Dir: t.TempDir()})

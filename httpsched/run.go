@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/cronexpr/cronexpr"
 	"github.com/cronexpr/cronexpr/httpsched/internal/replay"
 )
 
@@ -230,11 +229,5 @@ func (e *entry) missedBefore(fireTime time.Time, loc *time.Location) int64 {
 		return 0
 	}
 	e.gaps = status.Missed
-	if x, ok := e.Trigger.Schedule().(cronexpr.Expression); ok {
-		return max(x.Count(e.Through.In(loc), fireTime)-1, 0)
-	}
-	if rate := e.Trigger.Rate(); rate > 0 {
-		return max(int64(fireTime.Sub(e.Trigger.Next(e.Through))/rate), 0)
-	}
-	return 0
+	return max(e.Trigger.Count(e.Through.In(loc), fireTime)-1, 0)
 }

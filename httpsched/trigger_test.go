@@ -2,6 +2,7 @@ package httpsched
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -30,6 +31,10 @@ func TestEachKindOfTriggerRunsAndOutlastsADeployment(t *testing.T) {
 		"@once 2000-01-01T00:10":            {"00:10"},
 		"@once 2000-01-01T00:20":            {"00:25"},
 		"@once 1999-12-31T23:59":            {"00:00"},
+		"@every 30m wait first":             {"00:30", "01:00"},
+		"DTSTART:20000101T001000 RRULE:FREQ=MINUTELY;INTERVAL=10;COUNT=3": {"00:10", "00:25", "00:30"},
+		"10 0 * * * except SAT":             nil,
+		"10 0 31 * * except FRI move later": {"00:10"},
 		"-":                                 nil,
 	} {
 		for _, path := range []string{"/x", "/jobs/run/x"} {
@@ -49,6 +54,45 @@ func TestEachKindOfTriggerRunsAndOutlastsADeployment(t *testing.T) {
 				})
 			})
 		}
+	}
+}
+
+// daysOff returns a list of so many dates, every other day from 4 January 2000.
+func daysOff(n int) string {
+	dates := make([]string, n)
+	for i := range dates {
+		dates[i] = time.Date(2000, 1, 4+2*i, 0, 0, 0, 0, time.UTC).Format(time.DateOnly)
+	}
+	return strings.Join(dates, ",")
+}
+
+func TestBusinessSchedulesAreStoredListedAndRun(t *testing.T) {
+	const calendar = "DTSTART;TZID=Europe/Berlin:20000104T090000\r\nRRULE:FREQ=WEEKLY;INTERVAL=2;BYDAY=TU,\r\n TH;COUNT=5\r\nEXDATE;TZID=Europe/Berlin:20000118T090000\r\n"
+	for _, c := range []struct{ text, shown, want string }{
+		{calendar, "Tuesday", "01-04 01-06 01-20 02-01"},
+		{"0 9 * * MON-FRI except 01-03 nth 3", "3rd", "01-06 02-03"},
+		{"0 9 23 * * except SAT,SUN move earlier", "except", "01-21"},
+		{"0 9 * * MON except " + daysOff(1000), "Monday", "01-03 01-17 01-31"},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			g := newRig(t, Config{Dir: t.TempDir(), Location: zone(t, "Europe/Berlin")})
+			listed := decode[listedSchedule](t, g.must(201, "PUT", putA, putTrigger(c.text))).Trigger
+			contains(t, listed, "Europe/Berlin")
+			g.config.Location = nil
+			g.restart(0)
+			equal(t, "trigger", g.list()[0].Trigger, listed)
+			page := g.must(200, "GET", "/schedules/list", "", "Accept", browserAccept).Body.String()
+			contains(t, page, c.shown)
+			if len(page) > 5000 {
+				t.Errorf("the page has %d bytes", len(page))
+			}
+			for day := 1; day <= 35; day++ { // it is up only around 09:00 in Berlin
+				g.restart(time.Until(time.Date(2000, 1, day, 7, 59, 59, 0, time.UTC)))
+				g.must(200, "PUT", putA, putTrigger(listed))
+				pass(time.Minute)
+			}
+			equal(t, "replays", strings.ReplaceAll(strings.Join(g.times("01-02T15:04:05"), " "), "T08:00:00", ""), c.want)
+		})
 	}
 }
 

@@ -205,9 +205,9 @@ func orNull[T comparable](v T) *T {
 }
 
 func timeOrNull(t time.Time, loc *time.Location) *time.Time {
-	if t.IsZero() {
+	t = t.In(loc)
+	if t.IsZero() || t.Year() > 9999 { // which RFC 3339 cannot write
 		return nil
 	}
-	t = t.In(loc)
 	return &t
 }
