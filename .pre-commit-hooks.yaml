@@ -5,4 +5,5 @@
   entry: cronexpr check -f .
   # A change to one file, such as a Helm template, can change what another holds.
   pass_filenames: false
-  files: (?i)cron|\.(ya?ml|jsonc?|toml|template|tpl|tf|tfvars|tofu|hcl|java|kt|timer)(\.|$)
+  # Nearly any kind of text file can hold a schedule.
+  types: [text]

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -20,9 +19,10 @@ var remedies = map[string]string{
 	"needs-hash-key":    " (--hash-key KEY)",
 }
 
-// hintFor names no flag for a file, whose place settles the dialect.
+// hintFor names no flag for a file, whose place settles the dialect, nor after a hint
+// that offers a text and not a dialect.
 func hintFor(p find.Finding) string {
-	if p.File != "" {
+	if p.File != "" || p.Cause == "wrong-dialect" && !strings.HasPrefix(p.Hint, "name ") {
 		return p.Hint
 	}
 	return p.Hint + remedies[p.Cause]
@@ -67,13 +67,17 @@ func printProblem(w io.Writer, p find.Finding) {
 	}
 	fmt.Fprintln(w, printable(heading))
 
-	if at := cmp.Or(p.Within, &p.Place); at.Source != "" || p.File == "" {
+	at := p.Place
+	if p.Within != "" {
+		at = find.Place{Source: p.Within, Byte: p.Offset}
+	}
+	if at.Source != "" || p.File == "" {
 		const context = 48 // characters on each side of the caret
-		before := []rune(at.Source[max(0, at.Offset-8*context):at.Offset])
+		before := []rune(at.Source[max(0, at.Byte-8*context):at.Byte])
 		if len(before) > context {
 			before = append([]rune("..."), before[len(before)-context:]...)
 		}
-		after := []rune(syntax.Shorten(at.Source[at.Offset:], 8*context))
+		after := []rune(syntax.Shorten(at.Source[at.Byte:], 8*context))
 		if len(after) > context {
 			after = append(after[:context], []rune("...")...)
 		}

@@ -38,7 +38,7 @@ var commands = []command{
 	},
 	{
 		name: "check", summary: "Find errors, and what is valid but probably not meant", operand: "('EXPRESSION' | -f PATH)",
-		flags: "f strict min-gap ignore exclude zone from dialect hash-key json github", run: (*console).check,
+		flags: "f strict complete min-gap ignore exclude zone from dialect hash-key json github", run: (*console).check,
 		examples: []string{"'* 9 31 * *'", "'*/10 * * * *' --dialect kubernetes --min-gap 5m", "-f . --strict"},
 	},
 	{

@@ -57,6 +57,8 @@ func readFile(t *testing.T, path string) string {
 // In the transcript, "!" starts a line of standard error.
 func TestTranscript(t *testing.T) {
 	const path = "testdata/transcript.txt"
+	here, _ := os.Getwd()
+	t.Setenv("GITHUB_WORKSPACE", here) // annotations name files from here, wherever the repository's top is
 	want := readFile(t, path)
 	var got strings.Builder
 	for line := range strings.Lines(want) {

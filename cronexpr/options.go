@@ -26,8 +26,8 @@ type options struct {
 	minGap              time.Duration
 	environment, page   string
 
-	paths, exclude, ignore     []string
-	json, html, github, strict bool
+	paths, exclude, ignore               []string
+	json, html, github, strict, complete bool
 }
 
 var dialects = func() string {
@@ -98,6 +98,7 @@ func (cmd command) flagSet(o *options) *flag.FlagSet {
 		}
 		return nil
 	})
+	all.BoolVar(&o.complete, "complete", false, ": exit 1 if a schedule is unresolved, or none is found")
 	all.BoolVar(&o.strict, "strict", false, ": exit 1 on warnings too")
 	all.BoolVar(&o.json, "json", false, ": print JSON")
 

@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -9,6 +10,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -28,13 +30,7 @@ func TestSampleRepository(t *testing.T) {
 			want = append(want, strings.Join(row[:5], "|"))
 		}
 	}
-	t.Chdir("testdata/repo")
-	var report struct{ Schedules []scheduleJSON }
-	r := runWith("", "check", "-f", ".", "--json")
-	if err := json.Unmarshal([]byte(r.Stdout), &report); err != nil || r.Code != exitFault {
-		t.Fatal(err, r)
-	}
-	for _, s := range report.Schedules {
+	for _, s := range checkTree(t, "testdata/repo").Schedules {
 		if s.Written != "" {
 			s.Text = s.Written
 		}
@@ -42,6 +38,132 @@ func TestSampleRepository(t *testing.T) {
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+type checkReport struct {
+	Problems  []problemJSON
+	Schedules []scheduleJSON
+}
+
+func checkTree(t *testing.T, dir string) (report checkReport) {
+	t.Helper()
+	t.Chdir(dir)
+	r := runWith("", "check", "-f", ".", "--json")
+	if err := json.Unmarshal([]byte(r.Stdout), &report); err != nil {
+		t.Fatal(err, r)
+	}
+	return report
+}
+
+// places.tsv is a model-labelled list of all that testdata/places holds. There, ok allows
+// a warning, flagged is a warning or an error, and what is unresolved need not be listed.
+func TestPlaces(t *testing.T) {
+	rows := strings.Split(strings.TrimSpace(readFile(t, "testdata/places.tsv")), "\n")[1:]
+	left := checkTree(t, "testdata/places").Schedules
+	allowed := map[string]string{"ok": "ok warning", "flagged": "warning error", "error": "error", "unresolved": "unresolved absent", "decoy": "absent"}
+	for _, line := range rows {
+		row, got := strings.Split(line, "\t"), "absent"
+		i := slices.IndexFunc(left, func(s scheduleJSON) bool {
+			return filepath.ToSlash(s.File) == row[0] && (fmt.Sprint(s.Line) == row[1] || s.Written != "" && s.Text == row[2])
+		})
+		if i >= 0 {
+			got = string(left[i].Verdict)
+			left = slices.Delete(left, i, i+1)
+		}
+		if !slices.Contains(strings.Fields(allowed[row[3]]), got) {
+			t.Errorf("%s: got %s", line, got)
+		}
+	}
+	if len(left) > 0 {
+		t.Errorf("also listed: %+v", left)
+	}
+}
+
+// Each folder of testdata/tricky has files that are easy to judge wrongly.
+func TestTrickyFiles(t *testing.T) {
+	for dir, want := range map[string]string{
+		"argo":              "warning ok warning",
+		"aws-at":            "error error",
+		"aws-module":        "ok ok ok warning",
+		"aws-mute":          "ok",
+		"aws-zone":          "error error",
+		"busybox":           "error warning ok ok error",
+		"erb":               "ok",
+		"github-keys":       "error error",
+		"harmless":          "ok off",
+		"helm-resolved":     "ok",
+		"helm-zone":         "ok",
+		"jinja":             "ok ok",
+		"kubernetes-keys":   "error error error error ok ok error error",
+		"spring-attributes": "error error error error ok ok ok error ok unresolved ok ok",
+		"supercronic":       "ok ok ok",
+		"suspended":         "off",
+		"systemd":           "ok warning off off ok",
+		"typos":             "ok warning warning warning warning warning warning warning",
+	} {
+		t.Run(dir, func(t *testing.T) {
+			var got []string
+			for _, s := range checkTree(t, "testdata/tricky/"+dir).Schedules {
+				if s.Disabled && s.Verdict == "ok" {
+					s.Verdict = "off"
+				}
+				got = append(got, string(s.Verdict))
+			}
+			if strings.Join(got, " ") != want {
+				t.Errorf("got %q, want %q", got, want)
+			}
+		})
+	}
+}
+
+func writeTree(t *testing.T, files map[string]string) {
+	t.Helper()
+	t.Chdir(t.TempDir())
+	for name, text := range files {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o755), os.WriteFile(name, []byte(text), 0o644)); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func TestSummaryAndComplete(t *testing.T) {
+	writeTree(t, map[string]string{"none/a.yaml": "a: b", "shape/a.yaml": "cron: 0 1 * * *", "open/A.java": "@Scheduled(cron = B.C) void a() {}"})
+	for _, c := range []struct {
+		dir, summary string
+		code         int
+	}{
+		{"none", "Checked no expressions: no errors, no warnings.", exitFault},
+		{"open", "; 1 unresolved.", exitFault},
+		{"shape", "; 1 of an unknown system,", 0},
+	} {
+		if r := runWith("", "check", "-f", c.dir); r.Code != 0 || !strings.Contains(r.Stdout, c.summary) {
+			t.Errorf("%s: got %+v", c.dir, r)
+		}
+		if r := runWith("", "check", "-f", c.dir, "--complete"); r.Code != c.code {
+			t.Errorf("%s --complete: got %+v", c.dir, r)
+		}
+	}
+}
+
+func TestAnnotationsNameFilesFromTheTop(t *testing.T) {
+	writeTree(t, map[string]string{".git/HEAD": "", "ops/jobs/crontab": "61 * * * * a\n"})
+	t.Chdir("ops")
+	if r := runWith("", "check", "-f", "jobs", "--github"); !strings.Contains(r.Stdout, ",file=ops/jobs/crontab,line=1,") {
+		t.Errorf("got %+v", r)
+	}
+}
+
+func TestOneWrongLineIsToldOnce(t *testing.T) {
+	r := runWith("CRON_TZ=Mars\n@daily a\n@daily b\nthis is not a job at all\n", "check", "-f", "-")
+	if !strings.Contains(r.Stdout, ": 2 errors, 1 warning.") {
+		t.Errorf("got %+v", r)
+	}
+}
+
+func TestHintThatOffersATextNamesNoFlag(t *testing.T) {
+	if r := runWith("", "check", "0 9 * * *", "--dialect", "systemd"); !strings.Contains(r.Stderr, "hint: ") || strings.Contains(r.Stderr, "--dialect") {
+		t.Errorf("got %+v", r)
 	}
 }
 

@@ -14,7 +14,7 @@ import (
 
 func (c *console) judge(o *options, machine *time.Location) *audit.Judge {
 	return &audit.Judge{
-		HashKey: o.parser.HashKey, Machine: machine, MinGap: o.minGap, Ignore: o.ignore,
+		HashKey: o.parser.HashKey, Machine: machine, Cluster: o.machineZone, MinGap: o.minGap, Ignore: o.ignore,
 		Start: func(loc *time.Location) time.Time { return c.start(o, loc) },
 	}
 }

@@ -68,7 +68,7 @@ func (c *console) read(o *options, text string, d cronexpr.Dialect) (subject, er
 	}
 	if entry.Zone.Text != "" { // a prefix, which the library reads
 		start := strings.IndexFunc(text, func(r rune) bool { return !syntax.IsBlank(r) })
-		entry.Schedule.Text, entry.Schedule.Offset = text[start:entry.Schedule.Offset+len(entry.Schedule.Text)], start
+		entry.Schedule.Text, entry.Schedule.Byte = text[start:entry.Schedule.Byte+len(entry.Schedule.Text)], start
 	}
 	e, err := parser.Parse(entry.Schedule.Text)
 	if err != nil {

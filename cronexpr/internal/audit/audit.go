@@ -4,13 +4,13 @@ package audit
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
 	"github.com/cronexpr/cronexpr"
 	"github.com/cronexpr/cronexpr/cronexpr/internal/find"
-	"github.com/cronexpr/cronexpr/runner"
+	"github.com/cronexpr/cronexpr/internal/dialect"
+	"github.com/cronexpr/cronexpr/internal/syntax"
 )
 
 // A Judge holds what the user has said.
@@ -23,11 +23,14 @@ type Judge struct {
 	MinGap time.Duration
 	Ignore []string // codes
 
-	lastZoneFault find.Place
-	gaps          map[string]time.Duration // by the text form
+	gaps      map[string]time.Duration // by the text form
+	consensus map[question]consensus
 }
 
-// A Verdict sums up a schedule's problems.
+// maxRemembered bounds each of a Judge's maps. Most schedules are the same few.
+const maxRemembered = 4096
+
+// A Verdict sums up a schedule's findings.
 type Verdict string
 
 // The verdicts.
@@ -38,13 +41,13 @@ const (
 	Unresolved Verdict = "unresolved"
 )
 
-// A Result is an entry with all of its problems, less those that are silenced.
+// A Result is an entry with all of its findings, less those that are silenced.
 // Its Interval is also set for a text that gives a fixed rate.
 type Result struct {
 	find.Entry
 	Verdict  Verdict
-	Dialect  cronexpr.Dialect
-	Location *time.Location // nil if the zone is wrong or unresolved
+	Dialect  cronexpr.Dialect // zero for an unknown system
+	Location *time.Location   // nil if the zone is wrong or unresolved
 	// Expression is when the system starts the job, bound to Location. It is zero
 	// if that is not known.
 	Expression cronexpr.Expression
@@ -59,34 +62,31 @@ func (r *Result) FollowsHost() bool {
 }
 
 // Runs reports whether the system will start the job at all, as far as is known.
-func (r *Result) Runs() bool { return !r.Disabled && !r.Dead }
+func (r *Result) Runs() bool { return !r.Disabled && r.BlockedBy == "" }
 
-// Entry judges what was found in a file. One with no System has only its problems sifted.
+// Entry judges what was found in a file. One with no System has only its findings sifted.
 func (j *Judge) Entry(e find.Entry) Result {
 	r := Result{Entry: e}
+	if e.System == "" || slices.Contains(j.Ignore, e.BlockedBy) {
+		r.BlockedBy = ""
+	}
 	if e.System != "" {
 		j.schedule(&r)
 	}
-	r.Findings = slices.DeleteFunc(r.Findings, func(p find.Finding) bool {
-		return slices.Contains(j.Ignore, p.Code) || silences(p.Place, p.Code) || silences(e.Schedule.Place, p.Code)
+	r.Findings = slices.DeleteFunc(r.Findings, func(f find.Finding) bool {
+		// People write a date that never comes for a job that they start by hand.
+		return f.Code == e.Allowed || f.Code == "never" && e.Disabled ||
+			slices.Contains(j.Ignore, f.Code) || silences(f.Place, f.Code) || silences(e.Schedule.Place, f.Code)
 	})
 	switch {
-	case hasError(r.Findings):
+	case hasError(r.Findings) || r.BlockedBy != "":
 		r.Verdict = Error
-	case e.Schedule.Unresolved:
+	case r.Schedule.Unresolved:
 		r.Verdict = Unresolved
 	case len(r.Findings) > 0:
 		r.Verdict = Warning
 	default:
 		r.Verdict = OK
-	}
-	// One wrong zone can stand for many schedules, and is told once.
-	if len(r.Findings) > 0 && r.Findings[0].Field == zoneField {
-		fault := r.Findings[0].Place
-		if fault == j.lastZoneFault {
-			r.Findings = r.Findings[1:]
-		}
-		j.lastZoneFault = fault
 	}
 	return r
 }
@@ -94,84 +94,120 @@ func (j *Judge) Entry(e find.Entry) Result {
 // IsError reports whether a finding says that the system will not run a schedule as it is written.
 func IsError(f cronexpr.Finding) bool { return f.Code == "refused" || f.Code == "misread" }
 
-func hasError(problems []find.Finding) bool {
-	return slices.ContainsFunc(problems, func(p find.Finding) bool { return !p.Warning })
+func hasError(findings []find.Finding) bool {
+	return slices.ContainsFunc(findings, func(f find.Finding) bool { return !f.Warning })
+}
+
+func dialectOf(system string) (d cronexpr.Dialect) {
+	if system == find.Unknown {
+		return 0
+	}
+	if err := d.UnmarshalText([]byte(system)); err != nil {
+		panic(err) // every other system is a dialect
+	}
+	return d
 }
 
 func (j *Judge) schedule(r *Result) {
-	if err := r.Dialect.UnmarshalText([]byte(r.System)); err != nil {
-		panic(err) // every system is a dialect
-	}
+	r.Dialect = dialectOf(r.System)
 	inFile := slices.Concat(r.Findings, zoneAsCommand(r.Entry))
-	r.Location, r.Findings = j.zone(r.Entry)
-	if r.Schedule.Unresolved {
-		r.Findings = append(r.Findings, inFile...)
-		return
-	}
+	r.Location, r.Findings = j.zone(r)
 
+	var (
+		e      cronexpr.Expression
+		inText []find.Finding
+	)
+	switch {
+	case r.Schedule.Unresolved, r.NoExpression:
+	case r.System == find.Unknown:
+		e, inText = j.inEveryDialect(r)
+	default:
+		e, inText = j.inOwnDialect(r)
+	}
+	// A run that is wrong in any way is not the run that the expression describes.
+	if r.Location != nil && !hasError(inText) && !hasError(inFile) && r.BlockedBy == "" {
+		r.Expression = e
+	}
+	r.Findings = slices.Concat(r.Findings, inText, j.gap(r, e), inFile)
+}
+
+// anyKey stands in for a key that was not given, so that H has some value.
+const anyKey = "any"
+
+func (j *Judge) inOwnDialect(r *Result) (cronexpr.Expression, []find.Finding) {
 	text := cmp.Or(r.Plain, r.Schedule.Text)
 	parser := cronexpr.Parser{Dialect: r.Dialect, Location: cmp.Or(r.Location, time.UTC), HashKey: cmp.Or(j.HashKey, anyKey)}
 	e, err := parser.Parse(text)
 	r.zoneInText = err == nil && e.Location() != parser.Location
-	if err == nil && (r.Location != nil || e.Location() != parser.Location) {
+	if r.zoneInText {
 		r.Location = e.Location()
 	}
-	if syntax := (*cronexpr.SyntaxError)(nil); errors.As(err, &syntax) && syntax.Code == "interval" {
-		trigger, _ := runner.ParseTrigger(text) // Check says whether the system takes it
-		r.Interval = trigger.Rate()
+	if err != nil {
+		_, interval, _ := syntax.CutZone(text)
+		r.Interval = period(r.Dialect, syntax.Trim(interval))
 	}
 	start := j.Start(cmp.Or(e.Location(), parser.Location))
 	r.Dialect, parser.HashKey = cmp.Or(r.Dialect, e.Dialect()), j.HashKey
 	if j.Machine == nil && r.Zone.Text == "" { // Check says more of a zone that somebody chose
 		parser.Location = nil
 	}
-	findings, err := parser.Check(text, start)
+	checked, err := parser.Check(text, start)
 
-	problems := SyntaxFindings(r.Schedule, err)
-	for _, f := range findings {
-		p := place(r.Schedule, f)
-		p.Warning = !IsError(f)
-		problems = append(problems, p)
+	findings := SyntaxFindings(r.Schedule, err)
+	for _, f := range checked {
+		located := r.Schedule.Locate(f)
+		located.Warning = !IsError(f)
+		findings = append(findings, located)
 	}
-	// A run that is wrong in any way is not the run that the expression describes.
-	if r.Location != nil && !hasError(problems) && !hasError(inFile) {
-		r.Expression = e
+	if r.System == find.Systemd && len(findings) > 0 {
+		allowAbbreviation(&findings[0])
 	}
-	for i, p := range problems {
-		if r.Service != "" && !p.Warning {
-			problems[i].Warning = true
-			problems[i].Reason += fmt.Sprintf(" (by EventBridge's rules: %s has its own, which may allow this)", r.Service)
-		}
+	if r.Otherwise != "" && hasError(findings) && takes(dialectOf(r.Otherwise), text, start) {
+		i := slices.IndexFunc(findings, func(f find.Finding) bool { return !f.Warning })
+		findings[i].Hint += "; if supercronic runs this file, which takes the text, give --dialect " + r.Otherwise
 	}
-	r.Findings = slices.Concat(r.Findings, problems, j.gap(r, e, start), inFile)
+	return e, findings
 }
 
-// anyKey stands in for a key that was not given, so that H has some value.
-const anyKey = "any"
+// period returns the fixed rate that a system reads a text as, or 0.
+func period(d cronexpr.Dialect, text string) time.Duration {
+	if form := dialect.Table[d].Intervals; form != dialect.NoIntervals {
+		period, _ := form.Read(text)
+		return period
+	}
+	return 0
+}
+
+// takes reports whether a system runs a text as it is meant.
+func takes(d cronexpr.Dialect, text string, start time.Time) bool {
+	findings, err := cronexpr.Parser{Dialect: d}.Check(text, start)
+	return err == nil && !slices.ContainsFunc(findings, IsError)
+}
 
 // SyntaxFindings unpacks the error that Parse or Check gave for v's text.
-func SyntaxFindings(v find.Value, err error) (problems []find.Finding) {
+func SyntaxFindings(v find.Value, err error) (findings []find.Finding) {
 	errs := []error{err}
 	if joined, ok := err.(interface{ Unwrap() []error }); ok {
 		errs = joined.Unwrap()
 	}
 	for _, err := range errs {
 		if e := (*cronexpr.SyntaxError)(nil); errors.As(err, &e) {
-			p := place(v, cronexpr.Finding(*e))
-			p.Code, p.Cause = "syntax", e.Code
-			problems = append(problems, p)
+			f := v.Locate(cronexpr.Finding(*e))
+			f.Code, f.Cause = "syntax", e.Code
+			findings = append(findings, f)
 		}
 	}
-	return problems
-}
-
-// place puts a finding in v's line, or at v's name if its text stands elsewhere.
-func place(v find.Value, f cronexpr.Finding) find.Finding {
-	p := find.Finding{Place: v.Place, Code: f.Code, Field: f.Field, Excerpt: f.Excerpt, Reason: f.Reason, Hint: f.Hint}
-	if offset := min(f.Offset, len(v.Text)); v.Verbatim() {
-		p.Offset += offset
-	} else {
-		p.Within = &find.Place{Source: v.Text, Offset: offset}
+	// A line of prose has a fault in nearly every field, and one finding says more than those.
+	unreadable := 0
+	for _, f := range findings {
+		if f.Cause == "bad-item" {
+			unreadable++
+		}
 	}
-	return p
+	if v.File != "" && unreadable >= 3 {
+		f := v.Locate(cronexpr.Finding{Code: "syntax", Excerpt: syntax.Excerpt(v.Text), Reason: "this is not a schedule", Hint: "write one, or make the line a comment"})
+		f.Cause = "bad-item"
+		return []find.Finding{f}
+	}
+	return findings
 }

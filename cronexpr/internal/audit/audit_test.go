@@ -94,10 +94,80 @@ func TestMinGapInARepeatedHour(t *testing.T) {
 	}
 }
 
-func TestOtherServicesOnlyWarn(t *testing.T) {
-	e := find.Entry{System: find.EventBridge, Schedule: value("cron(0 6 ? * SUN)"), Service: "SSM", Host: find.Service}
-	if got := outcome(newJudge().Entry(e)); got != "warning syntax UTC" {
-		t.Errorf("got %q", got)
+func TestUnknownSystem(t *testing.T) {
+	for text, want := range map[string]string{
+		// Drawn, since all that take the text agree.
+		"42 4 * * 1-5":           "ok UTC 04:42",
+		"0 9 * * 7":              "ok UTC 09:00",
+		"@daily":                 "ok UTC 00:00",
+		"0 35 1 * * *":           "ok UTC 01:35",
+		"0 4 L * *":              "ok UTC 04:00",
+		"cron(0 30 2 ? * TUE *)": "ok UTC 02:30",
+		"cron(30 1 * * SAT)":     "ok UTC 01:30",
+		"cron(0 6 ? * SUN)":      "ok UTC 06:00",
+		"cron(10 5 * * ? *)":     "ok UTC 05:10",
+		// Valid, but not drawn.
+		"0 9 1 * 1":        "ok UTC",
+		"0 0 9 ? * 2":      "ok UTC",
+		"0 0 4 * * *":      "ok UTC", // or on the 4th of each month, with a year
+		"H H(1-4) * * 1-5": "ok UTC",
+		"@every 6h":        "ok UTC",
+		"@once":            "ok UTC",
+		"rate(0 minute)":   "ok UTC",
+		"0~30 4 * * *":     "ok UTC",
+		// Wrong or suspect everywhere.
+		"10 25 * * *":            "warning syntax UTC",
+		"0 9 * *":                "warning syntax UTC",
+		"@dayly":                 "warning syntax UTC",
+		"cron(0 25 * * ? *)":     "warning syntax UTC",
+		"cron(25 18 ? * FRI *))": "warning syntax UTC",
+		"cron(50 23 * * ? *":     "warning syntax UTC",
+		"rate(seven minutes)":    "warning refused UTC",
+		"* */4 * * *":            "warning wildcard UTC 00:01",
+		"* */1 * * *":            "warning wildcard UTC 00:01",
+		"0 0 31 2 *":             "warning never UTC 00:00",
+	} {
+		e := find.Entry{System: find.Unknown, Schedule: value(text), Host: find.Service, Reading: find.Reading{ByShape: true}}
+		if got := outcome(newJudge().Entry(e)); got != want {
+			t.Errorf("%s: got %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestWhatThePlaceAdds(t *testing.T) {
+	for _, c := range []struct {
+		entry      find.Entry
+		text, want string
+	}{
+		{find.Entry{System: find.Unknown}, "10 25 * * *", "error syntax machine"},
+		{find.Entry{System: find.Unknown}, "0 9 * *", "warning syntax machine"},
+		{find.Entry{System: find.Unknown, Reading: find.Reading{SecondsFirst: true}}, "0 0 4 * * *", "ok machine 03:00"},
+		{find.Entry{System: find.Unknown, Reading: find.Reading{Allowed: "wildcard"}}, "* 2 * * *", "ok machine 01:00"},
+		{find.Entry{System: find.Unknown, Zone: value("Tokyo Standard Time")}, "@daily", "ok"},
+		{find.Entry{System: find.Unknown, Zone: value("Europe/Nowhere")}, "@daily", "warning refused"},
+		{find.Entry{System: find.Systemd, Reading: find.Reading{NoExpression: true}}, "OnBootSec=1", "ok machine"},
+		{find.Entry{System: find.Systemd}, "04:00 JST", "warning zone-abbreviation machine"},
+		{find.Entry{System: find.Kubernetes, Disabled: true}, "0 0 30 2 *", "ok machine 00:00"},
+		{find.Entry{System: find.Unix, BlockedBy: "line-ending"}, "0 9 * * *", "error machine"},
+		{find.Entry{System: find.Unix, BlockedBy: "ignored"}, "0 9 * * *", "ok machine 08:00"},
+		{find.Entry{System: find.Unix}, "this is not a job", "error syntax machine"},
+	} {
+		j := newJudge()
+		j.Ignore = []string{"ignored"}
+		c.entry.Schedule = value(c.text)
+		c.entry.Schedule.File = "a"
+		if got := outcome(j.Entry(c.entry)); got != c.want {
+			t.Errorf("%s: got %q, want %q", c.text, got, c.want)
+		}
+	}
+}
+
+func TestErrorsNameAnotherSystemThatTakesTheText(t *testing.T) {
+	for text, want := range map[string]bool{"0 4 L * *": true, "0 25 * * *": false} {
+		r := newJudge().Entry(find.Entry{System: find.Unix, Schedule: value(text), Reading: find.Reading{Otherwise: find.Gorhill}})
+		if hint := r.Findings[0].Hint; strings.Contains(hint, "--dialect gorhill") != want {
+			t.Errorf("%s: %s", text, hint)
+		}
 	}
 }
 

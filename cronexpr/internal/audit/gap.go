@@ -10,11 +10,12 @@ import (
 	"github.com/cronexpr/cronexpr/internal/syntax"
 )
 
-// gap reports two runs that can be closer than MinGap, ever after start.
-func (j *Judge) gap(r *Result, e cronexpr.Expression, start time.Time) []find.Finding {
+// gap reports two runs that can be closer than MinGap, ever after the start.
+func (j *Judge) gap(r *Result, e cronexpr.Expression) []find.Finding {
 	if j.MinGap == 0 {
 		return nil
 	}
+	start := j.Start(cmp.Or(e.Location(), time.UTC))
 	shortest := r.Interval
 	// The exact answer costs a millisecond. Times of day that are further apart than
 	// a clock jumps, which since 2012 is three hours at most, do not need it.
@@ -31,7 +32,7 @@ func (j *Judge) gap(r *Result, e cronexpr.Expression, start time.Time) []find.Fi
 	if j.shortestGap(e.In(time.UTC), start) >= j.MinGap {
 		f.Hint = "a clock change brings them that close: keep clear of its hours, or use UTC"
 	}
-	return []find.Finding{place(r.Schedule, f)}
+	return []find.Finding{r.Schedule.Locate(f)}
 }
 
 // closestTimes returns the least distance between two of e's times of day, around the clock.
@@ -48,7 +49,7 @@ func closestTimes(e cronexpr.Expression, start time.Time) time.Duration {
 func (j *Judge) shortestGap(e cronexpr.Expression, start time.Time) time.Duration {
 	key := e.String()
 	if _, ok := j.gaps[key]; !ok {
-		if j.gaps == nil || len(j.gaps) == 4096 {
+		if j.gaps == nil || len(j.gaps) == maxRemembered {
 			j.gaps = map[string]time.Duration{}
 		}
 		j.gaps[key], _ = e.Gaps(start, time.Time{})

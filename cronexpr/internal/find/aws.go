@@ -2,237 +2,141 @@ package find
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
-	"slices"
+	"strconv"
 	"strings"
+	"time"
 
-	"go.yaml.in/yaml/v4"
+	"github.com/cronexpr/cronexpr/cronexpr/internal/tree"
+	"github.com/cronexpr/cronexpr/internal/english"
 )
 
-var (
-	// Prometheus has a rate(...) too, of a metric and a [range].
-	wholeCall = regexp.MustCompile(`^\s*(cron\(.+|rate\((\d|\$\{|%|\{\{)([^\[]|\[[^\]]*\][^)])*)\)\s*$`)
-	// These services write cron(...) too, with fields of their own.
-	otherGrammar = regexp.MustCompile(`(?i)^aws(?:::|_)(ssm|redshift|appautoscaling|applicationautoscaling|imagebuilder|secretsmanager|sagemaker|synthetics|appflow)`)
-	rate         = regexp.MustCompile(`^(rate\((\d+) (?:minute|hour|day))s?\)$`)
-)
-
-// zoneKeys are those that give a schedule beside them its zone, in a stack or in Terraform.
-var zoneKeys = []string{"ScheduleExpressionTimezone", "ScheduleTimezone", "Timezone", "schedule_expression_timezone", "schedule_timezone", "timezone", "timeZone"}
-
-func isAWSCall(text string) bool { return wholeCall.MatchString(text) }
-
-// isProse reports whether a key's value only speaks of schedules.
-func isProse(key string) bool {
-	return containsAny(strings.ToLower(key), "description", "allowedpattern", "allowedvalues", "error_message", "condition", "comment")
-}
-
-// addAWS adds a schedule of a resource, whose type is CloudFormation's or Terraform's.
-func (f *file) addAWS(e Entry, resourceType string) {
-	e.System = EventBridge
-	schedule := e.Schedule.Text
-	if m := otherGrammar.FindStringSubmatch(resourceType); m != nil {
-		e.Service = m[1]
-	}
-	switch m := rate.FindStringSubmatch(schedule); {
-	case e.Schedule.Unresolved:
-	case schedule == "", strings.HasPrefix(schedule, "at("): // no schedule, or one instant
-		return
-	case m != nil && containsAny(strings.ToLower(resourceType), "scheduler", "schedulev2"):
-		// Unlike a rule, Scheduler takes a unit in the singular or the plural.
-		if e.Plain = m[1] + "s)"; m[2] == "1" {
-			e.Plain = m[1] + ")"
-		}
-	case !strings.Contains(schedule, "("):
-		e.Findings = []Finding{e.Schedule.Fault(schedule, "refused", "AWS takes a schedule only as cron(...) or rate(...)", "put the six fields inside cron(...)")}
-	}
-	f.add(e)
-}
-
-// A stack is a CloudFormation template or a serverless file.
-type stack struct {
-	document
-	root *yaml.Node
-	used map[*yaml.Node]bool // scalars that count where they are used
-}
-
-func (d document) aws(root *yaml.Node) {
-	provider := d.get(root, "provider")
-	if name := text(cmp.Or(d.get(provider, "name"), provider)); name != "" && name != "aws" {
-		return
-	}
-	s := stack{d, root, map[*yaml.Node]bool{}}
-	var loose []*branch
-	first := len(d.entries)
-	(&branch{Node: root}).visit(func(b *branch) bool {
-		switch {
-		case b.up != nil && (b.up.up == nil || b.up.key == "resources") && slices.Contains([]string{"Metadata", "Conditions", "Rules", "Outputs"}, b.key):
-			return false
-		case s.isSchedule(b):
-			s.add(b, b.Node, maxDepth)
-			return false
-		case b.Kind != yaml.MappingNode && isProse(b.key):
-			return false
-		case b.Kind == yaml.ScalarNode && containsAny(b.Value, "cron(", "rate(") && isAWSCall(text(b.Node)):
-			loose = append(loose, b)
-		}
-		return true
-	})
-	// A value that no key is seen to use may be that of an unresolved one, with its zone.
-	placed := len(d.entries)
-	zoned := slices.ContainsFunc(d.entries[first:], func(e Entry) bool { return e.Schedule.Unresolved && e.Zone.Text != "" })
-	for _, b := range loose {
-		if !s.used[b.Node] {
-			s.add(b, b.Node, maxDepth)
-		}
-	}
-	if zoned {
-		d.zonesElsewhere(placed)
+func checkRule(_ *evaluation, _ *tree.Node, e *Entry) {
+	if strings.HasPrefix(e.Schedule.Text, "at(") {
+		e.flag(e.Schedule, refused, "a rule takes no at(...)", "use EventBridge Scheduler, or write cron(...) with a year")
 	}
 }
 
-// isSchedule reports whether a key takes a schedule, whatever its value looks like.
-func (s stack) isSchedule(b *branch) bool {
-	if b.up == nil || b.up.up == nil {
-		return false
+var rate = regexp.MustCompile(`^(rate\((\d+) (?:minute|hour|day))s?\)$`)
+
+func checkScheduler(ev *evaluation, n *tree.Node, e *Entry) {
+	// Unlike a rule, Scheduler takes a unit in the singular or the plural.
+	if m := rate.FindStringSubmatch(e.Schedule.Text); m != nil && m[2] == "1" {
+		e.Plain = m[1] + ")"
+	} else if m != nil {
+		e.Plain = m[1] + "s)"
 	}
-	switch b.key {
-	case "ScheduleExpression":
-		return b.up.key == "Properties" || b.up.up.key != "" && b.up.key != "Parameters" && b.up.key != "Variables"
-	case "Schedule":
-		return b.up.key == "Properties" && (text(s.get(b.up.up.Node, "Type")) == "Schedule" || strings.HasPrefix(s.resourceType(b), "AWS::SSM::MaintenanceWindow"))
-	case "schedule":
-		return !is(b.Node, yaml.MappingNode) && (b.up.up.key == "events" || b.up.key == "eventBridge")
-	case "schedule_expression":
-		return slices.Contains(ruleTypes, s.resourceType(b))
-	case "rate":
-		return b.up.key == "schedule"
-	}
-	return false
+	window := cmp.Or(n.Parent.Get("FlexibleTimeWindow", "MaximumWindowInMinutes"), n.Parent.Get("flexible_time_window", "maximum_window_in_minutes"))
+	e.RandomDelay = time.Duration(ev.number(window, 24*60)) * time.Minute
 }
 
-func (s stack) resourceType(b *branch) string {
-	for ; b != nil; b = b.up {
-		if name := text(s.first(b.Node, "Type", "method")); name == "ScheduleV2" || name == "scheduler" || strings.HasPrefix(name, "AWS::") {
-			return name
-		} else if strings.HasPrefix(b.key, "aws_") && b.up.key == "resource" {
-			return b.key
-		}
-	}
-	return ""
+// checkWindow is for a maintenance window of Systems Manager.
+func checkWindow(ev *evaluation, n *tree.Node, e *Entry) {
+	e.DaysLater = ev.number(cmp.Or(n.Parent.Get("ScheduleOffset"), n.Parent.Get("schedule_offset")), 6)
+	e.NoExpression = strings.HasPrefix(e.Schedule.Text, "at(")
 }
 
-// function returns the name and the argument of an intrinsic function, in its
-// long or its short form.
-func (s stack) function(n *yaml.Node) (string, *yaml.Node) {
-	if n = target(n); n != nil && strings.HasPrefix(n.Tag, "!") && !strings.HasPrefix(n.Tag, "!!") {
-		return n.Tag[1:], n
+// number returns a whole number from 0 to most, or 0 if n is none.
+func (ev *evaluation) number(n *tree.Node, most int) int {
+	number, err := strconv.Atoi(ev.beside(n).Text)
+	if err != nil || number < 0 || number > most {
+		return 0
 	}
-	for key, argument := range s.pairs(n) {
-		if name, ok := strings.CutPrefix(key, "Fn::"); ok || key == "Ref" {
-			return name, argument
-		}
-	}
-	return "", n
+	return number
 }
 
-// add adds the schedules that n, which is at or in b, can be.
-func (s stack) add(b *branch, n *yaml.Node, depth int) {
-	switch name, argument := s.function(n); {
-	case depth == 0, name == "Ref" && text(argument) == "AWS::NoValue":
-		return
-	case name == "If" || name == "" && is(n, yaml.SequenceNode):
-		for i, choice := range s.items(argument) {
-			if name == "" || i > 0 {
-				s.add(b, choice, depth-1)
-			}
-		}
-		return
+// suspectBareFields is for a key that is nearly always AWS's.
+func suspectBareFields(_ *evaluation, _ *tree.Node, e *Entry) {
+	e.ByShape = true
+	if len(strings.Fields(e.Schedule.Text)) == 6 && !strings.Contains(e.Schedule.Text, "(") && strings.Contains(e.Schedule.Text, "?") {
+		e.warn(e.Schedule, "bare-fields", "AWS takes a schedule only as cron(...) or rate(...)", "put the six fields inside cron(...)")
 	}
-	e := Entry{Schedule: s.resolve(n)}
-	if b.up != nil {
-		e.Zone = s.resolve(s.first(b.up.Node, zoneKeys...))
-		e.Disabled = text(s.first(b.up.Node, "State", "state")) == "DISABLED" || strings.EqualFold(text(s.first(b.up.Node, "Enabled", "enabled", "is_enabled")), "false")
-	}
-	for up := b; up.up != nil; up = up.up {
-		if up.key == "events" {
-			e.Name = up.up.key
-		} else if strings.HasPrefix(up.up.key, "aws_") {
-			e.Name = up.key
-		} else if e.Name == "" && up.up.up != nil && up.up.up.up == nil { // a resource or a parameter
-			e.Name = up.key
-		}
-	}
-	s.addAWS(e, s.resourceType(b))
 }
 
-func (s stack) resolve(n *yaml.Node) Value {
-	if n == nil {
-		return Value{}
+// intrinsic returns the name and the argument of a CloudFormation function, in its long
+// or its short form, or "" if n is none.
+func intrinsic(n *tree.Node) (string, *tree.Node) {
+	n = n.Target()
+	if len(n.Children) != 1 {
+		return "", nil
 	}
-	written := text(n)
-	if name, argument := s.function(n); name != "" {
-		written = strings.TrimSpace("!" + name + " " + text(argument))
+	argument := n.Children[0]
+	if name, isLong := strings.CutPrefix(argument.Key, "Fn::"); n.Kind == tree.Map && (isLong || name == "Ref") {
+		return name, argument
 	}
-	value, known := s.evaluate(n, maxDepth)
-	return resolvedValue(s.placeOf(n), written, value, known)
+	if isTag := n.Kind == tree.Call && n.Start == n.End; isTag {
+		return n.Text, argument
+	}
+	return "", nil
 }
 
-// evaluate gives each parameter its default.
-func (s stack) evaluate(n *yaml.Node, depth int) (string, bool) {
-	if n == nil || depth == 0 || !s.spend(1) {
-		return "", false
-	}
-	s.used[target(n)] = true
+// intrinsic evaluates a function, with each parameter at its default.
+func (ev *evaluation) intrinsic(d *document, function string, argument *tree.Node) (string, bool) {
 	parameter := func(name string) (string, bool) {
-		declared := s.get(s.root, "Parameters", name)
-		if strings.Contains(text(s.get(declared, "Type")), "SSM") { // the default is where to look
+		declared := d.Root.Get("Parameters", name)
+		if strings.Contains(declared.Get("Type").Scalar(), "SSM") { // the default is where to look
 			return "", false
 		}
-		return s.evaluate(s.get(declared, "Default"), depth-1)
+		return ev.text(d, declared.Get("Default"))
 	}
-	name, argument := s.function(n)
-	switch arguments := s.items(argument); {
-	case name == "":
-		value, known := s.expand(text(n), func(variable string) (string, bool) { return s.variable(variable, depth-1) })
-		return value, known && is(n, yaml.ScalarNode)
-	case name == "Ref":
-		return parameter(text(argument))
-	case name == "Sub" && len(arguments) > 0:
-		return s.expand(text(arguments[0]), func(name string) (string, bool) {
-			if given := s.get(arguments[len(arguments)-1], name); given != nil {
-				return s.evaluate(given, depth-1)
+	switch arguments := argument.Items(); {
+	case function == "Ref":
+		return parameter(argument.Scalar())
+	case function == "Sub" && len(arguments) > 0 && arguments[0].Is(tree.String):
+		ev.used = append(ev.used, d.spot(arguments[0].Target()))
+		return ev.fill(d, arguments[0].Target(), func(name string) (string, bool) {
+			if given := arguments[len(arguments)-1].Get(name); given != nil {
+				return ev.text(d, given)
 			}
 			return parameter(name)
 		})
-	case name == "Join" && len(arguments) == 2:
-		joined := ""
-		for i, item := range s.items(arguments[1]) {
-			part, known := s.evaluate(item, depth-1)
-			if i > 0 {
-				joined += text(arguments[0])
-			}
-			if joined += part; !known || len(joined) > maxText {
-				return "", false
-			}
-		}
-		return joined, true
+	case function == "Join" && len(arguments) == 2:
+		return ev.join(d, arguments[1].Items(), arguments[0].Scalar())
 	}
 	return "", false
 }
 
-var quotedDefault = regexp.MustCompile(`,\s*(?:'([^']*)'|"([^"]*)"|(\d+))\s*$`)
+func hasArgument(call *tree.Node) bool { return len(call.Children) > 0 }
 
-// variable resolves serverless's ${self:custom.x} and ${opt:x, 'default'}.
-func (s stack) variable(variable string, depth int) (string, bool) {
-	source, _, _ := strings.Cut(variable, ",")
-	if path, ok := strings.CutPrefix(strings.TrimSpace(source), "self:"); ok {
-		if n := s.get(s.root, strings.Split(path, ".")...); n != nil {
-			return s.evaluate(n, depth)
+// composeCDKCron writes Schedule.cron({minute: "0", hour: "4"}) as CDK does.
+func composeCDKCron(ev *evaluation, call *tree.Node) (string, bool) {
+	if first := call.Children[0]; first.Key == "" && first.Kind != tree.Map && first.Kind != tree.Other {
+		return "", false // the options stand elsewhere
+	}
+	options := map[string]*tree.Node{}
+	for n := range call.All() {
+		if !ev.spend(1) {
+			return "", false
 		}
+		if n.Kind == tree.Call && len(n.Children) == 1 && n.Key == "" { // Java's builder
+			options[strings.ToLower(n.Text)] = n.Children[0]
+		}
+		options[strings.ToLower(strings.ReplaceAll(n.Key, "_", ""))] = n
 	}
-	if m := quotedDefault.FindStringSubmatch(variable); m != nil {
-		return m[1] + m[2] + m[3], true
+	day, weekday := "*", "?"
+	if options["weekday"] != nil {
+		day = "?"
 	}
-	return "", false
+	text, known := ev.fields(
+		field{options["minute"], "*"}, field{options["hour"], "*"}, field{options["day"], day},
+		field{options["month"], "*"}, field{options["weekday"], weekday}, field{options["year"], "*"})
+	// The package for EC2's Auto Scaling writes Unix's five fields, in which Sunday is 0.
+	if name := callName(call.Text); known && strings.Contains(name, "autoscaling") && !strings.Contains(name, "app") {
+		return strings.ReplaceAll(strings.TrimSuffix(text, " *"), "?", "*"), true
+	}
+	return "cron(" + text + ")", known
+}
+
+// composeCDKRate writes Schedule.rate(Duration.minutes(5)).
+func composeCDKRate(ev *evaluation, call *tree.Node) (string, bool) {
+	duration := call.Children[0]
+	if duration.Kind != tree.Call || len(duration.Children) != 1 {
+		return "", false
+	}
+	name := callName(duration.Text)
+	unit := strings.TrimSuffix(name[strings.LastIndex(name, ".")+1:], "s")
+	text, _ := ev.text(ev.document, duration.Children[0])
+	count, err := strconv.Atoi(text)
+	return fmt.Sprintf("rate(%s)", english.Quantity(count, unit)), err == nil && (unit == "minute" || unit == "hour" || unit == "day")
 }

@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cronexpr/cronexpr/cronexpr/internal/tree"
 	"github.com/cronexpr/cronexpr/internal/syntax"
 )
 
@@ -28,16 +29,19 @@ const (
 
 // A crontab is the state of reading one.
 type crontab struct {
-	system   string
-	debian   bool // cronie does not count
-	hasUsers bool
-	template bool
-	zone     Value
-	sawCR    bool
+	system    string
+	guessed   bool // nothing says which cron reads it
+	debian    bool // cronie does not count
+	hasUsers  bool
+	template  bool
+	zone      Value
+	sawCR     bool
+	blockedBy string // the code of a fault for which cron ignores the whole file
+	closer    string // of a template's action that goes on from the line before
 }
 
 func (f *Finder) readCrontab(c candidate, yield func(Entry) bool) bool {
-	name, input := "<stdin>", f.Stdin
+	name, input, size := "<stdin>", f.Stdin, int64(maxLine)
 	if c.path != "-" {
 		file, err := os.Open(c.path)
 		if err != nil {
@@ -45,41 +49,93 @@ func (f *Finder) readCrontab(c candidate, yield func(Entry) bool) bool {
 		}
 		defer file.Close()
 		name, input = c.path, file
+		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+			size = min(size, info.Size()+1)
+		}
 	}
-	buffered := bufio.NewReaderSize(input, 8<<10)
-	head, _ := buffered.Peek(buffered.Size())
+	// A fault at the end of a file keeps its first job from running, so look ahead.
+	buffered := bufio.NewReaderSize(input, int(size))
+	head, err := buffered.Peek(buffered.Size())
+	if err != nil && !errors.Is(err, io.EOF) {
+		return yield(cannotRead(name, err))
+	}
+	isWhole := err != nil
+	input = buffered
 	if utf16Order(head) != nil {
-		text, err := readText(buffered)
+		data, err := io.ReadAll(io.LimitReader(buffered, maxFile))
 		if err != nil {
 			return yield(cannotRead(name, err))
 		}
-		buffered = bufio.NewReaderSize(strings.NewReader(text), buffered.Size())
-		head, _ = buffered.Peek(buffered.Size())
+		head = []byte(decode(data))
+		input = bytes.NewReader(head)
 	}
-	binary := slices.Contains(head, 0) // as git tells
-	switch {
-	case !c.named && (c.kind == &likelyCrontabKind || bytes.HasPrefix(head, []byte("#!"))) && !startsWithJob(string(head)):
-		return true // a script, say
-	case binary && !c.named && path.Base(filepath.ToSlash(filepath.Dir(name))) == "bin":
-		return true // the program
-	case binary:
+	if slices.Contains(head[:min(len(head), 8<<10)], 0) { // as git tells
 		return yield(cannotRead(name, errors.New("it is not text")))
 	}
 
-	absolute, _ := filepath.Abs(name) // the walk has done the same
-	installed, template := cutTemplateSuffix(filepath.ToSlash(absolute))
-	t := crontab{system: cmp.Or(f.Dialect, Unix), debian: f.Dialect == Unix, template: template}
+	installed, template := cutTemplateSuffix(c.absolute)
+	t := crontab{system: cmp.Or(f.Dialect, cronOf(installed)), debian: f.Dialect == Unix, template: template}
+	t.template = t.template || strings.Contains(c.within, "templates/")
+	t.guessed = f.Dialect == "" && t.system == Unix && !systemCrontab.MatchString(installed)
 	t.hasUsers = t.system == Unix && systemCrontab.MatchString(installed)
 	if t.system == Unix && dottedName.MatchString(installed) {
-		if !yield(Entry{Findings: []Finding{t.notDebian(Place{File: name}, "", "refused",
+		if !yield(Entry{Findings: []Finding{t.notDebian(Place{File: name}, "", refused,
 			"passes over a file in /etc/cron.d with this name", "use only letters, digits, - and _")}}) {
 			return false
 		}
 	}
-	return t.read(name, buffered, yield)
+	if !isWhole {
+		head = head[:bytes.LastIndexByte(head, '\n')+1]
+	}
+	t.blockedBy = t.firstSavingFault(head)
+	return t.read(name, input, yield)
+}
+
+// cronOf returns the system that reads a crontab: by its path, or by a Dockerfile
+// nearby that names the file.
+func cronOf(absolute string) string {
+	const levels = 3 // as from etc/crontabs/root
+	dir := absolute
+	for range levels {
+		dir = path.Dir(dir)
+		dockerfile := candidate{path: filepath.FromSlash(dir + "/Dockerfile")}
+		if info, err := os.Lstat(dockerfile.path); absolute == "" || err != nil || !info.Mode().IsRegular() {
+			continue
+		}
+		f, err := load(dockerfile)
+		switch {
+		case err != nil || !f.mentions(path.Base(absolute)):
+		case f.mentions("supercronic"):
+			return Gorhill
+		case fromAlpine.MatchString(f.text) && !containsAny(f.text, "cronie", "dcron", "fcron", "apt-get"):
+			return BusyBox
+		}
+	}
+	if strings.HasSuffix(path.Dir(absolute), "/etc/crontabs") {
+		return BusyBox
+	}
+	return Unix
+}
+
+// firstSavingFault returns the code of the first error in the way that a text was saved, or "".
+func (t crontab) firstSavingFault(text []byte) string {
+	for len(text) > 0 {
+		length, raw, _ := scanLineWithEnd(text, true)
+		text = text[length:]
+		line := string(raw)
+		if faults := t.asSaved(Place{Source: withoutEnds(line)}, line); faults != nil {
+			return faults[0].Code
+		}
+	}
+	return ""
+}
+
+func withoutEnds(raw string) string {
+	return strings.TrimRight(strings.TrimPrefix(raw, "\ufeff"), "\r\n")
 }
 
 var (
+	fromAlpine    = regexp.MustCompile(`(?im)^FROM\s.*(alpine|busybox)`)
 	systemCrontab = regexp.MustCompile(`/etc/crontab$|/cron\.d/[^/]+$|[/.]cron\.d$`)
 	dottedName    = regexp.MustCompile(`/etc/cron\.d/[^/]*[^\w/-][^/]*$`)
 	jobStart      = regexp.MustCompile(`^(@(?i:reboot|yearly|annually|monthly|weekly|daily|midnight|hourly|every)\s|[\d*][\d*,/~-]*\s+[\d*][\d*,/~-]*\s+(\S+\s+\S+\s+\S+\s|.*\*))`)
@@ -89,8 +145,9 @@ var (
 
 func startsWithJob(head string) bool {
 	for line := range strings.Lines(head) {
-		if line = syntax.Trim(line); line != "" && line[0] != '#' && !variable.MatchString(mask(line)) && !instruction.MatchString(line) {
-			return jobStart.MatchString(action.ReplaceAllString(line, "0")) || actionAndCommand.MatchString(line)
+		line = syntax.Trim(line)
+		if masked := tree.Mask(line, '0'); line != "" && line[0] != '#' && !variable.MatchString(masked) && !instruction.MatchString(line) {
+			return jobStart.MatchString(masked) || actionAndCommand.MatchString(line)
 		}
 	}
 	return false
@@ -103,11 +160,16 @@ func (t *crontab) read(name string, input io.Reader, yield func(Entry) bool) boo
 	at := Place{File: name}
 	for scanner.Scan() {
 		raw := scanner.Text()
-		at.Line, at.Above, at.Source = at.Line+1, at.Source, strings.TrimRight(strings.TrimPrefix(raw, "\ufeff"), "\r\n")
-		if e := t.line(at); (e.System != "" || e.Findings != nil) && !yield(e) {
+		at.Line, at.Above, at.Source = at.Line+1, at.Source, withoutEnds(raw)
+		e := t.line(at)
+		e.BlockedBy = t.blockedBy
+		if t.guessed {
+			e.Otherwise = Gorhill
+		}
+		if (e.System != "" || e.Findings != nil) && !yield(e) {
 			return false
 		}
-		if problems := t.asSaved(at, raw); problems != nil && !yield(Entry{Findings: problems}) {
+		if findings := t.asSaved(at, raw); findings != nil && !yield(Entry{Findings: findings}) {
 			return false
 		}
 	}
@@ -137,30 +199,30 @@ func scanLineWithEnd(data []byte, atEOF bool) (int, []byte, error) {
 }
 
 // asSaved returns what cron minds in the way that a line was saved.
-func (t *crontab) asSaved(at Place, raw string) (problems []Finding) {
+func (t *crontab) asSaved(at Place, raw string) (findings []Finding) {
 	if t.system != Unix {
 		return nil
 	}
 	text, end := syntax.Trim(at.Source), at.Plus(len(at.Source))
 	isComment := strings.HasPrefix(text, "#")
 	if strings.HasPrefix(raw, "\ufeff") {
-		problems = append(problems, at.Fault("", "byte-order-mark",
+		findings = append(findings, at.Fault("", "byte-order-mark",
 			"cron takes the byte order mark for a part of this line", "save the file as UTF-8 without a byte order mark"))
 	}
 	// Before a line feed, a CR does no harm to a comment or a variable.
 	if !t.sawCR && (strings.HasSuffix(raw, "\r") || strings.HasSuffix(raw, "\r\n") && !isComment && !variable.MatchString(text)) {
 		t.sawCR = true
-		problems = append(problems, end.Fault("", "line-ending",
+		findings = append(findings, end.Fault("", "line-ending",
 			"lines end in a carriage return, which cron adds to a command and refuses on an empty line", "save the file with LF line endings"))
 	}
-	if text != "" && !isComment && strings.TrimRight(raw, "\r\n") == raw {
-		problems = append(problems, end.Fault("", "no-final-newline",
+	if text != "" && !isComment && !instruction.MatchString(text) && strings.TrimRight(raw, "\r\n") == raw {
+		findings = append(findings, end.Fault("", "no-final-newline",
 			"the last line has no newline: Debian's cron ignores the whole file, and cronie this line", "end the file with a newline"))
 	}
 	if at.Line == debianLines+1 {
-		problems = append(problems, t.notDebian(at, "", "refused", "ignores a file of more than 10,000 lines", "split the file"))
+		findings = append(findings, t.notDebian(at, "", refused, "ignores a file of more than 10,000 lines", "split the file"))
 	}
-	return problems
+	return findings
 }
 
 // notDebian reports what cronie takes. code is for when only Debian's cron counts.
@@ -185,6 +247,12 @@ func (t *crontab) line(at Place) Entry {
 	text := syntax.Trim(at.Source)
 	var e Entry
 	switch {
+	case t.closer != "":
+		_, rest, closed := strings.Cut(text, t.closer)
+		if closed {
+			t.closer = tree.Unclosed(rest)
+		}
+		return e
 	case text == "" || text[0] == '#':
 	case (text[0] == '{' || text[0] == '<') && instruction.MatchString(text):
 		t.template = true
@@ -195,14 +263,17 @@ func (t *crontab) line(at Place) Entry {
 		e = t.job(at.Plus(m[3]))
 		e.Zone = newValue(at.Plus(m[4]), at.Source[m[4]:m[5]])
 		if t.system == Unix {
-			e.Findings = append(e.Findings, at.Plus(m[2]).Fault(at.Source[m[2]:m[3]], "misread",
+			e.Findings = append(e.Findings, at.Plus(m[2]).Fault(at.Source[m[2]:m[3]], misread,
 				"cron takes this whole line for a variable, and never runs the job", "cronie takes CRON_TZ on a line of its own; Debian's cron uses the machine's zone"))
 		}
-	case variable.MatchString(mask(at.Source)):
-		m := variable.FindStringSubmatch(mask(at.Source))
+	case variable.MatchString(t.mask(at.Source)):
+		m := variable.FindStringSubmatch(t.mask(at.Source))
 		e = t.variable(strings.Trim(m[1], `"'`), at.Plus(len(m[0])))
 	default:
 		e = t.job(at)
+	}
+	if t.template {
+		t.closer = tree.Unclosed(text)
 	}
 	if indent := len(at.Source) - len(strings.TrimLeftFunc(at.Source, syntax.IsBlank)); t.system == Unix {
 		e.Findings = append(oddBlank(at, indent), e.Findings...)
@@ -211,7 +282,7 @@ func (t *crontab) line(at Place) Entry {
 }
 
 func (t *crontab) variable(name string, at Place) (e Entry) {
-	written := strings.TrimRight(at.Source[at.Offset:], " \t")
+	written := strings.TrimRight(at.Source[at.Byte:], " \t")
 	value, after, closed := written, "", true
 	if written != "" && (written[0] == '"' || written[0] == '\'') {
 		value, after, closed = strings.Cut(written[1:], written[:1])
@@ -230,11 +301,11 @@ func (t *crontab) variable(name string, at Place) (e Entry) {
 		after = strings.TrimLeft(after, " \t")
 		p = at.Plus(len(written)-len(after)).Fault(after, "bad-variable", "text follows the quoted value"+ignored, "put a comment on a line of its own")
 	case written == "":
-		p = t.notDebian(at, "", "refused", "ignores the whole file if a variable has no value", "write "+syntax.Excerpt(name)+`=""`)
+		p = t.notDebian(at, "", refused, "ignores the whole file if a variable has no value", "write "+syntax.Excerpt(name)+`=""`)
 	case len(strings.TrimLeft(at.Source, " \t")) > debianBytes:
-		p = t.notDebian(at, written, "misread", fmt.Sprintf("cuts a variable's line after %d bytes", debianBytes), "set it in a script")
+		p = t.notDebian(at, written, misread, fmt.Sprintf("cuts a variable's line after %d bytes", debianBytes), "set it in a script")
 	case name == "CRON_TZ" && value != "":
-		p = t.notDebian(at, written, "misread", "has no CRON_TZ, and runs every job in the machine's zone", "write the times in the machine's zone")
+		p = t.notDebian(at, written, misread, "has no CRON_TZ, and runs every job in the machine's zone", "write the times in the machine's zone")
 	default:
 		return e
 	}
@@ -243,9 +314,9 @@ func (t *crontab) variable(name string, at Place) (e Entry) {
 
 // oddBlank reports a blank other than a space or a tab in the bytes from at.
 func oddBlank(at Place, length int) []Finding {
-	for i, r := range at.Source[at.Offset : at.Offset+length] {
+	for i, r := range at.Source[at.Byte : at.Byte+length] {
 		if r != ' ' && r != '\t' {
-			return []Finding{at.Plus(i).Fault(string(r), "refused", fmt.Sprintf("cron does not take the character %U for a space", r), "type a plain space")}
+			return []Finding{at.Plus(i).Fault(string(r), refused, fmt.Sprintf("cron does not take the character %U for a space", r), "type a plain space")}
 		}
 	}
 	return nil

@@ -100,9 +100,21 @@ func TestUserField(t *testing.T) {
 }
 
 func TestCrontabInUTF16(t *testing.T) {
-	got := found(&Finder{Stdin: strings.NewReader(inUTF16(binary.LittleEndian)("@daily x\n"))}, "-")
-	if want := `<stdin>:1:1 unix x "@daily"|<stdin>:1:1 byte-order-mark`; strings.Join(got, "|") != want {
+	got := summaries(&Finder{Stdin: strings.NewReader(inUTF16(binary.LittleEndian)("@daily x\n"))}, "-")
+	if want := `<stdin>:1:1 unix x "@daily" blocked=byte-order-mark|<stdin>:1:1 byte-order-mark`; strings.Join(got, "|") != want {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestAFaultInSavingBlocksEveryJob(t *testing.T) {
+	for text, want := range map[string]string{
+		"@daily a\n@daily b\n": "", "@daily a\n@daily b": "no-final-newline", "@daily a\n@daily b\r\n": "line-ending", "@daily a\n# end": "",
+	} {
+		for e := range (&Finder{Stdin: strings.NewReader(text)}).Find([]string{"-"}) {
+			if e.System != "" && e.BlockedBy != want {
+				t.Errorf("%q: %s is blocked by %q", text, e.Name, e.BlockedBy)
+			}
+		}
 	}
 }
 

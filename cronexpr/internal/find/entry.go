@@ -1,9 +1,11 @@
 // Package find turns files into the schedules that they hold, each with its
 // place, its system and its zone. It judges what only the file can tell, and
-// leaves the text of a schedule to the library.
+// leaves the text of a schedule to package audit.
 //
-// walk.go lists the files, kind.go says what each is, and then there is a source
-// file for each kind.
+// walk.go lists the files, and package tree reads each into a tree. A value in a
+// tree is a schedule if a row of the table in places.go says so, or else by its
+// shape and its name (shape.go). evaluate.go follows constants and placeholders.
+// Crontabs and systemd's timers have readers of their own.
 package find
 
 import (
@@ -12,22 +14,27 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/cronexpr/cronexpr"
 	"github.com/cronexpr/cronexpr/internal/syntax"
 )
 
 // The systems, named as their dialects are in text.
 const (
+	BusyBox     = "busybox"
 	Cloudflare  = "cloudflare"
 	EventBridge = "eventbridge"
 	GitHub      = "github"
+	Gorhill     = "gorhill"
 	Kubernetes  = "kubernetes"
+	NodeCron    = "node-cron"
+	Robfig      = "robfig"
 	Spring      = "spring"
 	Systemd     = "systemd"
 	Unix        = "unix"
-)
 
-// Unknown is the system of a schedule whose place has no row in the table.
-const Unknown = "unknown"
+	// Unknown is any system that has no dialect, or that the place does not tell.
+	Unknown = "unknown"
+)
 
 // An Entry is a schedule, or with no System just findings about its file.
 type Entry struct {
@@ -45,17 +52,30 @@ type Entry struct {
 	Environment string
 
 	Disabled    bool          // switched off on purpose
-	Dead        bool          // its system will not run it, for a fault elsewhere in its file
+	BlockedBy   string        // the code of an error elsewhere in the file that keeps it from running
 	RandomDelay time.Duration // a run starts up to this long after its fire time
 	DaysLater   int           // a run starts this many days after its fire time
-	Interval    time.Duration // between the runs of a timer that has no calendar
+	Interval    time.Duration // between runs, if that is fixed
 
+	Reading
+	Findings []Finding
+}
+
+// A Reading is what a place says of its text, beyond the system.
+type Reading struct {
 	// Plain, if set, is the schedule without what only its place adds to the
 	// system's grammar. Its items stand at the same offsets.
 	Plain string
-	// Service, if set, runs the schedule by a grammar that is only like the system's.
-	Service  string
-	Findings []Finding
+	// NoExpression is set for a valid text that no dialect has, such as a timer's OnBootSec=5min.
+	NoExpression bool
+	// ByShape is set if no row of the table says that the text is a schedule.
+	ByShape bool
+	// SecondsFirst is set if an unknown system's sixth field is known to be seconds, not a year.
+	SecondsFirst bool
+	// Allowed is the code of a finding that says nothing of a text in this place.
+	Allowed string
+	// Otherwise is another system that reads files of this kind.
+	Otherwise string
 }
 
 // A Host says whose zone a schedule follows if it names none.
@@ -73,21 +93,30 @@ func (e *Entry) IsUnreadable() bool {
 	return e.System == "" && len(e.Findings) > 0 && e.Findings[0].Code == Unreadable
 }
 
+func (e *Entry) place() *Place {
+	if e.System == "" {
+		return &e.Findings[0].Place
+	}
+	return &e.Schedule.Place
+}
+
 // A Place is a position in a file.
 type Place struct {
 	File   string
 	Line   int    // from 1; 0 for the whole file
-	Source string // the line's text
-	Offset int    // in bytes from the start of Source
+	Source string // the line's text, or of a very long line the part around the place
+	Byte   int    // the position in Source
 	Above  string // the text of the line before
+
+	cutOff int // characters of the line before Source
 }
 
 // Column counts characters from 1.
-func (p Place) Column() int { return utf8.RuneCountInString(p.Source[:p.Offset]) + 1 }
+func (p Place) Column() int { return p.cutOff + utf8.RuneCountInString(p.Source[:p.Byte]) + 1 }
 
 // Plus returns the place that is some bytes further on the line.
 func (p Place) Plus(bytes int) Place {
-	p.Offset += bytes
+	p.Byte += bytes
 	return p
 }
 
@@ -99,53 +128,60 @@ type Value struct {
 	Unresolved bool
 }
 
-// Verbatim reports whether Text itself stands at the value's place.
-func (v Value) Verbatim() bool { return strings.HasPrefix(v.Source[v.Offset:], v.Text) }
-
 // placeholder matches what template engines, shells and build tools fill in.
 // No schedule and no zone has any of it.
-var placeholder = regexp.MustCompile(`\{[{%]|<%|#\{|\$[{(A-Za-z_]|@\w+@|__\w+__|%[A-Za-z{]|^<[\w -]+>$`)
+var placeholder = regexp.MustCompile(`\{[{%]|<%|#\{|\{\w*\}|\$[{(\w]|@\w+@|__\w+__|%[A-Za-z{(\d]|<[\w -]+>`)
 
 // newValue returns text, which stands at p or later on that line if at all.
 func newValue(p Place, text string) Value {
-	if i := strings.Index(p.Source[p.Offset:], text); i >= 0 {
-		p.Offset += i
+	if i := strings.Index(p.Source[p.Byte:], text); i >= 0 {
+		p.Byte += i
 	}
 	return Value{Place: p, Text: text, Unresolved: placeholder.MatchString(text)}
 }
 
-// resolvedValue returns what is written at p, which stands for text if known.
-func resolvedValue(p Place, written, text string, known bool) Value {
-	v := newValue(p, text)
-	if !known || v.Unresolved {
-		return Value{Place: p, Text: written, Unresolved: true}
-	}
-	if written != text {
-		v.Written = written
-	}
-	return v
+// A Finding is one of the library's, or the like, at a place in a file.
+type Finding struct {
+	cronexpr.Finding
+	Place
+	Warning bool   // and not an error
+	Cause   string // the library's code, if Code is "syntax"
+	// Within is the text that Offset counts in, if that is not written at Place.
+	Within string
 }
 
-// A Finding is an error or a warning at a place.
-type Finding struct {
-	Place
-	Warning bool
-	Code    string
-	Cause   string // the library's code for a syntax error
-	Field   string
-	Excerpt string
-	Within  *Place // the excerpt's place in a value that is not written at Place
-	Reason  string
-	Hint    string
+// Locate places a finding about v's text: in v's line, or at v's name if the text
+// stands elsewhere.
+func (v Value) Locate(f cronexpr.Finding) Finding {
+	f.Offset = min(f.Offset, len(v.Text))
+	if strings.HasPrefix(v.Source[v.Byte:], v.Text) {
+		return Finding{Finding: f, Place: v.Plus(f.Offset)}
+	}
+	return Finding{Finding: f, Place: v.Place, Within: v.Text}
 }
 
 // Fault returns an error about the text that stands at p.
 func (p Place) Fault(text, code, reason, hint string) Finding {
-	return Finding{Place: p, Code: code, Excerpt: syntax.Excerpt(text), Reason: reason, Hint: hint}
+	return Finding{Place: p, Finding: cronexpr.Finding{Code: code, Excerpt: syntax.Excerpt(text), Reason: reason, Hint: hint}}
 }
 
-// Unreadable is the code for a file that may hold schedules that were not found.
-const Unreadable = "unreadable"
+// flag adds an error about a value of e.
+func (e *Entry) flag(v Value, code, reason, hint string) {
+	e.Findings = append(e.Findings, v.Locate(cronexpr.Finding{Code: code, Excerpt: syntax.Excerpt(v.Text), Reason: reason, Hint: hint}))
+}
+
+func (e *Entry) warn(v Value, code, reason, hint string) {
+	e.flag(v, code, reason, hint)
+	e.Findings[len(e.Findings)-1].Warning = true
+}
+
+// The codes of the findings that several files of this package give.
+const (
+	// Unreadable is for a file that may hold schedules that were not found.
+	Unreadable = "unreadable"
+	refused    = "refused"
+	misread    = "misread"
+)
 
 func unreadable(p Place, reason, hint string) Entry {
 	return Entry{Findings: []Finding{p.Fault("", Unreadable, reason, hint)}}

@@ -11,15 +11,16 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 	"unicode/utf16"
 
 	"github.com/google/go-cmp/cmp"
 )
 
-type tree map[string]string
+type fileTree map[string]string
 
 // enter writes the tree to a new directory and makes that the current one.
-func (files tree) enter(t testing.TB) {
+func (files fileTree) enter(t testing.TB) {
 	t.Helper()
 	t.Chdir(t.TempDir())
 	for name, content := range files {
@@ -50,7 +51,11 @@ func summary(e Entry) string {
 	add(e.Zone.Text == "" && e.Zone.Unresolved, "zone elsewhere")
 	add(e.Disabled, "disabled")
 	add(e.Plain != "" && e.Plain != e.Schedule.Text, "plain="+e.Plain)
-	add(e.Service != "", "service="+e.Service)
+	add(e.Environment != "", "in="+e.Environment)
+	add(e.BlockedBy != "" && e.System != "", "blocked="+e.BlockedBy)
+	add(e.RandomDelay != 0, "delay="+e.RandomDelay.String())
+	add(e.Interval != 0, "every="+e.Interval.String())
+	add(e.DaysLater != 0, fmt.Sprint("later=", e.DaysLater))
 	for _, p := range e.Findings {
 		add(p.Warning, p.Code+"?")
 		add(!p.Warning, p.Code)
@@ -58,7 +63,7 @@ func summary(e Entry) string {
 	return text
 }
 
-func found(f *Finder, paths ...string) (lines []string) {
+func summaries(f *Finder, paths ...string) (lines []string) {
 	for e := range f.Find(paths) {
 		lines = append(lines, summary(e))
 	}
@@ -67,7 +72,7 @@ func found(f *Finder, paths ...string) (lines []string) {
 
 type sample struct {
 	name  string
-	files tree
+	files fileTree
 	want  []string
 }
 
@@ -77,7 +82,7 @@ func samples(t testing.TB) (list []sample) {
 		t.Fatal(err)
 	}
 	for _, text := range strings.Split(string(data), "\n== ")[1:] {
-		s, file := sample{files: tree{}}, ""
+		s, file := sample{files: fileTree{}}, ""
 		s.name, text, _ = strings.Cut(text, "\n")
 		for line := range strings.Lines(text) {
 			if name, ok := strings.CutPrefix(line, "-- "); ok {
@@ -119,12 +124,12 @@ func TestKindsAsSaved(t *testing.T) {
 				continue
 			}
 			t.Run(s.name+"/"+way, func(t *testing.T) {
-				files := tree{}
+				files := fileTree{}
 				for name, text := range s.files {
 					files[name] = save(text)
 				}
 				files.enter(t)
-				if diff := cmp.Diff(s.want, found(new(Finder), ".")); diff != "" {
+				if diff := cmp.Diff(s.want, summaries(new(Finder), ".")); diff != "" {
 					t.Errorf("(-want +got):\n%s", diff)
 				}
 			})
@@ -136,7 +141,7 @@ const job = "kind: CronJob\nspec: {schedule: '@daily'}\n"
 
 func filesFound(f *Finder, paths ...string) string {
 	var names []string
-	for _, line := range found(f, paths...) {
+	for _, line := range summaries(f, paths...) {
 		name, _, _ := strings.Cut(line, ":")
 		names = append(names, name)
 	}
@@ -147,11 +152,11 @@ func TestSkipsWhatGitIgnores(t *testing.T) {
 	if _, err := exec.LookPath("git"); err != nil {
 		t.Skip(err)
 	}
-	tree{
+	fileTree{
 		".gitignore": "build/\n*.local.yaml\n!keep.local.yaml\n", "sub/.gitignore": "/own.yaml\n",
 		"a.yaml": job, "build/b.yaml": job, "build/tracked.yaml": job, "c.local.yaml": job, "keep.local.yaml": job,
 		"sub/own.yaml": job, "sub/d.local.yaml": job, "sub/deep/own.yaml": job,
-		"vendor/.gitignore": "e.yaml\n", "vendor/e.yaml": job,
+		"inner/.gitignore": "e.yaml\n", "inner/e.yaml": job,
 	}.enter(t)
 	check := func(path, want string) {
 		t.Helper()
@@ -161,7 +166,7 @@ func TestSkipsWhatGitIgnores(t *testing.T) {
 	}
 	check(".", "a.yaml keep.local.yaml sub/deep/own.yaml")
 
-	for _, args := range [][]string{{"init"}, {"add", "--force", "build/tracked.yaml"}, {"init", "vendor"}} {
+	for _, args := range [][]string{{"init"}, {"add", "--force", "build/tracked.yaml"}, {"init", "inner"}} {
 		if _, err := git(".", args...); err != nil {
 			t.Fatal(args, err)
 		}
@@ -172,18 +177,88 @@ func TestSkipsWhatGitIgnores(t *testing.T) {
 	if _, err := git(".", "config", "core.fsmonitor", "touch ran; false"); err != nil {
 		t.Fatal(err)
 	}
-	t.Setenv("GIT_DIR", ".git") // as in a hook
+	// As in a hook. With another repository's index, no file here would count as tracked.
+	t.Setenv("GIT_DIR", ".git")
+	t.Setenv("GIT_WORK_TREE", t.TempDir())
+	t.Setenv("GIT_INDEX_FILE", filepath.Join(t.TempDir(), "index"))
 	check(".", "a.yaml build/tracked.yaml keep.local.yaml sub/deep/own.yaml")
 	check("sub", "sub/deep/own.yaml")
 	check("c.local.yaml", "c.local.yaml")
 	if _, err := os.Stat("ran"); err == nil {
 		t.Error("git ran the tree's monitor")
 	}
+
+	t.Setenv("PATH", "") // the patterns still apply, though nothing tells which files are tracked
+	check(".", "a.yaml keep.local.yaml sub/deep/own.yaml")
+	check("sub", "sub/deep/own.yaml")
+}
+
+func TestIgnoreRulesAgreeWithGit(t *testing.T) {
+	if _, err := exec.LookPath("git"); err != nil {
+		t.Skip(err)
+	}
+	for _, rules := range []string{
+		"b", "/b", "b/", "a/b", "**/b/x.yaml", "a/**", "a/**\n!a/x.yaml", "a/\n!a/x.yaml", "a/**/x.yaml", "*.yaml\n!/x.yaml",
+		"[!a]/x.yaml", "x.yaml/", "# x.yaml\n?.yaml  \r\n", "/*\n!/a",
+	} {
+		fileTree{".gitignore": rules, "x.yaml": job, "a/x.yaml": job, "b/x.yaml": job, "a/b/x.yaml": job, "a/b/c/xy.yaml": job}.enter(t)
+		got := filesFound(new(Finder), ".")
+		if _, err := git(".", "init", "--template="); err != nil {
+			t.Fatal(err)
+		}
+		if want := filesFound(new(Finder), "."); got != want {
+			t.Errorf("%q: got %q, but git leaves %q", rules, got, want)
+		}
+	}
+}
+
+// Variants of one job share a Job, and no two other schedules do.
+func TestVariants(t *testing.T) {
+	named := func(name string) string {
+		return "kind: CronJob\nmetadata: {name: " + name + "}\nspec: {schedule: '@daily'}\n"
+	}
+	fileTree{
+		"c/Chart.yaml": "", "c/templates/a.yaml": cronJobTemplate, "c/values.yaml": "at: '@daily'", "c/values-eu.yaml": "at: '@daily'",
+		"d/Chart.yaml": "", "d/templates/a.yaml": cronJobTemplate, "d/values.yaml": "at: '@daily'",
+		"k/base/a.yaml": named("a") + "---\n" + named("b"), "k/overlays/test/patch.yaml": named("a"),
+		"l/base/a.yaml": named("a"),
+		"t/main.tf":     "variable \"at\" { default = \"rate(1 day)\" }\n" + `resource "aws_scheduler_schedule" "a" { schedule_expression = var.at }`,
+		"t/prod.tfvars": `at = "rate(2 days)"`,
+		"u/prod/a.yaml": "cron: ['0 1 * * *', '0 2 * * *']", "u/staging/a.yaml": "cron: ['0 1 * * *']",
+	}.enter(t)
+	var jobs, got []string
+	for e := range new(Finder).Find([]string{"."}) {
+		if !slices.Contains(jobs, e.Job) {
+			jobs = append(jobs, e.Job)
+		}
+		got = append(got, fmt.Sprint(slices.Index(jobs, e.Job), e.Environment))
+	}
+	if want := "0eu 0 1 2 3 2test 4 5 5prod 6prod 7prod 6staging"; strings.Join(got, " ") != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestColumnsInALongLine(t *testing.T) {
+	fileTree{"a.json": `{"a": "` + strings.Repeat("é", 5000) + `", "cron": "@daily"}`}.enter(t)
+	if got, want := summaries(new(Finder), "."), `a.json:1:5020 unknown  "@daily"`; len(got) != 1 || got[0] != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestTimeSpan(t *testing.T) {
+	for text, want := range map[string]time.Duration{
+		"90": 90 * time.Second, "1h 30min": 90 * time.Minute, "1h30m": 90 * time.Minute, "1.5 hours": 90 * time.Minute,
+		"2w": 14 * 24 * time.Hour, "infinity": 0, "5 minuets": -1, "daily": -1, "1H": -1,
+	} {
+		if got := timeSpan(text); got != want {
+			t.Errorf("%s: got %v, want %v", text, got, want)
+		}
+	}
 }
 
 func TestPaths(t *testing.T) {
-	tree{
-		"a/x.yaml": job, "a/test/y.yaml": job, "b/z.yaml": job, "jobs.txt": "@daily x\n", "plain.yaml": "a: b\n",
+	fileTree{
+		"a/x.yaml": job, "a/sub/y.yaml": job, "b/z.yaml": job, "jobs.txt": "@daily x\n", "plain.yaml": "a: b\n",
 		"ci.yml": "on: {schedule: [{cron: 0 1 * * *}]}\njobs: {}\n",
 	}.enter(t)
 	if runtime.GOOS != "windows" {
@@ -194,12 +269,12 @@ func TestPaths(t *testing.T) {
 		}
 	}
 	for _, c := range []struct{ paths, exclude, want string }{
-		{".", "", "a/test/y.yaml a/x.yaml b/z.yaml"},
-		{"b a ./a/x.yaml b", "", "b/z.yaml a/test/y.yaml a/x.yaml"},
-		{".", "test", "a/x.yaml b/z.yaml"},
-		{".", "a/*.yaml b/", "a/test/y.yaml"},
+		{".", "", "a/sub/y.yaml a/x.yaml b/z.yaml ci.yml"},
+		{"b a ./a/x.yaml b", "", "b/z.yaml a/sub/y.yaml a/x.yaml"},
+		{".", "sub", "a/x.yaml b/z.yaml ci.yml"},
+		{".", "a/*.yaml b/", "a/sub/y.yaml ci.yml"},
 		{"jobs.txt plain.yaml ci.yml missing", "", "jobs.txt ci.yml missing"},
-		{". jobs.txt ci.yml", "a b", "jobs.txt ci.yml"},
+		{". jobs.txt ci.yml", "a b", "ci.yml jobs.txt"},
 	} {
 		if got := filesFound(&Finder{Exclude: strings.Fields(c.exclude)}, strings.Fields(c.paths)...); got != c.want {
 			t.Errorf("%+v: got %q", c, got)
@@ -211,7 +286,7 @@ func TestLinksThatHideSchedulesAreReported(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("links need a privilege")
 	}
-	tree{"in/x.yaml": job, "in/jobs.txt": "@daily x\n", "out/y.yaml": job}.enter(t)
+	fileTree{"in/x.yaml": job, "in/jobs.txt": "@daily x\n", "out/y.yaml": job}.enter(t)
 	for link, to := range map[string]string{
 		"same.yaml": "x.yaml", "self": ".", "notes.md": "nowhere", "masked.timer": os.DevNull,
 		"broken.yaml": "nowhere", "crontab": "jobs.txt", "dir": "../out", "far.yaml": "../out/y.yaml",
@@ -222,64 +297,31 @@ func TestLinksThatHideSchedulesAreReported(t *testing.T) {
 	}
 	const x = `in/x.yaml:2:19 kubernetes  "@daily"`
 	want := []string{"in/broken.yaml:0:1 unreadable?", "in/crontab:0:1 unreadable?", "in/dir:0:1 unreadable?", "in/far.yaml:0:1 unreadable?", x}
-	if diff := cmp.Diff(want, found(new(Finder), "in")); diff != "" {
+	if diff := cmp.Diff(want, summaries(new(Finder), "in")); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 	want = []string{want[0], x, `in/crontab:1:1 unix x "@daily"`, `in/dir/y.yaml:2:19 kubernetes  "@daily"`}
-	if diff := cmp.Diff(want, found(new(Finder), "in", "in/crontab", "in/dir")); diff != "" {
+	if diff := cmp.Diff(want, summaries(new(Finder), "in", "in/crontab", "in/dir")); diff != "" {
 		t.Errorf("following the hint (-want +got):\n%s", diff)
 	}
 }
 
 func TestLikelyCrontabInUTF16(t *testing.T) {
-	tree{"backup.cron": inUTF16(binary.LittleEndian)("@daily x\n")}.enter(t)
-	want := []string{`backup.cron:1:1 unix x "@daily"`, "backup.cron:1:1 byte-order-mark"}
-	if diff := cmp.Diff(want, found(new(Finder), ".")); diff != "" {
+	fileTree{"backup.cron": inUTF16(binary.LittleEndian)("@daily x\n")}.enter(t)
+	want := []string{`backup.cron:1:1 unix x "@daily" blocked=byte-order-mark`, "backup.cron:1:1 byte-order-mark"}
+	if diff := cmp.Diff(want, summaries(new(Finder), ".")); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
 
 func TestMarkAcrossChunks(t *testing.T) {
-	files := tree{}
+	files := fileTree{}
 	for shift := range 8 {
-		files[fmt.Sprint(shift, ".json")] = strings.Repeat(" ", 128<<10-len(`{"kind":"`)-shift) + `{"kind":"CronJob","spec":{"schedule":"@daily"}}`
+		files[fmt.Sprint(shift, ".json")] = strings.Repeat(" ", sniffBytes-len(`{"kind":"`)-shift) + `{"kind":"CronJob","spec":{"schedule":"@daily"}}`
 	}
 	files.enter(t)
-	if got := found(new(Finder), "."); len(got) != len(files) {
+	if got := summaries(new(Finder), "."); len(got) != len(files) {
 		t.Errorf("got %q", got)
-	}
-}
-
-// doubling returns lines of which each uses the one before twice.
-func doubling(format string) (text string) {
-	for i := range 60 {
-		text += fmt.Sprintf(format+"\n", i+1, i, i)
-	}
-	return text
-}
-
-func TestLimits(t *testing.T) {
-	for name, text := range map[string]string{
-		"large.yaml":    job + strings.Repeat("---\n", maxFile/4),
-		"document.yaml": job + strings.Repeat("#", maxDocument),
-		"template.yaml": job + "{{ a }}\n" + strings.Repeat("- a: b\n", maxDocument/7),
-		"merges.yaml":   "a0: &a0 {}\n" + doubling("a%[1]d: &a%[1]d {<<: [*a%d, *a%d]}") + "kind: CronJob\nspec: *a60\n",
-		"deep.yaml":     job + "a: " + strings.Repeat("[", 1<<20),
-		"joins.yaml": "a0: &a0 ''\n" + doubling("a%[1]d: &a%[1]d !Join ['', [*a%d, *a%d]]") +
-			"Resources: {R: {Type: AWS::Events::Rule, Properties: {ScheduleExpression: *a60}}}",
-		"line.yaml": "[" + strings.Repeat("{kind: CronJob, spec: {schedule: x}},", 50_000) + "]",
-		"Sum.java":  `String A0 = "";` + doubling("String A%d = A%d + A%d;") + "@Scheduled(cron = A60)",
-		"locals.tf": "locals {\na0 = \"\"\n" + doubling(`a%d = "${local.a%d}${local.a%d}"`) + "b = \"cron(${local.a60})\"\n}",
-		"deep.tf":   "schedule " + strings.Repeat("{", 1<<20),
-		"crontab":   "0 1 * * * x\x00",
-		"a.crontab": strings.Repeat("#", maxLine+1),
-	} {
-		t.Run(name, func(t *testing.T) {
-			tree{name: text}.enter(t)
-			if got := found(new(Finder), "."); len(got) != 1 || !strings.HasSuffix(got[0], " unreadable") {
-				t.Errorf("got %.200q", got)
-			}
-		})
 	}
 }
 
@@ -297,22 +339,22 @@ func FuzzRead(f *testing.F) {
 				places = append(places, p.Place)
 			}
 			for _, p := range places {
-				if p.Offset < 0 || p.Offset > len(p.Source) {
+				if p.Byte < 0 || p.Byte > len(p.Source) {
 					t.Errorf("%+v", p)
 				}
 			}
 			return true
 		}
-		(&crontab{system: Unix, hasUsers: len(text)%2 == 0}).read("crontab", strings.NewReader(text), check)
+		(&crontab{system: Unix, hasUsers: len(text)%2 == 0, template: len(text)%3 == 0}).read("crontab", strings.NewReader(text), check)
 		Pasted(text, "")
-		for _, read := range []func(*file){
-			readManifest, readWorkflow, readTerraform, readTerraformJSON, readSpring, readTimer, readWranglerTOML, readWranglerJSON,
-			func(f *file) { f.values(".", f.valueUses()) },
-		} {
-			f := &file{path: []string{"serverless.kt", "a.java"}[len(text)%2], text: text, known: newDirectories()}
-			read(f)
-			for _, e := range f.entries {
-				check(e)
+		for format := inYAML; format <= inTimer; format <<= 1 {
+			absolute := []string{"/none/.github/workflows/serverless", "/none/templates/wrangler"}[len(text)%2]
+			c := candidate{kind: kind{format: format}, path: "a", absolute: absolute, within: "a", named: true}
+			s := newSearch([]candidate{c})
+			s.charts["/none"], s.current = true, absolute
+			s.searchFile(&file{candidate: c, text: text})
+			for _, e := range s.entries()[absolute] {
+				check(*e)
 			}
 		}
 	})

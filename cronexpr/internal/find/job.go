@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/cronexpr/cronexpr/cronexpr/internal/tree"
 	"github.com/cronexpr/cronexpr/internal/syntax"
 )
 
@@ -65,29 +66,28 @@ func fields(text string, from int) (spans [][2]int) {
 	}
 }
 
-var action = regexp.MustCompile(`\{\{.*?\}\}|<%.*?%>|\{%.*?%\}`)
-
-// mask makes each of a template's actions one word of the same length.
-func mask(line string) string {
-	if !containsAny(line, "{{", "<%", "{%") {
+// mask makes each of a template's actions one word of the same length. In a file that
+// is not known to be a template, what only opens an action is plain text.
+func (t *crontab) mask(line string) string {
+	if !t.template && tree.Unclosed(line) != "" {
 		return line
 	}
-	return action.ReplaceAllStringFunc(line, func(s string) string { return strings.Repeat("x", len(s)) })
+	return tree.Mask(line, 'x')
 }
 
 func (t *crontab) job(at Place) Entry {
 	e := Entry{System: t.system, Zone: t.zone}
-	at.Offset, _ = nextWord(at.Source, at.Offset)
-	if rest := at.Source[at.Offset:]; t.hasUsers && len(rest) > 1 && rest[0] == '-' && !syntax.IsBlank(rune(rest[1])) {
-		e.Findings = append(e.Findings, t.notDebian(at, "-", "refused", "ignores the whole file if a job starts with -", "remove the -"))
-		at.Offset++
+	at.Byte, _ = nextWord(at.Source, at.Byte)
+	if rest := at.Source[at.Byte:]; t.hasUsers && len(rest) > 1 && rest[0] == '-' && !syntax.IsBlank(rune(rest[1])) {
+		e.Findings = append(e.Findings, t.notDebian(at, "-", refused, "ignores the whole file if a job starts with -", "remove the -"))
+		at.Byte++
 	}
 
-	masked := mask(at.Source)
-	spans := fields(masked, at.Offset)
+	masked := t.mask(at.Source)
+	spans := fields(masked, at.Byte)
 	end := spans[len(spans)-1][1]
 	command, _ := nextWord(at.Source, end)
-	e.Schedule, e.Name = Value{Place: at, Text: at.Source[at.Offset:end]}, syntax.Trim(at.Source[command:])
+	e.Schedule, e.Name = Value{Place: at, Text: at.Source[at.Byte:end]}, syntax.Trim(at.Source[command:])
 	e.Schedule.Unresolved = masked[:end] != at.Source[:end] || t.template && placeholder.MatchString(e.Schedule.Text)
 	if t.system != Unix || e.Schedule.Unresolved {
 		return e
@@ -95,10 +95,10 @@ func (t *crontab) job(at Place) Entry {
 	if len(spans) == 5 {
 		t.cronieItems(&e, spans)
 	}
-	if len(spans) == 5 || at.Source[at.Offset] == '@' { // else there is no telling where the command starts
-		at.Offset = end
+	if len(spans) == 5 || at.Source[at.Byte] == '@' { // else there is no telling where the command starts
+		at.Byte = end
 		e.Findings = append(e.Findings, oddBlank(at, command-end)...)
-		at.Offset = command
+		at.Byte = command
 		t.command(&e, at, masked)
 	}
 	return e
@@ -114,7 +114,7 @@ func (t *crontab) cronieItems(e *Entry, spans [][2]int) {
 	if !strings.ContainsAny(e.Schedule.Text, "~-") {
 		return
 	}
-	line := e.Schedule.Plus(-e.Schedule.Offset)
+	line := e.Schedule.Plus(-e.Schedule.Byte)
 	plain := []byte(line.Source[:spans[4][1]])
 	pad := func(start, end int, number string) {
 		copy(plain[start:], strings.Repeat("0", end-start-len(number))+number)
@@ -129,19 +129,19 @@ func (t *crontab) cronieItems(e *Entry, spans [][2]int) {
 				continue
 			}
 			pad(span[0]+m[2], span[0]+m[3], cmp.Or(high, low, "1"))
-			code, does := "misread", "has no random values, and always takes the first"
+			code, does := misread, "has no random values, and always takes the first"
 			if low == "" {
-				code, does = "refused", "has no random values, and ignores the whole file"
+				code, does = refused, "has no random values, and ignores the whole file"
 			}
 			e.Findings = append(e.Findings, t.notDebian(at.Plus(m[2]), field[m[2]:m[3]], code, does, "write one value"))
 		}
 		if m := toSunday.FindStringSubmatchIndex(field); m != nil && i == 4 {
 			pad(span[0]+m[4], span[0]+m[5], "7")
-			e.Findings = append(e.Findings, t.notDebian(at.Plus(m[2]), field[m[2]:m[3]], "misread",
+			e.Findings = append(e.Findings, t.notDebian(at.Plus(m[2]), field[m[2]:m[3]], misread,
 				"selects no day for a range that ends in Sunday as 0", "write "+field[m[2]:m[4]]+"7"))
 		}
 	}
-	e.Plain = string(plain[e.Schedule.Offset:])
+	e.Plain = string(plain[e.Schedule.Byte:])
 }
 
 var (
@@ -154,22 +154,22 @@ var (
 // command checks what follows a schedule, from at.
 func (t *crontab) command(e *Entry, at Place, masked string) {
 	fault := func(p Finding) { e.Findings = append(e.Findings, p) }
-	if _, end := nextWord(masked, at.Offset); t.hasUsers && e.Name != "" {
+	if _, end := nextWord(masked, at.Byte); t.hasUsers && e.Name != "" {
 		next, _ := nextWord(masked, end)
-		user, rest := masked[at.Offset:end], masked[next:]
+		user, rest := masked[at.Byte:end], masked[next:]
 		filledIn := t.template && placeholder.MatchString(user)
 		if !filledIn && (!userName.MatchString(user) || program.MatchString(user) || argument.MatchString(rest)) {
 			fault(at.Fault(user, "no-user", "in /etc/crontab and cron.d, cron takes the word after the schedule for a user", "put root, or the job's user, before the command"))
 			return
 		}
-		at.Offset, e.Name = next, syntax.Trim(at.Source[next:])
+		at.Byte, e.Name = next, syntax.Trim(at.Source[next:])
 	}
-	command := masked[at.Offset:]
+	command := masked[at.Byte:]
 	switch cut, deliberate := percent(command); {
 	case command == "" || command[0] == '#':
 		fault(at.Fault(command, "no-command", "there is no command to run", "write the command after the schedule, and after the user in /etc/crontab and cron.d"))
 	case len(command) > debianBytes:
-		fault(t.notDebian(at, command, "refused", fmt.Sprintf("ignores the whole file if a command has more than %d bytes", debianBytes), "move the command to a script"))
+		fault(t.notDebian(at, command, refused, fmt.Sprintf("ignores the whole file if a command has more than %d bytes", debianBytes), "move the command to a script"))
 		fallthrough
 	default:
 		if cut >= 0 {

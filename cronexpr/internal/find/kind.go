@@ -1,94 +1,102 @@
 package find
 
 import (
+	"io/fs"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
+
+	"github.com/cronexpr/cronexpr/cronexpr/internal/tree"
 )
 
-// A kind is a sort of file that can hold schedules.
+// A format is a syntax, as a bit so that a row of the table can name several.
+type format uint16
+
+const (
+	inYAML format = 1 << iota
+	inJSON
+	inTOML
+	inHCL
+	inLines
+	inGo
+	inJava
+	inKotlin
+	inGroovy
+	inCSharp
+	inJavaScript
+	inPython
+	inRuby
+	inTimer
+
+	inData = inYAML | inJSON | inTOML
+	inJVM  = inJava | inKotlin | inGroovy
+	inCode = inGo | inJVM | inCSharp | inJavaScript | inPython | inRuby
+)
+
+var readers = map[format]func(string) tree.Document{
+	inYAML: tree.YAML, inJSON: tree.JSON.Read, inTOML: tree.TOML, inHCL: tree.HCL.Read, inLines: tree.Lines,
+	inGo: tree.Go, inJava: tree.Java.Read, inKotlin: tree.Kotlin.Read, inGroovy: tree.Groovy.Read, inCSharp: tree.CSharp.Read,
+	inJavaScript: tree.JavaScript.Read, inPython: tree.Python.Read, inRuby: tree.Ruby.Read,
+}
+
+var extensions = map[string]format{
+	".yaml": inYAML, ".yml": inYAML, ".template": inYAML, ".tpl": inYAML,
+	".json": inJSON, ".jsonc": inJSON, ".json5": inJSON, ".toml": inTOML,
+	".tf": inHCL, ".tfvars": inHCL, ".tofu": inHCL, ".hcl": inHCL, ".nomad": inHCL,
+	".properties": inLines, ".env": inLines, ".ini": inLines, ".cfg": inLines, ".conf": inLines,
+	".sh": inLines, ".bash": inLines, ".zsh": inLines, ".dockerfile": inLines,
+	".go": inGo, ".java": inJava, ".kt": inKotlin, ".kts": inKotlin, ".groovy": inGroovy, ".jenkinsfile": inGroovy, ".cs": inCSharp,
+	".js": inJavaScript, ".jsx": inJavaScript, ".mjs": inJavaScript, ".cjs": inJavaScript,
+	".ts": inJavaScript, ".tsx": inJavaScript, ".mts": inJavaScript, ".cts": inJavaScript,
+	".py": inPython, ".rb": inRuby, ".rake": inRuby, ".timer": inTimer,
+}
+
+// A kind is what a file's name says of it. The zero kind holds no schedules.
 type kind struct {
-	marks [][]byte    // a file with none of them is not parsed; nil parses every file
-	read  func(*file) // nil for crontabs, which are streamed
+	format   format
+	crontab  likelihood
+	template bool // its name has a suffix such as .j2
+	script   bool // it has no extension, and is of its format only if it starts as a shell script
 }
 
-func marks(words ...string) (list [][]byte) {
-	for _, word := range words {
-		list = append(list, []byte(word))
-	}
-	return list
-}
+type likelihood uint8
 
-var (
-	crontabKind       = kind{}
-	likelyCrontabKind = kind{} // one only if its first job looks like a job
-	manifestKind      = kind{marks("Cron", "AWS::", "schedule"), readManifest}
-	jsonKind          = kind{marks("CronJob", "CronWorkflow", "AWS::", `"functions"`), readManifest}
-	workflowKind      = kind{marks("cron", "schedule"), readWorkflow}
-	valuesKind        = kind{nil, readValues}
-	terraformKind     = kind{marks("cron(", "rate(", "schedule"), readTerraform}
-	terraformJSONKind = kind{marks("cron(", "rate(", "schedule_expression"), readTerraformJSON}
-	springKind        = kind{marks("Scheduled"), readSpring}
-	timerKind         = kind{nil, readTimer}
-	wranglerTOMLKind  = kind{marks("crons"), readWranglerTOML}
-	wranglerJSONKind  = kind{marks("crons"), readWranglerJSON}
+const (
+	no    likelihood = iota
+	maybe            // if its first job looks like a job
+	yes
 )
 
-// kindOf goes by names alone, and returns nil for a file of no kind. dir is
-// absolute, with slashes.
-func kindOf(dir, name string) *kind {
-	name, _ = cutTemplateSuffix(strings.ToLower(name))
-	parent := path.Base(dir)
-	switch extension := path.Ext(name); extension {
-	case ".yaml", ".yml":
-		switch {
-		case strings.HasSuffix(dir, "/.github/workflows"):
-			return &workflowKind
-		case strings.Contains(name, "values") || parent == "values":
-			return &valuesKind
-		}
-		return &manifestKind
-	case ".json", ".jsonc":
-		if strings.HasPrefix(name, "wrangler") {
-			return &wranglerJSONKind
-		} else if strings.HasSuffix(name, ".tf.json") || strings.HasSuffix(name, ".tfvars.json") {
-			return &terraformJSONKind
-		}
-		return &jsonKind
-	case ".toml":
-		if strings.HasPrefix(name, "wrangler") {
-			return &wranglerTOMLKind
-		}
-	case ".template", ".tpl":
-		if !strings.Contains(name, "crontab") && parent != "cron.d" {
-			return &manifestKind
-		}
-	case ".tf", ".tfvars", ".tofu":
-		return &terraformKind
-	case ".hcl":
-		if name == "terragrunt.hcl" {
-			return &terraformKind
-		}
-	case ".java", ".kt":
-		return &springKind
-	case ".timer":
-		return &timerKind
-	case ".conf":
-		if strings.HasSuffix(parent, ".timer.d") {
-			return &timerKind
-		}
-	case "", ".crontab":
-		if notForCron.MatchString(name) {
-			return nil
-		} else if extension != "" || name == "crontab" || parent == "cron.d" || parent == "crontabs" {
-			return &crontabKind
-		}
+// kindOf goes by names alone. dir is absolute, with slashes.
+func kindOf(dir, name string) kind {
+	name, template := cutTemplateSuffix(strings.ToLower(name))
+	parent, extension := path.Base(dir), path.Ext(name)
+	k := kind{format: extensions[extension], template: template}
+	switch stem, _, _ := strings.Cut(name, "."); {
+	case extension == ".conf" && strings.HasSuffix(parent, ".timer.d"):
+		k.format = inTimer
+	case k.format != 0:
+	case strings.HasPrefix(name, "jenkinsfile"):
+		k.format = inGroovy
+	case stem == "dockerfile", stem == "containerfile", strings.HasPrefix(name, ".env."):
+		k.format = inLines
+	case extension == "":
+		k.format, k.script = inLines, true
 	}
-	if (strings.Contains(name, "cron") && crontabName.MatchString(name) || parent == "cron.d" || parent == "crontabs" || parent == "cron") &&
-		!notForCron.MatchString(name) {
-		return &likelyCrontabKind
+
+	inCronDirectory := parent == "cron.d" || parent == "crontabs"
+	switch {
+	case !inCronDirectory && parent != "cron" && !strings.Contains(name, "cron"), notForCron.MatchString(name):
+	case extension == ".crontab", name == "crontab", extension == "" && inCronDirectory:
+		k.crontab = yes
+	case inCronDirectory, parent == "cron", crontabName.MatchString(name):
+		k.crontab = maybe
 	}
-	return nil
+	if k.format == 0 && k.crontab == no {
+		return kind{}
+	}
+	return k
 }
 
 var (
@@ -109,4 +117,30 @@ func cutTemplateSuffix(name string) (string, bool) {
 		}
 	}
 	return name, false
+}
+
+// runsNothing reports whether a directory holds tests, prose or other people's
+// code. parent is the name of the directory that holds it and its siblings.
+func runsNothing(name, parent string, siblings []fs.DirEntry) bool {
+	switch strings.ToLower(name) {
+	case "vendor", "node_modules", "third_party", "bower_components", "site-packages", ".terraform", ".yarn",
+		"tests", "__tests__", "__mocks__", "__snapshots__", "testdata", "test-data", "test_data", "fixtures", "__fixtures__", "e2e",
+		"locales", "i18n", "translations":
+		return true
+	case "docs", "doc": // of the whole project, and not a service of that name
+		return slices.ContainsFunc(siblings, func(e fs.DirEntry) bool { return e.Name() == ".git" })
+	case "test": // unless it is an environment among others
+		return !holdsEnvironments(parent) && !slices.ContainsFunc(siblings, func(e fs.DirEntry) bool {
+			return e.IsDir() && environmentName.MatchString(e.Name()) && containsAny(e.Name(), "pr", "st") && !strings.HasPrefix(e.Name(), "test")
+		})
+	}
+	return strings.HasSuffix(name, ".Tests") || strings.HasSuffix(name, ".Test")
+}
+
+// isTestOrBundle reports whether a source file's name says that it is a test, or minified.
+func isTestOrBundle(name string) bool {
+	stem := strings.TrimSuffix(name, path.Ext(name))
+	return strings.HasPrefix(name, "test_") || stem == "tests" || stem == "conftest" || slices.ContainsFunc(
+		[]string{"_test", "_spec", ".test", ".spec", "-spec", ".stories", ".min", "Test", "Tests"},
+		func(suffix string) bool { return strings.HasSuffix(stem, suffix) })
 }

@@ -4,123 +4,64 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v4"
+	"github.com/cronexpr/cronexpr/cronexpr/internal/tree"
+	"github.com/cronexpr/cronexpr/internal/syntax"
 )
 
-// kubernetes finds CronJobs and Argo's CronWorkflows at any depth: in a List, an
-// OpenShift Template or an Ansible task.
-func (d document) kubernetes(root *yaml.Node) {
-	parameters := map[string]string{}
-	for _, p := range d.items(d.get(root, "parameters")) {
-		if value := text(d.get(p, "value")); value != "" {
-			parameters[text(d.get(p, "name"))] = value
+func checkCronJob(ev *evaluation, n *tree.Node, e *Entry) {
+	spec := n.Parent
+	if n.Is(tree.List) {
+		e.flag(e.Schedule, refused, "a CronJob has one schedule, and not a list", "write one text, or a CronJob for each")
+	}
+	refuseEmptyZone(ev, spec.Get("timeZone"), e, "Kubernetes")
+	for _, zone := range []*tree.Node{spec.Get("jobTemplate", "timeZone"), spec.Get("jobTemplate", "spec", "timeZone")} {
+		if zone != nil && e.Zone.Text == "" {
+			e.flag(ev.asWritten(zone), misread, "a job has no key timeZone, so this zone does not apply", "move it beside the schedule")
 		}
 	}
-	resolve := func(n *yaml.Node) Value {
-		v := d.helmDefault(d.value(n))
-		if !v.Unresolved {
-			return v
-		}
-		filled, known := d.expand(v.Text, func(name string) (string, bool) {
-			if _, fallback, ok := strings.Cut(strings.Replace(name, ":=", ":-", 1), ":-"); ok { // envsubst's
-				return fallback, true
-			}
-			value, ok := parameters[name]
-			return value, ok
-		})
-		return resolvedValue(v.Place, v.Text, filled, known)
+	if isPatch := ev.document.depth > 0 && spec.Get("jobTemplate") == nil; isPatch && e.Zone.Text == "" {
+		e.Zone.Unresolved = true // it is that of the patched object
 	}
-
-	(&branch{Node: root}).visit(func(b *branch) bool {
-		if b.key == "patch" || b.up != nil && b.up.key == "patchesStrategicMerge" {
-			d.kustomizePatch(b.Node, d.get(b.up.Node, "target"))
-		}
-		if b.Kind != yaml.MappingNode {
-			return true
-		}
-		kind := text(d.get(b.Node, "kind"))
-		if !isCronKind(kind, text(d.get(b.Node, "apiVersion"))) {
-			return true
-		}
-		spec := d.get(b.Node, "spec")
-		e := Entry{
-			System: Kubernetes, Name: text(d.first(d.get(b.Node, "metadata"), "name", "generateName")),
-			Zone: resolve(d.get(spec, zoneKey(kind))), Disabled: text(d.get(spec, "suspend")) == "true",
-		}
-		for key, zone := range d.pairs(spec) {
-			if isZoneKey(key) && key != zoneKey(kind) {
-				e.Findings = wrongZoneKey(d.value(zone), key, kind)
-			}
-		}
-		for _, key := range []string{"schedule", "schedules"} {
-			for _, n := range d.items(d.get(spec, key)) {
-				e.Schedule = resolve(n)
-				d.add(e.of(kind))
-			}
-		}
-		return false
-	})
 }
 
-// isCronKind leaves out the CronJobs that other projects define.
-func isCronKind(kind, apiVersion string) bool {
-	return kind == "CronWorkflow" || kind == "CronJob" && (!strings.Contains(apiVersion, ".") || placeholder.MatchString(apiVersion))
+func refuseEmptyZone(ev *evaluation, zone *tree.Node, e *Entry, system string) {
+	if zone.Is(tree.String) && zone.Scalar() == "" {
+		e.flag(ev.asWritten(zone), refused, system+" refuses an empty zone", "remove the key, or write a name such as Europe/Paris")
+	}
 }
 
-func zoneKey(kind string) string {
-	if kind == "CronJob" {
-		return "timeZone"
-	}
-	return "timezone"
+func misplacedInCronJob(_ *evaluation, n *tree.Node, e *Entry) {
+	e.flag(e.Schedule, refused, "a CronJob has no key "+n.Key+" here", "write one text as spec.schedule")
 }
 
-func isZoneKey(key string) bool {
-	return strings.EqualFold(key, "timezone") || key == "time_zone" || key == "time-zone"
+// isGeneratedSpec reports whether a template's action writes all of a CronJob's spec.
+func isGeneratedSpec(spec *tree.Node) bool {
+	return spec.Kind == tree.Null || spec.Kind == tree.String && strings.Contains(spec.Text, "{{")
 }
 
-func wrongZoneKey(zone Value, key, kind string) []Finding {
-	return []Finding{zone.Fault(zone.Text, "misread", "a "+kind+" has no key "+key+", so this zone does not apply", "write "+zoneKey(kind))}
+func unknowable(*evaluation, *tree.Node) (string, bool) { return "", false }
+
+// checkPatch takes the zone from another operation of a JSON patch. If there is none,
+// the zone is that of the patched object.
+func checkPatch(ev *evaluation, n *tree.Node, e *Entry) {
+	const reach = 64 // operations, of which a patch has a few
+	operations := n.Parent.Parent.Children
+	i := slices.IndexFunc(operations[:min(len(operations), reach)], func(o *tree.Node) bool { return o.Get("path").Scalar() == "/spec/timeZone" })
+	if i >= 0 {
+		e.Zone = ev.beside(operations[i].Get("value"))
+	} else {
+		e.Zone.Unresolved = true
+	}
 }
 
-// of allows for the zone prefix that Argo takes and Kubernetes refuses.
-func (e Entry) of(kind string) Entry {
-	if m := zonePrefix.FindStringSubmatch(e.Schedule.Text); m != nil && kind == "CronWorkflow" && !e.Schedule.Unresolved {
-		e.Zone = newValue(e.Schedule.Place, m[2])
-		e.Schedule = newValue(e.Schedule.Place, e.Schedule.Text[len(m[0])-1:])
+// checkCronWorkflow allows for what Argo took before 4.0.
+func checkCronWorkflow(_ *evaluation, n *tree.Node, e *Entry) {
+	const code = "argo-version"
+	if _, _, found := syntax.CutZone(e.Schedule.Text); found && !e.Schedule.Unresolved {
+		e.warn(e.Schedule, code, "Argo 4.0 refuses a zone in the text", "move it to spec.timezone")
+		e.cutZone()
 	}
-	return e
-}
-
-// kustomizePatch reads a patch that is written in place, as operations on a target
-// or as part of an object. Unless it sets a zone, that is the patched object's.
-func (d document) kustomizePatch(patch, target *yaml.Node) {
-	if !is(patch, yaml.ScalarNode) || !strings.Contains(patch.Value, "schedule") || !d.spend(len(patch.Value)) {
-		return
+	if n.Key == "schedule" {
+		e.warn(e.Schedule, code, "Argo 4.0 refuses the key schedule", "write a list under schedules, which Argo has had since 3.6")
 	}
-	inner := document{file: d.file, source: patch.Value, above: d.above + patch.Line}
-	kind, first := text(d.get(target, "kind")), len(d.entries)
-	switch root, err := inner.parse(); {
-	case err != nil && (isCronKind(kind, "") || inner.hasLine("Cron", cronKind)):
-		inner.report(err)
-	case is(root, yaml.MappingNode):
-		inner.kubernetes(root)
-	case isCronKind(kind, ""):
-		set := map[string]*yaml.Node{}
-		for _, operation := range d.items(root) {
-			if text(d.get(operation, "op")) != "test" {
-				set[text(d.get(operation, "path"))] = d.get(operation, "value")
-			}
-		}
-		for _, n := range slices.Concat(d.items(set["/spec/schedule"]), d.items(set["/spec/schedules"])) {
-			d.add(Entry{
-				System: Kubernetes, Name: text(d.get(target, "name")),
-				Schedule: inner.value(n), Zone: inner.value(set["/spec/"+zoneKey(kind)]),
-			}.of(kind))
-		}
-	}
-	for i := first; i < len(d.entries) && patch.Style&yaml.LiteralStyle == 0; i++ { // its lines are not the file's
-		e := &d.entries[i]
-		*e.place(), e.Zone.Place = d.placeOf(patch), d.placeOf(patch)
-	}
-	d.zonesElsewhere(first)
 }

@@ -1,7 +1,6 @@
 package find
 
 import (
-	"bytes"
 	"errors"
 	"io"
 	"io/fs"
@@ -14,7 +13,6 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-	"syscall"
 )
 
 // A Finder searches files and directories.
@@ -33,36 +31,50 @@ type Finder struct {
 
 // A candidate is a file that may hold schedules.
 type candidate struct {
-	path  string
-	kind  *kind
-	named bool // rather than found in a directory
-	order int
-	err   error
+	kind
+	path     string // as the user would write it
+	absolute string // with slashes
+	within   string // the path from the directory that was walked
+	named    bool   // rather than found in a directory
+	order    int
+	err      error
 }
 
-// Find walks the paths on all cores and returns the entries in the order of the
-// walk. It parses one file at a time as the sequence is read, so that memory does
-// not grow with the number of cores, files or findings.
+// Find returns the entries in the order of the walk, and of the lines in a file.
+// Crontabs are read as the sequence is, so that their size does not matter.
 func (f *Finder) Find(paths []string) iter.Seq[Entry] {
 	candidates := f.candidates(paths)
+	s := newSearch(candidates)
+	for _, c := range candidates {
+		if c.err == nil && c.crontab == no {
+			s.readFile(c)
+		}
+	}
+	entries := s.entries()
 	return func(yield func(Entry) bool) {
-		done, known := map[string]bool{}, newDirectories()
-		home, _ := os.Getwd() // without it, a file named in two ways is read twice
 		for _, c := range candidates {
-			absolute := filepath.Clean(c.path)
-			if !filepath.IsAbs(absolute) {
-				absolute = filepath.Join(home, absolute)
-			}
-			if !done[absolute] && !f.read(c, known, func(e Entry) bool {
-				done[absolute] = true
-				return yield(e)
-			}) {
+			if c.err != nil && !yield(walkFault(c)) || c.err == nil && c.crontab != no && !f.readCrontab(c, yield) {
 				return
+			}
+			for _, e := range entries[c.absolute] {
+				if !yield(*e) {
+					return
+				}
 			}
 		}
 	}
 }
 
+func walkFault(c candidate) Entry {
+	if !errors.Is(c.err, errLink) {
+		return cannotRead(c.path, c.err)
+	}
+	e := unreadable(Place{File: c.path}, c.err.Error(), "name it with -f to check it, or with --exclude")
+	e.Findings[0].Warning = true
+	return e
+}
+
+// candidates walks the paths, and sniffs the files on all cores.
 func (f *Finder) candidates(paths []string) (kept []candidate) {
 	var (
 		sniffers sync.WaitGroup
@@ -71,9 +83,9 @@ func (f *Finder) candidates(paths []string) (kept []candidate) {
 	queue := make(chan candidate, 1024)
 	for range runtime.GOMAXPROCS(0) {
 		sniffers.Go(func() {
-			buffer := make([]byte, 128<<10)
+			buffer := make([]byte, sniffBytes)
 			for c := range queue {
-				if c.worthReading(buffer) {
+				if c.sniff(buffer) {
 					mu.Lock()
 					kept = append(kept, c)
 					mu.Unlock()
@@ -93,39 +105,30 @@ func (f *Finder) candidates(paths []string) (kept []candidate) {
 	close(queue)
 	sniffers.Wait()
 	slices.SortFunc(kept, func(a, b candidate) int { return a.order - b.order })
-	return kept
+	return withoutRepeats(kept)
 }
 
-// worthReading searches the file for its kind's marks, in constant memory.
-func (c *candidate) worthReading(buffer []byte) bool {
-	if c.err != nil || c.named || c.kind.marks == nil {
-		return true
-	}
-	// Package os would set and clear this flag, in four more system calls.
-	file, err := os.OpenFile(c.path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return true // to be reported
-	}
-	defer file.Close()
-	const overlap = 32 // longer than any mark
-	for carried := 0; ; carried = copy(buffer, buffer[len(buffer)-overlap:]) {
-		n, err := io.ReadFull(file, buffer[carried:])
-		chunk := buffer[:carried+n]
-		if utf16Order(chunk) != nil || slices.ContainsFunc(c.kind.marks, func(mark []byte) bool { return bytes.Contains(chunk, mark) }) {
-			return true
-		}
-		if err != nil {
-			return !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF)
+// withoutRepeats keeps the first mention of each file, but a link that is named is followed.
+func withoutRepeats(all []candidate) (kept []candidate) {
+	index := map[string]int{}
+	for _, c := range all {
+		if i, seen := index[c.absolute]; !seen {
+			index[c.absolute] = len(kept)
+			kept = append(kept, c)
+		} else if c.named {
+			c.path, c.within = kept[i].path, kept[i].within
+			kept[i] = c
 		}
 	}
+	return kept
 }
 
 type walker struct {
 	*Finder
 	queue   chan<- candidate
 	sent    int
-	ignored map[string]bool
-	roots   []string // resolved
+	ignored map[string]bool // by git, as paths from the root
+	roots   []string        // resolved
 }
 
 func (w *walker) send(c candidate) {
@@ -136,71 +139,115 @@ func (w *walker) send(c candidate) {
 
 func (w *walker) root(root string) {
 	if root == "-" {
-		w.send(candidate{path: root, kind: &crontabKind, named: true})
+		w.send(candidate{path: root, kind: kind{crontab: yes}, named: true})
 		return
 	}
 	// Kinds go by the directories above a file, wherever the walk starts.
 	absolute, err := filepath.Abs(root)
-	absolute = filepath.ToSlash(absolute)
+	c := candidate{path: root, absolute: filepath.ToSlash(absolute), err: err}
 	var info fs.FileInfo
 	if err == nil {
-		info, err = os.Stat(root)
+		info, c.err = os.Stat(root)
 	}
-	if err == nil && info.IsDir() {
+	if c.err == nil && info.IsDir() {
 		clear(w.ignored)
-		w.directory(root, absolute, "")
+		w.directory(c, false, nil)
 		return
 	}
-	c := candidate{path: root, kind: kindOf(path.Dir(absolute), path.Base(absolute)), named: true, err: err}
-	if c.kind == nil || c.kind == &likelyCrontabKind {
-		c.kind = &crontabKind
+	c.kind, c.within, c.named = kindOf(path.Dir(c.absolute), path.Base(c.absolute)), path.Base(c.absolute), true
+	switch {
+	case c.format == 0, c.err == nil && !info.Mode().IsRegular() && c.script: // a pipe can be read only once
+		c.crontab = yes
+	case c.format == inLines:
+		c.crontab = max(c.crontab, maybe)
 	}
 	w.send(c)
 }
 
-// directory follows no symbolic link, which could lead to a secret or in a
-// circle. within is the way from the root, with a final slash.
-func (w *walker) directory(dir, absolute, within string) {
-	entries, err := os.ReadDir(dir)
+// directory follows no symbolic link, which could lead to a secret or in a circle.
+// Unless git has answered for it, rules are those of the .gitignore files above.
+func (w *walker) directory(dir candidate, gitAnswered bool, rules []ignoreRule) {
+	entries, err := os.ReadDir(dir.path)
 	if err != nil {
-		w.send(candidate{path: dir, err: err})
+		dir.err = err
+		w.send(dir)
 	}
-	if within == "" || slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == ".git" }) {
-		for _, name := range ignoredBelow(dir) {
-			w.ignored[within+strings.TrimSuffix(name, "/")] = true
+	has := func(name string) bool {
+		return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == name })
+	}
+	if dir.within == "" || has(".git") {
+		gitAnswered, rules = w.askGit(dir), nil
+		if !gitAnswered {
+			rules = rulesAbove(dir.absolute)
 		}
 	}
+	if !gitAnswered && has(".gitignore") {
+		rules = slices.Concat(rules, ignoreRules(dir.absolute))
+	}
+
 	for _, entry := range entries {
 		name := entry.Name()
-		switch {
-		case entry.IsDir() && name != ".git" && w.wants(within, name):
-			w.directory(filepath.Join(dir, name), absolute+"/"+name, within+name+"/")
-		case entry.Type().IsRegular():
-			w.Seen.Add(1)
-			if k := kindOf(absolute, name); k != nil && w.wants(within, name) {
-				w.send(candidate{path: filepath.Join(dir, name), kind: k})
+		var c candidate
+		if entry.IsDir() {
+			if name == ".git" || runsNothing(name, path.Base(dir.absolute), entries) {
+				continue
 			}
-		case entry.Type() == fs.ModeSymlink && w.wants(within, name) && w.hides(filepath.Join(dir, name), kindOf(absolute, name)):
-			w.send(candidate{path: filepath.Join(dir, name), err: errLink})
+		} else {
+			w.Seen.Add(1)
+			c.kind = kindOf(dir.absolute, name)
+			if c.kind == (kind{}) && entry.Type() != fs.ModeSymlink || c.format&inCode != 0 && isTestOrBundle(name) {
+				continue
+			}
+		}
+		c.path, c.absolute, c.within = filepath.Join(dir.path, name), path.Join(dir.absolute, name), path.Join(dir.within, name)
+		switch {
+		case w.ignored[c.within], w.excludes(c.within, name), ignores(rules, c.absolute, entry.IsDir()):
+		case entry.IsDir():
+			w.directory(c, gitAnswered, rules)
+		case entry.Type().IsRegular():
+			w.send(c)
+		case entry.Type() == fs.ModeSymlink && w.hides(c):
+			c.err = errLink
+			w.send(c)
 		}
 	}
 }
 
+func (w *walker) askGit(dir candidate) (answered bool) {
+	names, err := ignoredBelow(dir.path)
+	for _, name := range names {
+		w.ignored[path.Join(dir.within, name)] = true
+	}
+	return err == nil
+}
+
+func (w *walker) excludes(within, name string) bool {
+	return slices.ContainsFunc(w.Exclude, func(pattern string) bool {
+		return matches(path.Clean(pattern), name) || matches(path.Clean(pattern), within)
+	})
+}
+
 var errLink = errors.New("a walk does not follow this symbolic link, which may lead to schedules")
 
-// hides reports whether a link, whose name is of kind k, may lead to schedules that
-// the search does not come by in another way.
-func (w *walker) hides(link string, k *kind) bool {
-	resolved := resolve(link)
+// hides reports whether a link may lead to schedules that the search does not come
+// by in another way.
+func (w *walker) hides(link candidate) bool {
+	resolved := resolve(link.path)
 	info, err := os.Stat(resolved)
-	if err != nil || slices.Contains(w.roots, resolved) {
-		return err != nil && k != nil
+	if err != nil {
+		return link.crontab != no || link.format&(inData|inHCL|inTimer) != 0
 	}
-	walked := slices.ContainsFunc(w.roots, func(root string) bool { return strings.HasPrefix(resolved, strings.TrimSuffix(root, "/")+"/") })
-	if info.IsDir() {
+	walked := slices.ContainsFunc(w.roots, func(root string) bool {
+		return strings.HasPrefix(resolved+"/", strings.TrimSuffix(root, "/")+"/")
+	})
+	switch {
+	case info.IsDir():
 		return !walked
+	case !info.Mode().IsRegular(), link.kind == kind{}, slices.Contains(w.roots, resolved):
+		return false
 	}
-	return k != nil && info.Mode().IsRegular() && (!walked || kindOf(path.Dir(resolved), path.Base(resolved)) != k)
+	target := kindOf(path.Dir(resolved), path.Base(resolved))
+	return !walked || link.crontab > target.crontab || !link.script && link.format != target.format
 }
 
 // resolve returns a file's absolute path with slashes and no links, or "" if it has none.
@@ -208,13 +255,4 @@ func resolve(name string) string {
 	name, _ = filepath.Abs(name)
 	name, _ = filepath.EvalSymlinks(name)
 	return filepath.ToSlash(name)
-}
-
-func (w *walker) wants(within, name string) bool {
-	return !w.ignored[within+name] && !slices.ContainsFunc(w.Exclude, func(pattern string) bool {
-		pattern = path.Clean(pattern)
-		byName, _ := path.Match(pattern, name)
-		byPath, _ := path.Match(pattern, within+name)
-		return byName || byPath
-	})
 }

@@ -34,7 +34,7 @@ func WhyNotDrawn(r *audit.Result) string {
 		}
 	}
 	switch {
-	case r.Dead:
+	case r.BlockedBy != "":
 		return "error: its system ignores it, for a fault elsewhere in its file"
 	case r.Verdict == audit.Error: // a zone that several schedules share is reported with the first
 		return fmt.Sprintf("error: zone: no time zone has the name %.64q", r.Zone.Text)

@@ -1,0 +1,78 @@
+package tree
+
+import (
+	"regexp"
+	"strings"
+)
+
+var (
+	// A key at the start of a line, after any word with which a shell or a Dockerfile declares it.
+	settingStart = regexp.MustCompile(`^(?:(?:export|readonly|local|declare(?: -\w+)?|ENV|ARG)\s+)?([A-Za-z_$-][\w.\[\]-]*)\s*(?::=|\?=|=|:\s)\s*`)
+	// An option or a variable at the end of a text, which names the word that follows.
+	wordName = regexp.MustCompile(`(?:([\w.-]+)=|(-[\w.-]+)\s+|^ENV\s+(\w+)\s+)$`)
+)
+
+// Lines reads a shell script, a Dockerfile, or settings as in a .properties, .env or
+// .ini file. A setting becomes a String, and any other line a Line.
+func Lines(text string) Document {
+	d := Document{Root: &Node{Kind: Map, End: len(text)}}
+	for at, nodes := 0, 0; at < len(text); {
+		end := lineEnd(text, at)
+		line := strings.TrimSpace(text[at:end])
+		start := at + strings.Index(text[at:end], line)
+		at = end + 1
+		if line == "" || strings.IndexByte("#;!", line[0]) >= 0 || strings.HasPrefix(line, "//") {
+			continue
+		}
+		n := setting(line, start)
+		if n == nil {
+			n = command(line, start)
+		}
+		d.Root.add(n)
+		nodes += 1 + len(n.Children)
+		if nodes > maxNodes {
+			d.Fault = &Fault{Offset: start, Reason: "it has too many values", Partial: true}
+			break
+		}
+	}
+	return d
+}
+
+// setting reads key=value. It returns nil if more follows a quoted value, as in a command.
+func setting(line string, offset int) *Node {
+	m := settingStart.FindStringSubmatch(line[:min(len(line), 256)])
+	if m == nil || strings.HasPrefix(line[len(m[0]):], "=") { // a comparison
+		return nil
+	}
+	start, value := offset+len(m[0]), line[len(m[0]):]
+	if value != "" && (value[0] == '"' || value[0] == '\'') {
+		inner, rest, _ := strings.Cut(value[1:], value[:1])
+		if rest = strings.TrimLeft(rest, " \t;\\"); rest != "" && rest[0] != '#' {
+			return nil
+		}
+		start, value = start+1, inner
+	} else {
+		value, _, _ = strings.Cut(value, " #")
+		value = strings.TrimRight(value, " \t\\")
+	}
+	return &Node{Kind: String, Key: m[1], Assigned: true, Text: value, Start: start, End: start + len(value)}
+}
+
+func command(line string, offset int) *Node {
+	n := &Node{Kind: Line, Text: line, Start: offset, End: offset + len(line)}
+	for at := 0; len(n.Children) < maxNodes; {
+		distance := strings.IndexAny(line[at:], `"'`)
+		if distance < 0 || strings.Contains(line[at:at+distance], " #") {
+			break
+		}
+		quote := at + distance
+		value, _, _ := strings.Cut(line[quote+1:], line[quote:quote+1])
+		word := &Node{Kind: String, Text: value, Start: offset + quote + 1, End: offset + quote + 1 + len(value)}
+		if m := wordName.FindStringSubmatch(line[max(at, quote-64):quote]); m != nil {
+			word.Key = m[1] + m[2] + m[3]
+		}
+		n.add(word)
+		at = min(quote+len(value)+2, len(line))
+	}
+	return n
+}
