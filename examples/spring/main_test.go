@@ -52,7 +52,7 @@ func TestBadConfig(t *testing.T) {
 		`{"jobs": {"b": {"trigger": "-"}}}`:         `no method "b"`,
 		`{"jobs": {"a": {"cron": "-"}}}`:            `unknown field "cron"`,
 		`{"jobs": {"a": {"trigger": "@every 30"}}}`: "needs a unit",
-		`{"jobs": {}}`:                 "a: runner: trigger",
+		`{"jobs": {}}`:                 "a: cronexpr: at byte 0: no expression or period",
 		`{"zone": "Berlin"}`:           "Berlin",
 		`{"holidays": ["24.12.2027"]}`: "holiday",
 	} {
