@@ -14,8 +14,8 @@ var remedies = map[string]string{
 	"ambiguous-weekday": " (--dialect quartz or --dialect spring)",
 	"bare-eventbridge":  " (--dialect eventbridge)",
 	"wrong-dialect":     " (--dialect NAME)",
-	"large-step":        " (which Kubernetes takes, and cron does not)",
-	"interval":          " (only cronexpr check takes it, with --dialect kubernetes or --dialect eventbridge)",
+	"large-step":        " (which every command here takes, as does Kubernetes, but cron does not)",
+	"interval":          " (leave out --dialect)",
 	"needs-hash-key":    " (--hash-key KEY)",
 }
 
@@ -89,4 +89,7 @@ func printProblem(w io.Writer, p find.Finding) {
 	}
 }
 
-func withoutPrefix(err error) string { return strings.Replace(err.Error(), "cronexpr: ", "", 1) }
+// withoutPrefix leaves out the name of the package that an error comes from.
+func withoutPrefix(err error) string {
+	return strings.NewReplacer("cronexpr: ", "", "runner: ", "").Replace(err.Error())
+}

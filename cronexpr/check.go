@@ -14,6 +14,7 @@ import (
 	"github.com/cronexpr/cronexpr"
 	"github.com/cronexpr/cronexpr/cronexpr/internal/audit"
 	"github.com/cronexpr/cronexpr/cronexpr/internal/find"
+	"github.com/cronexpr/cronexpr/cronexpr/internal/operand"
 	"github.com/cronexpr/cronexpr/internal/english"
 )
 
@@ -151,8 +152,7 @@ func (c *console) checked(o *options) (iter.Seq[audit.Result], error) {
 	if err != nil {
 		return nil, err
 	}
-	e, _ := typedEntry(text, o.parser.Dialect)
-	return slices.Values([]audit.Result{c.judge(o, o.parser.Location).Entry(e)}), nil
+	return slices.Values([]audit.Result{operand.Check(text, o.parser, c.judge(o, o.parser.Location))}), nil
 }
 
 func (c *console) printResult(r audit.Result, annotate bool) {

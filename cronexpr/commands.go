@@ -24,6 +24,7 @@ var commands = []command{
 		examples: []string{
 			"'0 15 10 ? * 6L' --zone America/New_York -n 3",
 			"'*/15 9-17 * * MON-FRI' --from 2027-01-04 --until '2027-01-04 12:00' --json",
+			"'DTSTART:20270105T090000Z RRULE:FREQ=WEEKLY;INTERVAL=2;BYDAY=TU,TH'",
 		},
 	},
 	{
@@ -39,7 +40,7 @@ var commands = []command{
 	{
 		name: "check", summary: "Find errors, and what is valid but probably not meant", operand: "('EXPRESSION' | -f PATH)",
 		flags: "f strict complete min-gap ignore exclude zone from dialect hash-key json github", run: (*console).check,
-		examples: []string{"'* 9 31 * *'", "'*/10 * * * *' --dialect kubernetes --min-gap 5m", "-f . --strict"},
+		examples: []string{"'* 9 31 * *'", "'*/10 * * * *' --dialect kubernetes --min-gap 5m", "'0 9 * * *; 30 9 * * *' --min-gap 5m", "-f . --strict"},
 	},
 	{
 		name: "timeline", summary: "Show what runs in a window of time, and how to spread pile-ups", operand: "-f PATH",
@@ -52,18 +53,19 @@ var commands = []command{
 		examples: []string{"'0 0 1-7 * */7' '0 0 0 ? * SUN#1'", "'0 9 * * 1-5' 'OnCalendar=Mon..Fri 09:00'"},
 	},
 	{
-		name: "convert", summary: "Write an expression for another cron system, or another zone", operand: "'EXPRESSION' --to DIALECT",
+		name: "convert", summary: "Write a schedule for another cron system or zone, or as an RRULE", operand: "'EXPRESSION' --to DIALECT",
 		flags: "to to-zone zone from dialect hash-key json", run: (*console).convert,
 		examples: []string{
 			"'0 0 9 ? * MON-FRI' --to kubernetes",
 			"'30 4 * * 1 /usr/bin/backup' --to systemd",
+			"'0 0 9 ? * 6L' --zone Europe/Paris --to rrule",
 			"'30 5 * * FRI' --zone Pacific/Auckland --to github --to-zone UTC",
 		},
 	},
 	{
 		name: "calendar", summary: "Draw months with the fire days marked", operand: "'EXPRESSION'",
 		flags: "zone from n dialect hash-key json", count: 3, run: (*console).calendar,
-		examples: []string{"'0 0 9 ? * MON#1,FRIL'", "'30 2 * * SUN' --zone America/New_York --from 2027-03-01 -n 1"},
+		examples: []string{"'0 9 25 * * except SAT,SUN move earlier'", "'30 2 * * SUN' --zone America/New_York --from 2027-03-01 -n 1"},
 	},
 	{name: "version", summary: "Print the version", flags: "json", run: (*console).version},
 }
@@ -79,7 +81,10 @@ func overview() string {
 Example:
   cronexpr next '0 15 10 ? * 6L' --zone America/New_York -n 3
 
-Quote the expression. Flags go before or after it.
+Quote the expression. Flags go before or after it. In its place may stand a line
+of a crontab or a timer, or any trigger: '@every 2w from 2027-01-04T09:00',
+'0 9 * * MON-FRI except 12-25 until 2028-06-30', or an RRULE with its DTSTART.
+Dialects, for --dialect: ` + dialects + `.
 The exit code is 1 for a bad expression or a difference, and 2 for a bad command line.
 `)
 	return b.String()

@@ -3,88 +3,128 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"slices"
+	"strings"
 	"time"
 
 	"github.com/cronexpr/cronexpr"
+	"github.com/cronexpr/cronexpr/cronexpr/internal/convert"
 	"github.com/cronexpr/cronexpr/internal/dialect"
+	"github.com/cronexpr/cronexpr/runner"
 )
+
+// ruleTarget is the name by which --to asks for a recurrence rule.
+const ruleTarget = "rrule"
 
 // convert keeps standard output to the text alone, for scripts to capture.
 func (c *console) convert(o *options) error {
-	if o.to == 0 && o.toZone == nil {
-		return usagef("--to must name the target: %s", dialects)
+	switch {
+	case o.to == 0 && !o.toRule && o.toZone == nil:
+		return usagef("--to must name the target: %s, %s", dialects, ruleTarget)
+	case o.toRule && o.toZone != nil:
+		return usagef("a rule names its own zone, so --to %s takes no --to-zone", ruleTarget)
 	}
 	s, err := c.subject(o)
 	if err != nil {
 		return err
 	}
-	to := cmp.Or(o.to, s.ReadAs)
-	if o.toZone != nil {
-		return c.convertZone(s, to, o)
+	if o.toRule {
+		return c.convertToRule(s, o)
 	}
-	if !s.zoneGiven {
-		s.Expression, s.Zone = s.In(nil), ""
-	}
-	text, err := s.Format(to)
+	e, err := s.oneExpression()
 	if err != nil {
 		return err
 	}
+	to := cmp.Or(o.to, e.Dialect())
+	if o.toZone != nil {
+		return c.convertZone(s, e, to, o)
+	}
+	if !s.ZoneGiven {
+		e, s.header.Zone = e.In(nil), ""
+	}
+	text, err := e.Format(to)
+	if err != nil {
+		return err
+	}
+	remark := ""
+	switch rules := dialect.Table[to]; {
+	case !s.ZoneGiven, rules.WithZone != nil:
+	case rules.ZoneSetting != "":
+		remark = fmt.Sprintf("The zone, %s, is not part of the text: give it as %s.\n", s.header.Zone, rules.ZoneSetting)
+	default:
+		remark = fmt.Sprintf("The zone, %s, is not part of the text, and %s takes none: see --to-zone.\n", s.header.Zone, rules.SystemName())
+	}
+	// Format falls back on a text that the system gets wrong in rare cases, if there is no other.
+	findings, _ := cronexpr.Parser{Dialect: to}.Check(text, s.From) // the system takes what Format wrote
+	for _, f := range findings {
+		if f.Code == "caveat" {
+			c.notef("warning: %s", f.Reason)
+		}
+	}
+	return c.printConverted(s.header, nameOf(to), text, remark, o)
+}
+
+// oneExpression returns the expression with the subject's fire times from now on.
+func (s subject) oneExpression() (cronexpr.Expression, error) {
+	if !s.Expression.IsZero() {
+		return s.Expression, nil
+	}
+	return s.Trigger.Expression(s.From)
+}
+
+// readAs opens what convert writes to standard error.
+func (h header) readAs() string {
+	if h.Dialect == 0 {
+		return "Read as: " + h.Description
+	}
+	return fmt.Sprintf("Read as %s: %s", h.Dialect, h.Description)
+}
+
+func (c *console) printConverted(h header, to, text, remark string, o *options) error {
 	if o.json {
 		return c.printJSON(struct {
 			header
-			To        cronexpr.Dialect `json:"to"`
-			Converted string           `json:"converted"`
-		}{s.header, to, text})
+			To        string `json:"to"`
+			Converted string `json:"converted"`
+		}{h, to, text})
 	}
-
-	fmt.Fprintf(c.stderr, "Read as %s: %s\n", s.ReadAs, s.Description)
-	switch rules := dialect.Table[to]; {
-	case !s.zoneGiven, rules.OnCalendar:
-	case rules.ZoneSetting != "":
-		fmt.Fprintf(c.stderr, "The zone, %s, is not part of the text: give it as %s.\n", s.Zone, rules.ZoneSetting)
-	default:
-		fmt.Fprintf(c.stderr, "The zone, %s, is not part of the text, and %s takes none: see --to-zone.\n", s.Zone, rules.SystemName())
-	}
+	fmt.Fprintf(c.stderr, "%s\n%s", h.readAs(), remark)
 	c.printf("%s\n", text)
 	return nil
 }
 
-// A season is a time in which one list of expressions holds.
-type season struct {
-	From      time.Time `json:"from"`
-	Until     time.Time `json:"until,omitzero"`
-	Converted []string  `json:"converted"`
-}
-
-// seasons returns the texts for another zone through the coming year.
-func (s subject) seasons(to cronexpr.Dialect, loc *time.Location) (seasons []season, err error) {
-	for start, from := s.from, s.from; start.Before(s.from.AddDate(1, 0, 0)); {
-		list, until, err := s.Rezone(loc, from)
+// convertToRule writes a rule on lines of its own, as calendars take it.
+func (c *console) convertToRule(s subject, o *options) error {
+	rule := s.Trigger
+	if !isRule(rule) {
+		e, err := s.oneExpression()
 		if err != nil {
-			return nil, err
+			return fmt.Errorf("a rule is written from a cron expression, and %w", err)
 		}
-		texts := []string{} // not null in JSON
-		for _, e := range list {
-			parts, err := e.FormatAll(to)
-			if err != nil {
-				return nil, fmt.Errorf("in %s it is %s: %w", loc, e.In(nil), err)
-			}
-			texts = append(texts, parts...)
+		rule, err = runner.RuleOf(e, s.From)
+		if err != nil {
+			return err
 		}
-		if last := len(seasons) - 1; last < 0 || !slices.Equal(seasons[last].Converted, texts) {
-			seasons = append(seasons, season{From: start.In(loc).Truncate(time.Second), Converted: texts})
-		}
-		if seasons[len(seasons)-1].Until = until.In(loc); until.IsZero() {
-			break
-		}
-		start, from = until, until.Add(-time.Nanosecond) // a moved fire is at the change itself
 	}
-	return seasons, nil
+	text, err := rule.MarshalText()
+	if err != nil {
+		return fmt.Errorf("%w; name the zone with --zone", err)
+	}
+	return c.printConverted(s.header, ruleTarget, strings.ReplaceAll(string(text), " ", "\n"), "", o)
 }
 
-func (c *console) convertZone(s subject, to cronexpr.Dialect, o *options) error {
-	seasons, err := s.seasons(to, o.toZone)
+// isRule reports whether t's text is the lines of a rule and nothing more.
+func isRule(t runner.Trigger) bool {
+	lines := strings.Fields(t.String())
+	for _, line := range lines {
+		if !strings.HasPrefix(line, "DTSTART") && !strings.HasPrefix(line, "RRULE") && !strings.HasPrefix(line, "EXDATE") && !strings.HasPrefix(line, "RDATE") {
+			return false
+		}
+	}
+	return len(t.Parts()) == 1
+}
+
+func (c *console) convertZone(s subject, e cronexpr.Expression, to cronexpr.Dialect, o *options) error {
+	seasons, err := convert.Seasons(e, to, o.toZone, s.From)
 	if err != nil {
 		return err
 	}
@@ -93,23 +133,25 @@ func (c *console) convertZone(s subject, to cronexpr.Dialect, o *options) error 
 			header
 			To      cronexpr.Dialect `json:"to"`
 			ToZone  string           `json:"toZone"`
-			Seasons []season         `json:"seasons"`
+			Seasons []convert.Season `json:"seasons"`
 		}{s.header, to, o.toZone.String(), seasons})
 	}
 
-	fmt.Fprintf(c.stderr, "Read as %s: %s, in %s\n", s.ReadAs, s.Description, zoneWords(s.Zone))
+	fmt.Fprintf(c.stderr, "%s, in %s\n", s.header.readAs(), s.header.Zone)
 	for _, season := range seasons {
-		if from := season.From.Format(time.DateTime); season.Until.Sub(season.From) == time.Second {
+		from := season.From.Format(time.DateTime)
+		switch {
+		case season.Until.Sub(season.From) == time.Second:
 			c.printf("# only at %s %s, for a time that the clock skips\n", from, o.toZone)
-		} else if !season.Until.IsZero() {
+		case !season.Until.IsZero():
 			c.printf("# from %s until %s %s\n", from, season.Until.Format(time.DateTime), o.toZone)
-		} else if len(seasons) > 1 {
+		case len(seasons) > 1:
 			c.printf("# from %s %s on\n", from, o.toZone)
 		}
-		if len(season.Converted) == 0 {
+		if len(season.Texts) == 0 {
 			c.printf("# no fire\n")
 		}
-		for _, text := range season.Converted {
+		for _, text := range season.Texts {
 			c.printf("%s\n", text)
 		}
 	}

@@ -7,10 +7,24 @@ import (
 	"github.com/cronexpr/cronexpr/cronexpr/internal/diff"
 )
 
-type difference struct {
+type diffJSON struct {
+	A             header           `json:"a"`
+	B             header           `json:"b"`
+	Same          bool             `json:"same"`
+	Differences   []differenceJSON `json:"differences"`
+	ComparedUntil time.Time        `json:"comparedUntil,omitzero"`
+}
+
+type differenceJSON struct {
 	Time string `json:"time"`
-	Only string `json:"only"` // a or b
-	at   time.Time
+	Only string `json:"only"`
+}
+
+func side(d diff.Difference) string {
+	if d.InA {
+		return "a"
+	}
+	return "b"
 }
 
 // diff exits 1 if the two differ, as diff(1) does.
@@ -23,41 +37,39 @@ func (c *console) diff(o *options) error {
 	if err := cmp.Or(errA, errB); err != nil {
 		return err
 	}
-
-	equal, differences := a.Equal(b.Expression), []difference{}
+	b.From = a.From // a --from with no offset is in a's zone
+	var result diff.Result
+	equal := a.Trigger.Equal(b.Trigger)
 	if !equal {
-		for t, inA := range diff.Fires(a.Expression, b.Expression, a.from) {
-			d := difference{at: t.In(a.Location()), Only: "b"}
-			if d.Time = string(appendRFC3339(nil, d.at)); inA {
-				d.Only = "a"
-			}
-			if differences = append(differences, d); len(differences) == o.count {
-				break
-			}
-		}
+		c.noteIfFloating(a)
+		c.noteIfFloating(b)
+		result = diff.Compare(a.Anchored(), b.Anchored(), a.From, o.count)
 	}
+	loc := a.From.Location()
 
 	if o.json {
-		c.printf("%s\n", marshal(struct {
-			A           header       `json:"a"`
-			B           header       `json:"b"`
-			Same        bool         `json:"same"`
-			Differences []difference `json:"differences"`
-		}{a.header, b.header, len(differences) == 0, differences}, ""))
+		j := diffJSON{a.header, b.header, result.Differences == nil, []differenceJSON{}, result.ComparedUntil.In(loc)}
+		for _, d := range result.Differences {
+			j.Differences = append(j.Differences, differenceJSON{string(appendRFC3339(nil, d.At.In(loc))), side(d)})
+		}
+		c.printf("%s\n", marshal(j, ""))
 	} else {
-		c.printf("a: %s (%s dialect, %s)\n", a.Description, a.ReadAs, zoneWords(a.Zone))
-		c.printf("b: %s (%s dialect, %s)\n\n", b.Description, b.ReadAs, zoneWords(b.Zone))
+		c.printf("a: %s (%s)\nb: %s (%s)\n\n", a.header.Description, a.header.reading(), b.header.Description, b.header.reading())
+		for _, d := range result.Differences {
+			c.printf("only %s  %-9s %s\n", side(d), d.At.In(loc).Weekday(), appendTime(nil, d.At.In(loc)))
+		}
 		switch {
 		case equal:
 			c.printf("They are the same.\n")
-		case len(differences) == 0:
-			c.printf("They are the same from %s on.\n", appendTime(nil, a.from))
-		}
-		for _, d := range differences {
-			c.printf("only %s  %-9s %s\n", d.Only, d.at.Weekday(), appendTime(nil, d.at))
+		case !result.ComparedUntil.IsZero() && result.Differences == nil:
+			c.printf("They are the same until %s. After that they were only counted, for ten years.\n", appendTime(nil, result.ComparedUntil.In(loc)))
+		case !result.ComparedUntil.IsZero():
+			c.printf("After %s they were only counted, which can miss a difference.\n", appendTime(nil, result.ComparedUntil.In(loc)))
+		case result.Differences == nil:
+			c.printf("They are the same from %s on.\n", appendTime(nil, a.From))
 		}
 	}
-	if len(differences) > 0 {
+	if result.Differences != nil {
 		return errReported
 	}
 	return nil

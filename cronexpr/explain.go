@@ -20,20 +20,24 @@ func (c *console) explain(o *options) error {
 	if err != nil {
 		return err
 	}
+	c.noteIfFloating(s)
 	var fields []fieldJSON
-	for _, f := range s.DescribeFields() {
-		fields = append(fields, fieldJSON{f.Name, f.Text, f.Meaning, f.Hashed})
+	if list := s.Expressions(); len(list) == 1 && len(s.Trigger.Parts()) == 1 {
+		for _, f := range list[0].DescribeFields() {
+			fields = append(fields, fieldJSON{f.Name, f.Text, f.Meaning, f.Hashed})
+		}
 	}
-	fires, perYear := first(s.After(s.from), o.count), s.Count(s.from, s.from.AddDate(1, 0, 0))
-	shortest, longest := s.Gaps(s.from, time.Time{})
+	t := s.Anchored()
+	fires, perYear := first(t.After(s.From), o.count), t.Count(s.From, s.From.AddDate(1, 0, 0))
+	shortest, longest := t.Gaps(s.From, time.Time{})
 	if o.json {
 		return c.printFiresJSON(struct {
 			header
-			Fields   []fieldJSON `json:"fields"`
+			Fields   []fieldJSON `json:"fields,omitempty"`
 			PerYear  int64       `json:"firesInYear"`
-			Shortest int64       `json:"shortestGapSeconds,omitempty"`
-			Longest  int64       `json:"longestGapSeconds,omitempty"`
-		}{s.header, fields, perYear, int64(shortest / time.Second), int64(longest / time.Second)}, fires)
+			Shortest float64     `json:"shortestGapSeconds,omitempty"`
+			Longest  float64     `json:"longestGapSeconds,omitempty"`
+		}{s.header, fields, perYear, shortest.Seconds(), longest.Seconds()}, fires)
 	}
 
 	c.printHeader(s.header)
@@ -47,7 +51,10 @@ func (c *console) explain(o *options) error {
 	if err := table.Flush(); err != nil {
 		return err
 	}
-	c.printf("\nIn the coming year: %s\n", count(int(perYear), "fire"))
+	if fields != nil {
+		c.printf("\n")
+	}
+	c.printf("In the coming year: %s\n", count(int(perYear), "fire"))
 	if shortest < longest {
 		c.printf("Between fires: from %s to %s\n", audit.Duration(shortest), audit.Duration(longest))
 	} else if longest > 0 {

@@ -6,24 +6,25 @@ import (
 	"math"
 	"time"
 
-	"github.com/cronexpr/cronexpr"
 	"github.com/cronexpr/cronexpr/cronexpr/internal/wall"
+	"github.com/cronexpr/cronexpr/runner"
 )
 
-func (c *console) next(o *options) error { return c.list(o, cronexpr.Expression.After, 1) }
-func (c *console) prev(o *options) error { return c.list(o, cronexpr.Expression.Before, -1) }
+func (c *console) next(o *options) error { return c.list(o, runner.Trigger.After, 1) }
+func (c *console) prev(o *options) error { return c.list(o, runner.Trigger.Before, -1) }
 
-// list streams the fires that walk yields, which go in the direction of sign.
-func (c *console) list(o *options, walk func(cronexpr.Expression, time.Time) iter.Seq[time.Time], sign int) error {
+// list streams the fire times that walk yields. They go forward if sign is 1, and back if it is -1.
+func (c *console) list(o *options, walk func(runner.Trigger, time.Time) iter.Seq[time.Time], sign int) error {
 	s, err := c.subject(o)
 	if err != nil {
 		return err
 	}
-	fires := walk(s.Expression, s.from)
+	c.noteIfFloating(s)
+	fires := walk(s.Trigger, s.From)
 	if o.until != nil {
-		until := o.until(s.from)
-		if s.from.Compare(until) == sign {
-			return usagef("--until is on the wrong side of the start, %s", s.from.Format(time.RFC3339))
+		until := o.until(s.From)
+		if s.From.Compare(until) == sign {
+			return usagef("--until is on the wrong side of the start, %s", s.From.Format(time.RFC3339))
 		}
 		fires = while(fires, func(_ int, t time.Time) bool { return t.Compare(until) != sign })
 	}
@@ -57,8 +58,9 @@ func first(times iter.Seq[time.Time], n int) iter.Seq[time.Time] {
 func (c *console) printFires(s subject, fires iter.Seq[time.Time]) error {
 	found, hour, nearChange := false, int64(math.MinInt64), false
 	for t := range fires {
-		if h := t.Unix() / 3600; h != hour { // asking once an hour saves a third of a long listing
-			hour, nearChange = h, wall.Offset(t.Add(-wall.Day)) != wall.Offset(t.Add(wall.Day))
+		// Looking up offsets is slow, so it is done once for each hour of the listing.
+		if t.Unix()/3600 != hour {
+			hour, nearChange = t.Unix()/3600, wall.Offset(t.Add(-wall.Day)) != wall.Offset(t.Add(wall.Day))
 		}
 		line := append(c.stdout.AvailableBuffer(), "          "...)
 		copy(line, t.Weekday().String())
@@ -78,10 +80,13 @@ func (c *console) printFires(s subject, fires iter.Seq[time.Time]) error {
 }
 
 // appendTime writes 2027-01-29 10:15:00 -05:00. It edits the RFC 3339 form, which
-// package time writes fastest: a long listing takes 40% less time.
+// package time writes much faster than any other layout.
 func appendTime(b []byte, t time.Time) []byte {
-	if wall.Offset(t)%time.Minute != 0 {
-		return t.AppendFormat(b, time.DateTime+" -07:00:00")
+	switch {
+	case wall.Offset(t)%time.Minute != 0:
+		return t.AppendFormat(b, time.DateTime+".999999999 -07:00:00")
+	case t.Nanosecond() != 0:
+		return t.AppendFormat(b, time.DateTime+".999999999 -07:00")
 	}
 	text := t.AppendFormat(make([]byte, 0, len(time.RFC3339)), time.RFC3339)
 	text[len(time.DateOnly)] = ' '
@@ -107,18 +112,16 @@ func (c *console) printFiresJSON(object any, fires iter.Seq[time.Time]) error {
 	return nil
 }
 
-// clockNote says what a clock change did to a fire, to follow it on its line.
+// clockNote says what a clock change did to a fire time, to follow it on its line.
 func (s subject) clockNote(fire time.Time) string {
-	if skipped, moved := s.MovedFrom(fire); moved && s.In(time.UTC).Matches(wall.Of(fire)) {
-		return "  (also stands for " + skipped.Format(time.TimeOnly) + ", which the clock skips)"
-	} else if moved {
-		return "  (moved: the clock skips " + skipped.Format(time.TimeOnly) + ")"
+	for _, e := range s.Expressions() {
+		skipped, moved := e.MovedFrom(fire)
+		switch {
+		case moved && e.In(time.UTC).Matches(wall.Of(fire)):
+			return "  (also stands for " + skipped.Format(time.TimeOnly) + ", which the clock skips)"
+		case moved:
+			return "  (moved: the clock skips " + skipped.Format(time.TimeOnly) + ")"
+		}
 	}
-	switch overlap := wall.Offset(fire.Add(-wall.Day)) - wall.Offset(fire.Add(wall.Day)); {
-	case overlap > 0 && wall.Of(fire.Add(overlap)).Equal(wall.Of(fire)):
-		return "  (repeated time: first pass)"
-	case overlap > 0 && wall.Of(fire.Add(-overlap)).Equal(wall.Of(fire)):
-		return "  (repeated time: second pass)"
-	}
-	return ""
+	return [...]string{1: "  (repeated time: first pass)", 2: "  (repeated time: second pass)"}[wall.Pass(fire)]
 }

@@ -115,3 +115,8 @@ func findCommand(name string) (command, error) {
 }
 
 func (c *console) printf(format string, args ...any) { fmt.Fprintf(c.stdout, format, args...) }
+
+// notef writes a line to standard error.
+func (c *console) notef(format string, args ...any) {
+	fmt.Fprintln(c.stderr, "cronexpr: "+printable(fmt.Sprintf(format, args...)))
+}

@@ -202,3 +202,26 @@ func BenchmarkNextCommand(b *testing.B) {
 		})
 	}
 }
+
+func TestRulesConvertBack(t *testing.T) {
+	for _, text := range []string{"0 9 * * 1-5", "5,20 9-17 1,15 * *", "30 4 1 1,7 *"} {
+		rule := runWith("", "convert", text, "--zone", "Asia/Tokyo", "--to", "rrule").Stdout
+		if r := runWith("", "convert", rule, "--to", "unix"); r.Stdout != text+"\n" {
+			t.Errorf("%s as %q: got %+v", text, rule, r)
+		}
+	}
+}
+
+func TestEveryDialectWorksInEveryCommand(t *testing.T) {
+	for name := range strings.SplitSeq(dialects, ", ") {
+		text := strings.TrimSpace(runWith("", "convert", "5 9 * * MON", "--to", name).Stdout)
+		for _, args := range [][]string{
+			{"next"}, {"prev"}, {"explain"}, {"calendar"}, {"check", "--min-gap", "1h"},
+			{"convert", "--to", "rrule"}, {"diff", "5 9 * * 1", "--dialect-b", "unix"},
+		} {
+			if r := runWith("", slices.Concat(args[:1], []string{text, "--dialect", name}, args[1:])...); r.Code != 0 || r.Stdout == "" {
+				t.Errorf("%v with %q in %s: %+v", args, text, name, r)
+			}
+		}
+	}
+}

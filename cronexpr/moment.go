@@ -11,12 +11,12 @@ import (
 	"github.com/cronexpr/cronexpr/runner"
 )
 
-// A moment is a time from the command line. It waits to be told a time to count
-// from, in the zone that the expression turns out to have.
+// A moment is a time from the command line. It is a function because "+2h" and
+// "22:00" need a time to count from, in a zone that is known only once the schedule is read.
 type moment func(base time.Time) time.Time
 
-// parseMoment takes a time of day for the last one before the base if backwards, and
-// else for the next.
+// parseMoment reads a moment. A time of day means the next one after the base, or
+// the last one before it if backwards.
 func parseMoment(text string, backwards bool) (moment, error) {
 	text = strings.ToUpper(strings.Join(strings.Fields(strings.Map(syntax.Fold, text)), " "))
 	if text == "NOW" {
@@ -65,5 +65,5 @@ func appendRFC3339(b []byte, t time.Time) []byte {
 	if wall.Offset(t)%time.Minute != 0 {
 		t = t.UTC()
 	}
-	return t.AppendFormat(b, time.RFC3339)
+	return t.AppendFormat(b, time.RFC3339Nano)
 }

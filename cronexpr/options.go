@@ -20,7 +20,7 @@ type options struct {
 	parser              cronexpr.Parser
 	from, until         moment
 	count               int
-	countGiven          bool
+	countGiven, toRule  bool
 	to, dialectB        cronexpr.Dialect
 	toZone, machineZone *time.Location
 	minGap              time.Duration
@@ -66,7 +66,8 @@ func (cmd command) flagSet(o *options) *flag.FlagSet {
 		return err
 	})
 	all.Func("n", fmt.Sprintf("COUNT: how many %s (default: %d)", counted, cmd.count), func(s string) (err error) {
-		if o.count, err = strconv.Atoi(s); err != nil || o.count < 1 {
+		o.count, err = strconv.Atoi(s)
+		if err != nil || o.count < 1 {
 			return errors.New("write a whole number, 1 or more")
 		}
 		o.countGiven = true
@@ -74,7 +75,13 @@ func (cmd command) flagSet(o *options) *flag.FlagSet {
 	})
 	all.Func("dialect", "NAME: "+dialects+" (default: detect)", func(s string) error { return o.parser.Dialect.UnmarshalText([]byte(s)) })
 	all.Func("dialect-b", "NAME: the second expression's (default: --dialect)", targetSetter(&o.dialectB))
-	all.Func("to", "NAME: "+dialects, targetSetter(&o.to))
+	all.Func("to", "NAME: "+dialects+", "+ruleTarget, func(name string) error {
+		o.toRule = strings.EqualFold(strings.TrimSpace(name), ruleTarget)
+		if !o.toRule && targetSetter(&o.to)(name) != nil {
+			return fmt.Errorf("write one of %s, %s", dialects, ruleTarget)
+		}
+		return nil
+	})
 	all.StringVar(&o.parser.HashKey, "hash-key", "", "KEY: chooses the value of each H; use the job's name")
 	all.Func("f", "PATH: a file, a directory, or - for a crontab on standard input; may be repeated", func(s string) error {
 		o.paths = append(o.paths, s)
@@ -132,7 +139,8 @@ func (cmd command) parseFlags(args []string) (*options, error) {
 	flags := cmd.flagSet(o)
 	// Package flag stops at an operand, so take it and go on.
 	for len(args) > 0 {
-		if isExpression := strings.ContainsAny(strings.SplitN(args[0], "=", 2)[0], " \t"); !isExpression {
+		// No flag's name has a space, so "-1 9 * * *" is an operand.
+		if name, _, _ := strings.Cut(args[0], "="); !strings.ContainsAny(name, " \t") {
 			if err := flags.Parse(args); errors.Is(err, flag.ErrHelp) {
 				return nil, err
 			} else if err != nil {

@@ -1,10 +1,12 @@
 package main
 
 import (
+	"encoding/json"
 	"io"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -92,5 +94,92 @@ func TestHeadingNamesALocalZone(t *testing.T) {
 	c.run([]string{"timeline", "-f", "-"})
 	if heading, _, _ := strings.Cut(stdout.String(), "\n"); !strings.HasSuffix(heading, "(UTC+01:00)") {
 		t.Errorf("got %q", heading)
+	}
+}
+
+func writeFiles(t *testing.T, files map[string]string) {
+	t.Chdir(t.TempDir())
+	for name, text := range files {
+		if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(name, []byte(text), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func timelineOf(t *testing.T, args ...string) (report timelineJSON) {
+	t.Helper()
+	r := runWith("", append([]string{"timeline", "-f", ".", "--json"}, args...)...)
+	if err := json.Unmarshal([]byte(r.Stdout), &report); err != nil {
+		t.Fatal(err, r)
+	}
+	return report
+}
+
+func cronJob(name, spec string) string {
+	return "apiVersion: batch/v1\nkind: CronJob\nmetadata: {name: " + name + "}\nspec: {" + spec + "}\n"
+}
+
+func TestMachineZoneMovesAllThatFollowTheirHost(t *testing.T) {
+	writeFiles(t, map[string]string{
+		"crontab":                 "0 9 * * * root follows\n",
+		"follows.timer":           "[Timer]\nOnCalendar=09:00\n",
+		"own.timer":               "[Timer]\nOnCalendar=09:00 UTC\n",
+		"jobs.yaml":               cronJob("follows", "schedule: '0 9 * * *'") + "---\n" + cronJob("own", "schedule: '0 9 * * *', timeZone: UTC"),
+		".github/workflows/a.yml": "name: own\non: {schedule: [{cron: '0 9 * * *'}]}\n",
+		"once.tf":                 "resource \"aws_scheduler_schedule\" \"own\" {\n  schedule_expression = \"at(2027-01-03T09:00:00)\"\n}\n",
+	})
+	rows := timelineOf(t, "--machine-zone", "Asia/Tokyo").Schedules
+	for _, row := range rows {
+		if follows := strings.Contains(row.Name, "follows"); len(row.Next) != 1 || row.Next[0].Hour() != map[bool]int{true: 0, false: 9}[follows] {
+			t.Errorf("%s in %s starts at %v", row.Name, row.File, row.Next)
+		}
+	}
+	if len(rows) != 7 {
+		t.Errorf("got %d rows", len(rows))
+	}
+}
+
+func TestMovesFlattenThePeakWhenMade(t *testing.T) {
+	files := map[string]string{
+		"crontab":                 "0 3 * * 0 root a\n@hourly root b\n*/15 * * * * root c\n",
+		"d.timer":                 "[Timer]\nOnCalendar=Sun 03:00\n",
+		"e.yaml":                  cronJob("e", "schedule: '0 */3 * * *'"),
+		".github/workflows/f.yml": "on: {schedule: [{cron: '0 3 * * SUN'}]}\n",
+		"G.java":                  "class G {\n@Scheduled(cron = \"20 0 3 * * *\") void g() {}\n}\n",
+		"h.tf":                    "resource \"aws_scheduler_schedule\" \"h\" {\n  schedule_expression = \"cron(0 3 ? * SUN *)\"\n}\n",
+	}
+	writeFiles(t, files)
+	before := timelineOf(t)
+	for _, p := range before.PileUps {
+		for _, m := range p.Moves {
+			name := filepath.ToSlash(m.File)
+			files[name] = strings.Replace(files[name], before.Schedules[m.Schedule].Text, m.Text, 1)
+		}
+	}
+	writeFiles(t, files)
+	if after := timelineOf(t); before.Peak != 8 || before.PeakAfter != 1 || after.Peak != 1 {
+		t.Errorf("peak %d, promised %d, got %d", before.Peak, before.PeakAfter, after.Peak)
+	}
+	if r := runWith("", "check", "-f", ".", "--strict"); r.Code != 0 || !strings.Contains(r.Stdout, "Checked 8 ") {
+		t.Errorf("got %+v", r)
+	}
+}
+
+func TestEnvironmentsAreLabelledAndChosen(t *testing.T) {
+	writeFiles(t, map[string]string{
+		"shop/Chart.yaml":          "name: shop\n",
+		"shop/values.yaml":         "backup: {schedule: '0 2 * * *'}\n",
+		"shop/values-staging.yaml": "backup: {schedule: '0 2 * * SUN'}\n",
+		"shop/templates/job.yaml":  "kind: CronJob\nmetadata:\n  name: backup\nspec:\n  schedule: {{ .Values.backup.schedule | quote }}\n",
+	})
+	if all := timelineOf(t); all.Peak != 1 || !slices.Equal(all.Environments, []string{"base", "staging"}) {
+		t.Errorf("peak %d in %v", all.Peak, all.Environments)
+	}
+	got := runWith("", "timeline", "-f", ".", "--env", "staging").Stdout
+	if !strings.Contains(got, "[staging]") || !strings.Contains(got, "values-staging.yaml:1") || strings.Contains(got, "values.yaml") {
+		t.Errorf("got %s", got)
 	}
 }

@@ -146,6 +146,22 @@ func TestTimeline(t *testing.T) {
 		b.screenshot(fmt.Sprint("timeline-pile-up-", width))
 	})
 
+	run("environment", func(b *tab, _ int64) {
+		b.want(".environment", "base", "staging", "production")
+		b.wantSome(".pile-up b", "2 jobs at Tue 5 Jan 03:00")
+		b.do(chromedp.SendKeys(chromedp.CSS("#environment"), "p"))
+		b.want(".environment", "production")
+		b.want("#status", "9 schedules in the whole window")
+		b.want(".pile-up b", "4 jobs at Tue 5 Jan 02:00")
+	})
+
+	run("a random delay", func(b *tab, width int64) {
+		b.drag(125.5/240, 130.5/240, width)
+		b.want("#status", "2 schedules from 5 Jan 02:10 to 02:22")
+		b.want(".starts", "5 Jan 02:15:30", "5 Jan 01:00")
+		b.wantSome(".row p", "at random up to 1h30m later")
+	})
+
 	t.Run("a repeated hour", func(t *testing.T) {
 		b := browser.with(t)
 		b.open(pages+"autumn.htm#filter=monitor", desktop)

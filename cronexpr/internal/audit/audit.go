@@ -73,10 +73,16 @@ func (j *Judge) Entry(e find.Entry) Result {
 	if e.System != "" {
 		j.schedule(&r)
 	}
+	j.conclude(&r)
+	return r
+}
+
+// conclude drops the findings that are silenced, and gives the verdict.
+func (j *Judge) conclude(r *Result) {
 	r.Findings = slices.DeleteFunc(r.Findings, func(f find.Finding) bool {
 		// People write a date that never comes for a job that they start by hand.
-		return f.Code == e.Allowed || f.Code == "never" && e.Disabled ||
-			slices.Contains(j.Ignore, f.Code) || silences(f.Place, f.Code) || silences(e.Schedule.Place, f.Code)
+		return f.Code == r.Allowed || f.Code == "never" && r.Disabled ||
+			slices.Contains(j.Ignore, f.Code) || silences(f.Place, f.Code) || silences(r.Schedule.Place, f.Code)
 	})
 	switch {
 	case hasError(r.Findings) || r.BlockedBy != "":
@@ -88,7 +94,6 @@ func (j *Judge) Entry(e find.Entry) Result {
 	default:
 		r.Verdict = OK
 	}
-	return r
 }
 
 // IsError reports whether a finding says that the system will not run a schedule as it is written.
@@ -131,12 +136,12 @@ func (j *Judge) schedule(r *Result) {
 	r.Findings = slices.Concat(r.Findings, inText, j.gap(r, e), inFile)
 }
 
-// anyKey stands in for a key that was not given, so that H has some value.
-const anyKey = "any"
+// AnyKey stands in for a key that was not given, so that H has some value.
+const AnyKey = "any"
 
 func (j *Judge) inOwnDialect(r *Result) (cronexpr.Expression, []find.Finding) {
 	text := cmp.Or(r.Plain, r.Schedule.Text)
-	parser := cronexpr.Parser{Dialect: r.Dialect, Location: cmp.Or(r.Location, time.UTC), HashKey: cmp.Or(j.HashKey, anyKey)}
+	parser := cronexpr.Parser{Dialect: r.Dialect, Location: cmp.Or(r.Location, time.UTC), HashKey: cmp.Or(j.HashKey, AnyKey)}
 	e, err := parser.Parse(text)
 	r.zoneInText = err == nil && e.Location() != parser.Location
 	if r.zoneInText {

@@ -25,14 +25,18 @@ func (j *Judge) gap(r *Result, e cronexpr.Expression) []find.Finding {
 	if shortest == 0 || shortest >= j.MinGap {
 		return nil
 	}
-	f := cronexpr.Finding{
-		Code: "min-gap", Excerpt: syntax.Excerpt(r.Schedule.Text), Hint: "run it less often",
-		Reason: fmt.Sprintf("two runs can be %s apart, and the least allowed is %s", Duration(shortest), Duration(j.MinGap)),
-	}
+	f := j.tooClose(r.Schedule.Text, shortest)
 	if j.shortestGap(e.In(time.UTC), start) >= j.MinGap {
 		f.Hint = "a clock change brings them that close: keep clear of its hours, or use UTC"
 	}
 	return []find.Finding{r.Schedule.Locate(f)}
+}
+
+func (j *Judge) tooClose(text string, gap time.Duration) cronexpr.Finding {
+	return cronexpr.Finding{
+		Code: "min-gap", Excerpt: syntax.Excerpt(text), Hint: "run it less often",
+		Reason: fmt.Sprintf("two runs can be %s apart, and the least allowed is %s", Duration(gap), Duration(j.MinGap)),
+	}
 }
 
 // closestTimes returns the least distance between two of e's times of day, around the clock.

@@ -1,75 +1,112 @@
-// Package diff finds the fires that two expressions do not share.
+// Package diff finds the fire times that two triggers do not share.
 package diff
 
 import (
-	"iter"
 	"time"
 
 	"github.com/cronexpr/cronexpr"
+	"github.com/cronexpr/cronexpr/runner"
 )
 
-const day = 24 * time.Hour
-
-// A shape settles all of an expression's fires in 24 hours: which of the two
-// dates they touch are selected, and where the clock changes.
-type shape struct {
-	count       int64
-	first       time.Duration
-	offset      int
-	change      time.Duration
-	offsetAfter int
+// A Difference is a fire time of only one of two triggers.
+type Difference struct {
+	At  time.Time
+	InA bool
 }
 
-func shapeOf(e cronexpr.Expression, start time.Time) shape {
-	end := start.Add(day)
-	s := shape{count: e.Count(start, end)}
-	if s.count == 0 {
-		return s
-	}
-	s.first = e.Next(start).Sub(start)
-	// A change just before start can still repeat or move fires after it.
-	_, s.offset = start.Add(-day).In(e.Location()).Zone()
-	if _, s.offsetAfter = end.In(e.Location()).Zone(); s.offset != s.offsetAfter {
-		change, _ := end.In(e.Location()).ZoneBounds()
-		s.change = change.Sub(start)
-	}
-	return s
+// A Result is the first differences between two triggers.
+type Result struct {
+	Differences []Difference
+	// ComparedUntil, if set, is where the comparison of every fire time ended.
+	// Beyond it only a difference in their number is found.
+	ComparedUntil time.Time
 }
 
-// Fires yields each instant after from at which only one of two bound expressions
-// fires, and whether that is a. It ends once the calendar has nothing new to show.
-func Fires(a, b cronexpr.Expression, from time.Time) iter.Seq2[time.Time, bool] {
-	return func(yield func(time.Time, bool) bool) {
-		// No year after 2199 can be named, and the calendar repeats in 400.
-		lastYear := max(from.Year(), 2199) + 400
-		// Days of one shape need comparing once, so the cost is by days, not fires.
-		alike := map[[2]shape]bool{}
-		for start := from.Truncate(time.Second); start.Year() <= lastYear; start = start.Add(day) {
-			shapes := [2]shape{shapeOf(a, start), shapeOf(b, start)}
-			if alike[shapes] {
-				continue
-			}
-			alike[shapes] = true
-			after := func(e cronexpr.Expression, t time.Time) time.Time {
-				if next := e.Next(t); !next.IsZero() {
-					return next
-				}
-				return start.Add(2 * day)
-			}
-			for t := start; ; {
-				inA, inB := after(a, t), after(b, t)
-				if t = inA; inB.Before(inA) {
-					t = inB
-				}
-				if t.Sub(start) > day {
-					break
-				}
-				if !inA.Equal(inB) {
-					if alike[shapes] = false; !yield(t, t.Equal(inA)) {
-						return
-					}
-				}
-			}
+const (
+	// maxShared is how many shared fire times are visited. It is enough to follow
+	// a daily trigger to the year 9999.
+	maxShared = 3_000_000
+	// countedSpan is how much further the numbers of fire times are compared.
+	countedSpan = 10 * 366 * 24 * time.Hour
+)
+
+// Compare returns up to n differences after from. Both triggers must have a zone
+// and instants of their own. Two plain expressions are compared for all time.
+func Compare(a, b runner.Trigger, from time.Time, n int) Result {
+	x, y := plainExpression(a), plainExpression(b)
+	if x.IsZero() || y.IsZero() {
+		return compareTriggers(a, b, from, n, maxShared)
+	}
+	var r Result
+	for d := range betweenExpressions(x, y, from) {
+		r.Differences = append(r.Differences, d)
+		if len(r.Differences) == n {
+			break
 		}
 	}
+	return r
+}
+
+// plainExpression returns the expression that is all of t, or else the zero Expression.
+func plainExpression(t runner.Trigger) cronexpr.Expression {
+	if e, ok := t.Schedule().(cronexpr.Expression); ok && t.Equal(runner.Cron(e)) {
+		return e
+	}
+	return cronexpr.Expression{}
+}
+
+func compareTriggers(a, b runner.Trigger, at time.Time, n, visits int) (r Result) {
+	for len(r.Differences) < n {
+		if visits == 0 {
+			if r.ComparedUntil.IsZero() {
+				r.ComparedUntil = at
+			}
+			var found bool
+			at, found = beforeCountsDiffer(a, b, at)
+			if !found {
+				break
+			}
+		}
+		next, shared := nextOf(a, b, at)
+		switch {
+		case next.At.IsZero():
+			return r
+		case shared:
+			visits = max(visits-1, 0)
+		default:
+			r.Differences = append(r.Differences, next)
+		}
+		at = next.At
+	}
+	return r
+}
+
+// nextOf returns the first fire time of a or b after t, and whether both have it.
+func nextOf(a, b runner.Schedule, t time.Time) (next Difference, shared bool) {
+	inA, inB := a.Next(t), b.Next(t)
+	if inA.IsZero() || !inB.IsZero() && inB.Before(inA) {
+		return Difference{inB, false}, false
+	}
+	return Difference{inA, true}, inA.Equal(inB)
+}
+
+// beforeCountsDiffer returns a time after from that is just before a difference.
+// It halves a span in which a and b fire a different number of times.
+func beforeCountsDiffer(a, b runner.Trigger, from time.Time) (at time.Time, found bool) {
+	differ := func(span time.Duration) bool { return a.Count(from, from.Add(span)) != b.Count(from, from.Add(span)) }
+	span := time.Second
+	for ; !differ(span); span *= 2 {
+		if span > countedSpan {
+			return from, false
+		}
+	}
+	for span > 1 {
+		half := span / 2
+		if differ(half) {
+			span = half
+		} else {
+			from, span = from.Add(half), span-half
+		}
+	}
+	return from, true
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/cronexpr/cronexpr"
+	"github.com/cronexpr/cronexpr/runner"
 )
 
 var from = time.Date(2027, 1, 2, 12, 0, 0, 0, time.UTC)
@@ -32,11 +33,11 @@ func TestFiresAgreeWithIteration(t *testing.T) {
 					}
 				}
 			}
-			for at, inA := range Fires(a, b, from) {
-				if !at.Before(until) {
+			for d := range betweenExpressions(a, b, from) {
+				if !d.At.Before(until) {
 					break
 				}
-				got = append(got, map[bool]int64{true: at.Unix(), false: -at.Unix()}[inA])
+				got = append(got, map[bool]int64{true: d.At.Unix(), false: -d.At.Unix()}[d.InA])
 			}
 			slices.Sort(want)
 			if slices.Sort(got); !slices.Equal(got, want) {
@@ -48,17 +49,43 @@ func TestFiresAgreeWithIteration(t *testing.T) {
 
 func TestShapeTellsWhereTheClockChanges(t *testing.T) {
 	e, start := cronexpr.MustParse("CRON_TZ=America/New_York 0 * * * *"), time.Date(2027, 3, 14, 0, 0, 0, 0, time.UTC)
-	if during, after := shapeOf(e, start), shapeOf(e, start.Add(day)); during == after {
+	if during, after := shapeOf(e, start), shapeOf(e, start.AddDate(0, 0, 1)); during == after {
 		t.Errorf("both are %+v", during)
 	}
 }
 
-// The first difference is five billion fires away.
-func ExampleFires() {
-	a, b := cronexpr.MustParse("CRON_TZ=UTC * * * * * ? *"), cronexpr.MustParse("CRON_TZ=UTC * * * * * ? 2020-2199")
-	for at, inA := range Fires(a, b, from) {
-		fmt.Println(at, inA)
-		break
+func trigger(text string) runner.Trigger {
+	t, err := runner.ParseTrigger(text)
+	if err != nil {
+		panic(err)
 	}
-	// Output: 2200-01-01 00:00:00 +0000 UTC true
+	return t
+}
+
+func (d Difference) String() string { return fmt.Sprint(d.At.UTC().Format(time.DateTime), " ", d.InA) }
+
+func TestCompare(t *testing.T) {
+	for _, c := range []struct {
+		a, b, want string
+		isWhole    bool
+	}{
+		{"TZ=UTC 0 9 * * *", "TZ=UTC 0 9 * * * except 12-25", "[2027-12-25 09:00:00 true 2028-12-25 09:00:00 true]", true},
+		{"TZ=UTC 0 9 * * * until 2027-01-03", "@once 2027-01-03T09:00:00Z", "[]", true},
+		{"TZ=UTC 0 9 * * * until 2027-01-03", "@once 2027-01-04T09:00:00Z", "[2027-01-03 09:00:00 true 2027-01-04 09:00:00 false]", true},
+		// A rule and an expression with the same wall times treat a skipped one differently.
+		{"TZ=Europe/Berlin 30 2 * * *", "DTSTART;TZID=Europe/Berlin:20270101T023000 RRULE:FREQ=DAILY", "[2027-03-28 01:00:00 true 2027-03-28 01:30:00 false]", true},
+		{"TZ=UTC * * * * * * except 12-25", "TZ=UTC * * * * * *", "[2027-12-25 00:00:00 false 2027-12-25 00:00:01 false]", false},
+		{"TZ=UTC */5 * * * *", "@every 5m from 2027-01-01T00:00:00Z", "[]", false},
+	} {
+		r := compareTriggers(trigger(c.a), trigger(c.b), from, 2, 1000)
+		if got := fmt.Sprint(r.Differences); got != c.want || r.ComparedUntil.IsZero() != c.isWhole {
+			t.Errorf("%s and %s: got %s, compared until %v", c.a, c.b, got, r.ComparedUntil)
+		}
+	}
+}
+
+// The first difference is five billion fire times away.
+func ExampleCompare() {
+	fmt.Println(Compare(trigger("CRON_TZ=UTC * * * * * ? *"), trigger("CRON_TZ=UTC * * * * * ? 2020-2199"), from, 1).Differences)
+	// Output: [2200-01-01 00:00:00 true]
 }

@@ -2,8 +2,9 @@ package timeline
 
 import (
 	"cmp"
-	"fmt"
+	"time"
 
+	"github.com/cronexpr/cronexpr"
 	"github.com/cronexpr/cronexpr/cronexpr/internal/audit"
 	"github.com/cronexpr/cronexpr/cronexpr/internal/find"
 )
@@ -11,33 +12,43 @@ import (
 // ScheduleOf returns when a schedule that was found in a file starts its job.
 func ScheduleOf(r *audit.Result) Schedule {
 	s := Schedule{
-		Text: r.Schedule.Text, AnySystem: r.System == find.Unknown,
+		Text: r.Schedule.Text, KeepsForm: r.System == find.Unknown || r.Expression.IsZero(),
 		DaysLater: r.DaysLater, Delay: r.RandomDelay, Job: r.Job, Environment: r.Environment,
 	}
 	if r.Runs() {
-		s.Expression = r.Expression
+		s.Expression = expressionOf(r)
 	}
 	return s
+}
+
+// expressionOf also gives an expression for the one instant of EventBridge's at(...).
+func expressionOf(r *audit.Result) cronexpr.Expression {
+	at, err := time.Parse("at(2006-01-02T15:04:05)", r.Schedule.Text)
+	if err != nil || r.System != find.EventBridge || r.Location == nil || r.Verdict == audit.Error {
+		return r.Expression
+	}
+	e, _ := cronexpr.Parser{Location: r.Location}.Parse(at.Format("5 4 15 2 1 ? 2006")) // zero for a year out of range
+	return e
 }
 
 // WhyNotDrawn says why the times of a schedule are not known, or "" if they are.
 // One that is switched off is known to have none.
 func WhyNotDrawn(r *audit.Result) string {
-	if r.Disabled || r.Runs() && !r.Expression.IsZero() {
+	if r.Disabled || r.Runs() && !expressionOf(r).IsZero() {
 		return ""
 	}
 	for _, f := range r.Findings {
-		if !f.Warning && f.Field != "" {
+		switch {
+		case f.Warning:
+		case f.Field != "":
 			return "error: " + f.Field + ": " + f.Reason
-		} else if !f.Warning {
+		default:
 			return "error: " + f.Reason
 		}
 	}
 	switch {
 	case r.BlockedBy != "":
-		return "error: its system ignores it, for a fault elsewhere in its file"
-	case r.Verdict == audit.Error: // a zone that several schedules share is reported with the first
-		return fmt.Sprintf("error: zone: no time zone has the name %.64q", r.Zone.Text)
+		return "error: its system ignores it, for a fault elsewhere in its file [" + r.BlockedBy + "]"
 	case r.Schedule.Unresolved:
 		return "unresolved: its value is not in these files"
 	case r.Interval > 0:
@@ -46,6 +57,8 @@ func WhyNotDrawn(r *audit.Result) string {
 		return "its zone is unresolved: " + cmp.Or(r.Zone.Text, "it is not in these files")
 	case len(r.Findings) > 0:
 		return r.Findings[0].Reason
+	case r.System == find.Unknown && !r.NoExpression:
+		return "its system is not known, and the times depend on that"
 	}
-	return "has no known times"
+	return "has no fixed times"
 }

@@ -87,7 +87,7 @@ func (w *rewriter) spellings(e cronexpr.Expression) (texts []string) {
 			texts = append(texts, w.Text[:old[i][0]]+strings.Join(fields[i:i+width], " ")+w.Text[old[i+width-1][1]:])
 		}
 	}
-	if w.AnySystem {
+	if w.KeepsForm {
 		return texts
 	}
 	// A zone that the old text names, before or after its fields, must stay.

@@ -16,7 +16,7 @@ const MaxSpan = 366 * wall.Day
 type Schedule struct {
 	Expression cronexpr.Expression // bound to its zone; zero if it has no known times
 	Text       string              // as its system gets it
-	AnySystem  bool                // its system is not known, so a new text must keep the form of this one
+	KeepsForm  bool                // a new text must differ only in its numbers, as when the system is not known
 	DaysLater  int                 // a run starts this many days after its fire time
 	Delay      time.Duration       // and then after a random time of up to this long
 

@@ -270,7 +270,7 @@ func TestNewTextsSuitTheirSystems(t *testing.T) {
 		}
 	}
 	macro := schedule(0, "@daily")
-	macro.AnySystem = true
+	macro.KeepsForm = true
 	if got := newRewriter(macro, monday).moved(3).Text; got != "" {
 		t.Errorf("guessed %q for an unknown system", got)
 	}

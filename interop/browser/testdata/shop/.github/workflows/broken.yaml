@@ -1,0 +1,1 @@
+on: {schedule: [{cron: "0 1 * * *"

@@ -1,3 +1,0 @@
-apiVersion: batch/v1
-kind: CronJob
-spec: {schedule: "0 1 * * *"
