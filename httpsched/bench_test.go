@@ -157,14 +157,20 @@ func benchmarkReading(b *testing.B, count int, dir string) {
 	})
 }
 
-// BenchmarkCrowd has 10,000 schedules fall due at one instant, and reports the 99th
+// BenchmarkCrowd has many schedules fall due at one instant, and reports the 99th
 // percentile of the handlers' lateness. A Service in memory has the even seconds and
 // one with a directory the odd, so that a noisy spell falls on both.
 func BenchmarkCrowd(b *testing.B) {
+	for _, size := range []int{1000, 10_000} {
+		b.Run(fmt.Sprint(size), func(b *testing.B) { benchmarkCrowd(b, size) })
+	}
+}
+
+func benchmarkCrowd(b *testing.B, size int) {
 	const rounds = 15
 	var p99 [2][]time.Duration
 	for b.Loop() {
-		crowds := []*crowd{newCrowd(b, "", "0/2"), newCrowd(b, b.TempDir(), "1/2")}
+		crowds := []*crowd{newCrowd(b, size, "", "0/2"), newCrowd(b, size, b.TempDir(), "1/2")}
 		first := time.Now().Add(5 * time.Second).Truncate(2 * time.Second)
 		for turn := range 2 * rounds {
 			p99[turn%2] = append(p99[turn%2], crowds[turn%2].lateness(b, first.Add(time.Duration(turn)*time.Second)))
@@ -180,16 +186,15 @@ func BenchmarkCrowd(b *testing.B) {
 	b.ReportMetric(disk/memory, "ratio")
 }
 
-const crowdSize = 10_000
-
 type crowd struct {
 	*Service
+	size     int
 	mu       sync.Mutex
 	arrivals []time.Time
 }
 
-func newCrowd(b *testing.B, dir, seconds string) *crowd {
-	c := new(crowd)
+func newCrowd(b *testing.B, size int, dir, seconds string) *crowd {
+	c := &crowd{size: size}
 	var err error
 	c.Service, err = New(Config{Dir: dir, Authorize: allow, App: http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		c.mu.Lock()
@@ -201,7 +206,7 @@ func newCrowd(b *testing.B, dir, seconds string) *crowd {
 	var wg sync.WaitGroup
 	for first := range 16 {
 		wg.Go(func() {
-			for i := first; i < crowdSize; i += 16 {
+			for i := first; i < size; i += 16 {
 				if w := send(c, "PUT", "/schedules/"+numberedID(i), `{"cron": "`+seconds+` * * * * *", "path": "/reports", "body": `+benchBody+`}`); w.Code/100 != 2 {
 					b.Error(w.Body)
 				}
@@ -218,8 +223,9 @@ func (c *crowd) lateness(b *testing.B, due time.Time) time.Duration {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	arrivals := slices.DeleteFunc(c.arrivals, due.After)
-	if c.arrivals = arrivals[:0]; len(arrivals) != crowdSize {
+	c.arrivals = arrivals[:0]
+	if len(arrivals) != c.size {
 		b.Fatalf("%d runs within the second", len(arrivals))
 	}
-	return arrivals[crowdSize*99/100].Sub(due)
+	return arrivals[c.size*99/100].Sub(due)
 }

@@ -40,7 +40,7 @@ func (s *Service) allowsChange(c call) func(*snapshot) error {
 		case old == nil, c.r.Header["If-Match"] == nil && c.r.Header["If-None-Match"] == nil:
 			return c.precondition(missing)
 		case c.isForDefinition():
-			return c.precondition(entityTag(s.viewer().definition(&old.schedule), old.Request.Body))
+			return c.precondition(entityTag(s.viewer().definition(old), old.Request.Body))
 		}
 		return c.precondition(entityTag(old.view(s.viewer()), old.Request.Body))
 	}

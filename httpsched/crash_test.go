@@ -78,7 +78,8 @@ func killAfter(t *testing.T, lines int, env ...string) []string {
 
 	var printed []string
 	for scanner := bufio.NewScanner(stdout); scanner.Scan(); {
-		if printed = append(printed, scanner.Text()); len(printed) == lines {
+		printed = append(printed, scanner.Text())
+		if len(printed) == lines {
 			check(t, child.Process.Kill()) // SIGKILL
 		}
 	}
@@ -179,7 +180,7 @@ func TestAKillInACrowdRepeatsNoRunAndMisreportsNone(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) { // in the year 2000, so each is long overdue
 		g := newRig(t, Config{Dir: dir})
 		for i := range crowd {
-			g.must(201, "POST", fmt.Sprint("/schedules/schedule/", numberedID(i), "/1000/3153600000/", i), "")
+			g.must(201, "POST", fmt.Sprint("/schedules/schedule/", numberedID(i), "/1000/3153600000", []string{"/", "/jobs/run/"}[i%2], i), "")
 		}
 	})
 	ran := map[string]int{}
@@ -199,7 +200,7 @@ func TestAKillInACrowdRepeatsNoRunAndMisreportsNone(t *testing.T) {
 	}
 	unknown, unsent := 0, 0
 	for _, v := range listed {
-		switch times := ran[v.Request.URI]; {
+		switch times := ran[strings.TrimPrefix(v.Request.URI, "/jobs/run")]; {
 		case *v.Outcome == "unknown" && times <= 1:
 			unknown, unsent = unknown+1, unsent+1-times
 		case *v.Outcome != "completed" || times != 1:

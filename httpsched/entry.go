@@ -17,7 +17,8 @@ type entry struct {
 	// that the disk, the runner and callers see the changes in one order.
 	mu sync.Mutex
 	schedule
-	gone bool // deleted, or its creation failed
+	text string // of the trigger, which with many dates is slow to make for each list
+	gone bool   // deleted, or its creation failed
 
 	name        string // of its job in the runner
 	installs    int    // how many jobs it has had there; only the last one counts
@@ -35,15 +36,18 @@ type entry struct {
 // A snapshot is the state of an entry at one moment.
 type snapshot struct {
 	schedule
+	text   string
 	status string
 	next   time.Time
 	stuck  int32
 }
 
+func (e *entry) set(c schedule) { e.schedule, e.text = c, c.Trigger.String() }
+
 // snapshot expects e.mu to be held.
 func (e *entry) snapshot() snapshot {
 	status, _ := e.runner.Status(e.name)
-	c := snapshot{e.schedule, "idle", status.Next, e.stuck.Load()}
+	c := snapshot{e.schedule, e.text, "idle", status.Next, e.stuck.Load()}
 	c.Skipped += e.newSkips(status)
 	if e.starting || e.unstored || status.Queued > 0 {
 		c.status = "waiting"

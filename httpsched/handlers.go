@@ -74,7 +74,7 @@ func (s *Service) getSchedule(c call) error {
 		return errNoSchedule(id)
 	}
 	if c.isForDefinition() {
-		return writeTagged(c, s.viewer().definition(&found.schedule), found.Request.Body)
+		return writeTagged(c, s.viewer().definition(&found), found.Request.Body)
 	}
 	return writeTagged(c, found.view(s.viewer()), found.Request.Body)
 }

@@ -31,7 +31,8 @@ func TestPagesHoldEachScheduleOnceWhileOthersChange(t *testing.T) {
 			got = append(got, v.ID)
 		}
 		equal(t, "size of the page", len(list.Schedules), min(4, 10-(len(got)-1)/4*4))
-		if target = list.Next; target != "" {
+		target = list.Next
+		if target != "" {
 			equal(t, "Link", w.Header().Get("Link"), "<"+target+`>; rel="next"`)
 		}
 		if len(got) == 4 {

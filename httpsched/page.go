@@ -83,7 +83,7 @@ func (c snapshot) row(loc *time.Location) row {
 			r.WhenDetail = "from " + c.Start[:2] + ":" + c.Start[2:] + " " + c.Zone
 		}
 	default:
-		r.When, r.Cron, r.WhenDetail = excerpt(c.Trigger.Describe(), 2*maxShown), excerpt(c.Trigger.String(), maxShown), c.zone(loc)
+		r.When, r.Cron, r.WhenDetail = excerpt(c.Trigger.Describe(), 2*maxShown), excerpt(c.text, maxShown), c.zone(loc)
 	}
 	return r
 }

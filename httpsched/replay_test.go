@@ -27,7 +27,7 @@ func TestAFailedRunIsRecordedAndTheScheduleGoesOn(t *testing.T) {
 		"heeds timeout":   {sleeper(time.Hour), 504, "timeout of 5s", 5},
 		"ignores timeout": {func(w http.ResponseWriter, _ *http.Request) { time.Sleep(time.Hour); fmt.Fprint(w, "late") }, 504, "timeout of 5s", 5},
 		"streams for ever": {func(w http.ResponseWriter, _ *http.Request) {
-			for _, err := w.Write(nil); err == nil; _, err = fmt.Fprint(w, "tick") {
+			for _, err := w.Write(nil); err == nil; _, err = fmt.Fprint(w, "more") {
 				w.(http.Flusher).Flush()
 				time.Sleep(300 * time.Millisecond)
 			}

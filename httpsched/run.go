@@ -33,6 +33,7 @@ var (
 type dueRun struct {
 	*entry
 	begun  progress // what the schedule's progress becomes when the request is sent
+	intent []byte   // that, as it is stored
 	missed int64    // the fire times before this one that will get no run
 	call   replay.Call
 	job    *job // nil unless the schedule starts jobs
@@ -101,7 +102,7 @@ func (s *scheduler) intend(e *entry, install int, fireTime time.Time) *dueRun {
 		d.begun.Job = d.job.id
 	}
 	e.starting = true
-	d.err = s.disk.Intend(e.id, &d.begun)
+	d.intent, d.err = s.disk.Intend(e.id, &d.begun)
 	return d
 }
 
@@ -118,7 +119,7 @@ func (s *scheduler) commit(d *dueRun) bool {
 	if !d.inForce() || s.stopping.Load() {
 		return false
 	}
-	d.err = s.disk.Commit(d.id, &d.begun)
+	d.err = s.disk.Commit(d.id, d.intent)
 	if d.err != nil {
 		return false
 	}

@@ -34,7 +34,7 @@ func (s *scheduler) start(stored []store.Saved[schedule, progress]) error {
 	lost := 0
 	for _, saved := range stored { // in order of id
 		e := s.newEntry(saved.Schedule.ID)
-		e.schedule = saved.Schedule
+		e.set(saved.Schedule)
 		if saved.Note != nil && saved.Note.Series == e.Series {
 			e.progress = *saved.Note
 		}
@@ -133,7 +133,7 @@ func (s *scheduler) rewind(e *entry, install int, now time.Time) {
 	if moved {
 		_ = s.write(e.id, &c, &e.schedule) // which logs a failure
 	}
-	e.schedule = c
+	e.set(c)
 	s.note(e)
 	_ = s.disk.Flush() // the journal keeps trying
 	if moved {
@@ -179,7 +179,7 @@ func (s *scheduler) put(c schedule, allow func(*snapshot) error) (_ snapshot, cr
 		e.starting, e.unstored = false, false
 		s.jobs.setLatest(e.id, nil)
 	}
-	e.schedule = c
+	e.set(c)
 	if replan {
 		err = s.reinstall(e)
 	}

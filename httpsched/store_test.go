@@ -352,3 +352,24 @@ func TestABusyServiceFitsASmallDiskAndGoesOnAfterItWasFull(t *testing.T) {
 		equal(t, "replays in the next second", len(g.take()), schedules)
 	})
 }
+
+// The files in testdata/v3 are what a kill left at 10:04. Never change them.
+func TestVersion3Opens(t *testing.T) {
+	dir := copyOf(t, "testdata/v3")
+	synctest.Test(t, func(t *testing.T) {
+		time.Sleep(time.Until(time.Date(2026, 3, 2, 10, 30, 0, 0, time.UTC)))
+		g := newRig(t, Config{Dir: dir})
+		g.must(200, "PUT", "/schedules/"+numberedID(1), `{"seconds": 600, "path": "/interval"}`)
+		g.expect("10:30:00 POST /interval")
+		var got []string
+		for _, v := range g.list() {
+			got = append(got, fmt.Sprintf("%s next=%s missed=%d %s job=%t", v.Request.URI, v.Next.Format("01-02T15:04"), v.Missed, orZero(v.Outcome), v.Job != nil))
+		}
+		equal(t, "schedules", got, []string{
+			"/interval next=03-02T10:40 missed=2 completed job=false",
+			"/jobs/run/slow next=03-03T10:01 missed=0 unknown job=true",
+			"/rule next=03-16T10:02 missed=0 completed job=false",
+			"/payday next=03-20T09:00 missed=0  job=false",
+		})
+	})
+}

@@ -111,17 +111,17 @@ func (j job) stuckCount() int32 {
 
 func (c snapshot) view(v *viewer) scheduleView {
 	return scheduleView{
-		ID: c.ID, Status: c.status, timingView: v.timing(&c.timing), Next: timeOrNull(c.next, v.loc),
+		ID: c.ID, Status: c.status, timingView: v.timing(&c), Next: timeOrNull(c.next, v.loc),
 		Skipped: c.Skipped, Missed: c.Missed, Job: orNull(c.Job), runView: v.run(c.Request, c.Run, c.stuck),
 	}
 }
 
-func (v *viewer) definition(c *schedule) definitionView {
-	return definitionView{c.ID, v.timing(&c.timing), v.run(c.Request, nil, 0).Request}
+func (v *viewer) definition(c *snapshot) definitionView {
+	return definitionView{c.ID, v.timing(c), v.run(c.Request, nil, 0).Request}
 }
 
-func (v *viewer) timing(t *timing) timingView {
-	view := timingView{Start: orNull(t.Start), Cron: orNull(t.Cron), Zone: orNull(t.zone(v.loc)), Trigger: t.Trigger.String()}
+func (v *viewer) timing(t *snapshot) timingView {
+	view := timingView{Start: orNull(t.Start), Cron: orNull(t.Cron), Zone: orNull(t.zone(v.loc)), Trigger: t.text}
 	if rate := t.Trigger.Rate(); t.Anchored && rate%time.Second == 0 {
 		view.Seconds = orNull(int64(rate / time.Second))
 	}

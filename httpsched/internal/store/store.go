@@ -112,28 +112,34 @@ func (s *Store[S, N]) set(id string, c *S) error {
 
 // Set makes n the note. It outlasts the process after Flush.
 func (s *Store[S, N]) Set(id string, n *N) error {
-	return s.with(n, func(text []byte) error { s.journal.Set(id, text); return nil })
-}
-
-// Intend announces the note that Commit is about to set.
-func (s *Store[S, N]) Intend(id string, n *N) error {
-	return s.with(n, func(text []byte) error { s.journal.Intend(id, text); return nil })
-}
-
-// Commit is Set and Flush, for the last moment before a run.
-func (s *Store[S, N]) Commit(id string, n *N) error {
-	return s.with(n, func(text []byte) error { return s.journal.Commit(id, text) })
-}
-
-func (s *Store[S, N]) with(n *N, f func(text []byte) error) error {
 	if s == nil {
 		return nil
 	}
 	text, err := json.Marshal(n)
-	if err != nil {
-		return err
+	if err == nil {
+		s.journal.Set(id, text)
 	}
-	return f(text)
+	return err
+}
+
+// Intend announces the note n, and returns it for Commit.
+func (s *Store[S, N]) Intend(id string, n *N) (intent []byte, err error) {
+	if s == nil {
+		return nil, nil
+	}
+	intent, err = json.Marshal(n)
+	if err == nil {
+		s.journal.Intend(id, intent)
+	}
+	return intent, err
+}
+
+// Commit makes an intent the note, at the last moment before a run.
+func (s *Store[S, N]) Commit(id string, intent []byte) error {
+	if s == nil {
+		return nil
+	}
+	return s.journal.Commit(id, intent)
 }
 
 // Flush returns when the notes so far would outlast the process.
