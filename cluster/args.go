@@ -21,7 +21,7 @@ import (
 // A Tick is one fire time of one schedule. Embedded in a River job's arguments,
 // it is what makes the job unique, so no other field may have a river:"unique" tag.
 //
-// Its JSON is a stored format: replicas of all releases give a tick the same key.
+// Its JSON is a stored format: replicas of all releases give a fire time the same key.
 type Tick struct {
 	Name string    `json:"cron_name" river:"unique"`
 	At   time.Time `json:"cron_at"   river:"unique"` // in UTC
@@ -32,14 +32,14 @@ func (t Tick) tick() Tick { return t }
 
 // unique makes a key of the tagged fields alone, so that it outlasts a change of
 // a job's kind or queue. River's default states leave out cancelled and
-// discarded, which would let a backfill or an older replica revive such a job.
+// discarded, which would let a backfill revive such a job.
 var unique = &river.InsertOpts{UniqueOpts: river.UniqueOpts{ByArgs: true, ExcludeKind: true, ByState: rivertype.JobStates()}}
 
-// maxArgs bounds the memory that a batch of stored schedules takes.
+// maxArgs bounds the JSON of a stored schedule, which each of its jobs repeats.
 const maxArgs = 64 << 10
 
-// storedArgs are a row's arguments for one tick, on a replica that need not
-// know their type.
+// storedArgs are a row's arguments for one fire time, on a replica that need
+// not know their type.
 type storedArgs struct {
 	Tick
 	kind    string
@@ -87,7 +87,8 @@ func newChecker(c *river.Config) (k checker, err error) {
 		SkipUnknownJobCheck: c.SkipUnknownJobCheck,
 		Workers:             c.Workers,
 	}
-	if k.dryRun, err = river.NewClient(riverpgxv5.New(nil), &config); err != nil {
+	k.dryRun, err = river.NewClient(riverpgxv5.New(nil), &config)
+	if err != nil {
 		return k, err
 	}
 	config.SkipUnknownJobCheck, config.Workers = false, cmp.Or(c.Workers, river.NewWorkers())
@@ -109,7 +110,7 @@ func (c checker) check(tick Tick, args river.JobArgs) ([]byte, error) {
 	case err != nil:
 		return nil, err
 	case !bytes.Equal(got.Job.UniqueKey, want.Job.UniqueKey):
-		return nil, fmt.Errorf(`a %T would not be unique on its tick: it must embed a cluster.Tick with no json tag, `+
+		return nil, fmt.Errorf(`a %T would not be unique on its Tick: it must embed a cluster.Tick with no json tag, `+
 			`which for an Args function is the one it is given, and have no river:"unique" field of its own`, args)
 	case bytes.Contains(bytes.ReplaceAll(got.Job.EncodedArgs, []byte(`\\`), nil), []byte(`\u0000`)):
 		return nil, fmt.Errorf("a %T holds a NUL, which PostgreSQL cannot store", args)
@@ -117,7 +118,7 @@ func (c checker) check(tick Tick, args river.JobArgs) ([]byte, error) {
 	return got.Job.EncodedArgs, nil
 }
 
-// store puts args, less their tick, into d.
+// store puts args, less their Tick, into d.
 func (c checker) store(d *table.Definition, args river.JobArgs) error {
 	var tick Tick
 	if embeds, ok := args.(interface{ tick() Tick }); ok {
@@ -136,7 +137,8 @@ func (c checker) store(d *table.Definition, args river.JobArgs) error {
 	}
 	delete(members, "cron_name")
 	delete(members, "cron_at")
-	if d.Args, err = json.Marshal(members); err != nil {
+	d.Args, err = json.Marshal(members)
+	if err != nil {
 		return err
 	}
 
@@ -145,7 +147,7 @@ func (c checker) store(d *table.Definition, args river.JobArgs) error {
 		o = with.InsertOpts()
 	}
 	if !o.ScheduledAt.IsZero() {
-		return fmt.Errorf("the InsertOpts of a %T set ScheduledAt, which would be the same for every tick", args)
+		return fmt.Errorf("the InsertOpts of a %T set ScheduledAt, which would be the same for every fire time", args)
 	}
 	d.Kind = args.Kind()
 	d.Options, err = json.Marshal(options{o.Queue, o.Priority, o.MaxAttempts, o.Tags, hasInsertHooks(args)})
@@ -153,19 +155,28 @@ func (c checker) store(d *table.Definition, args river.JobArgs) error {
 }
 
 // load is the reverse of store.
-func (c checker) load(d table.Definition, tick Tick) (river.JobArgs, error) {
+func load(d table.Definition, tick Tick) (river.JobArgs, error) {
 	args := storedArgs{Tick: tick, kind: d.Kind, object: d.Args}
 	if d.Options != nil {
 		if err := json.Unmarshal(d.Options, &args.options); err != nil {
 			return nil, fmt.Errorf("reading the stored options: %w", err)
 		}
 	}
-	if args.options.Hooks { // River finds them through the worker
-		if _, err := c.strict.InsertTx(context.Background(), nil, args, unique); err != nil {
-			return nil, fmt.Errorf("the job's own hooks need a replica that has its worker: %w", err)
-		}
-	}
 	return args, nil
+}
+
+// checkHooks fails if the type of stored arguments has insert hooks of its own
+// and this replica lacks its worker, through which River finds them.
+func (c checker) checkHooks(d table.Definition) error {
+	var o options
+	_ = json.Unmarshal(d.Options, &o) // load reports options that cannot be read
+	if !o.Hooks {
+		return nil
+	}
+	if _, err := c.strict.InsertTx(context.Background(), nil, storedArgs{kind: d.Kind}, nil); err != nil {
+		return fmt.Errorf("the job's own hooks need a replica that has its worker: %w", err)
+	}
+	return nil
 }
 
 func hasInsertHooks(args river.JobArgs) bool {

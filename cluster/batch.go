@@ -2,8 +2,8 @@ package cluster
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -14,12 +14,25 @@ import (
 	"github.com/cronexpr/cronexpr/runner"
 )
 
+const (
+	// A batch holds at most bulkSize fire times, and about batchBytes of arguments.
+	bulkSize   = 1000
+	batchBytes = 1 << 20
+
+	// Patience is how long the program's Args and hooks may take over a batch.
+	bulkPatience = 250 * time.Millisecond
+	fullPatience = 10 * time.Second
+
+	// The pause after a schedule's failure doubles from the first to the longest.
+	firstPause   = 250 * time.Millisecond
+	longestPause = 30 * time.Second
+)
+
 // A batch is one transaction's work on some rows.
 type batch struct {
 	*Scheduler
-	tx table.Tx
-	plan.Moment
-	replicas []table.Replica
+	tx       table.Tx
+	now      time.Time                 // by the database's clock
 	triggers map[string]runner.Trigger // by their text, which many rows share
 	reports  []report                  // to tell once it has committed
 }
@@ -28,153 +41,67 @@ func (s *Scheduler) newBatch() *batch {
 	return &batch{Scheduler: s, triggers: map[string]runner.Trigger{}}
 }
 
-// look reads the Moment. It comes after the rows are locked, so that no other
-// transaction can have dealt with a later one.
-func (b *batch) look(ctx context.Context) (err error) {
-	if b.replicas, err = b.tx.Replicas(ctx); err != nil {
-		return err
+// parse reads a stored trigger.
+func (b *batch) parse(text string) (runner.Trigger, error) {
+	if trigger, ok := b.triggers[text]; ok {
+		return trigger, nil
 	}
-	b.Running = b.Running[:0]
-	for _, r := range b.replicas {
-		b.Running = append(b.Running, plan.Span{First: r.Started, Last: r.Seen})
+	trigger, err := runner.ParseTrigger(text)
+	if err == nil {
+		err = plan.Check(trigger)
 	}
-	b.Now, err = b.tx.Now(ctx)
-	return err
+	if err != nil {
+		return runner.Trigger{}, fmt.Errorf("reading the stored trigger: %w", err)
+	}
+	b.triggers[text] = trigger
+	return trigger, nil
 }
 
 // An entry is a row with its trigger read.
 type entry struct {
 	*table.Row
-	trigger runner.Trigger
-	job     *added // nil if the row has its own arguments
+	trigger runner.Trigger // zero if this replica cannot read it
+	job     *added         // nil if the row has its own arguments
 }
 
-func (b *batch) open(row *table.Row) (e entry, err error) {
-	trigger, ok := b.triggers[row.Trigger]
-	if !ok {
-		if trigger, err = runner.ParseTrigger(row.Trigger); err == nil {
-			err = plan.Check(trigger)
-		}
-		if err != nil {
-			return entry{Row: row}, fmt.Errorf("reading the stored trigger: %w", err)
-		}
-		b.triggers[row.Trigger] = trigger
+func (b *batch) open(row *table.Row) (entry, error) {
+	trigger, err := b.parse(row.Trigger)
+	return entry{Row: row, trigger: trigger}, err
+}
+
+var errNotAdded = errors.New("its Args are a function, which only a replica that has added the job can call")
+
+// openToRun is open, and also fails if this replica cannot make the row's jobs.
+func (b *batch) openToRun(row *table.Row) (entry, error) {
+	e, err := b.open(row)
+	if err != nil {
+		return e, err
 	}
-	return entry{Row: row, trigger: trigger}, nil
+	if row.Args != nil {
+		return e, b.checker.checkHooks(row.Definition)
+	}
+	e.job = b.added(row.Name)
+	if e.job == nil {
+		return e, errNotAdded
+	}
+	return e, nil
 }
 
 func (e entry) series() plan.Series { return plan.Of(e.trigger, e.Since) }
 
 func (e entry) isDue(now time.Time) bool { return !e.Next.IsZero() && !e.Next.After(now) }
 
-// setNext sends a row that has more ticks due to the back of the queue.
+// setNext moves the row to the fire time next. If that has passed, the row goes
+// to the back of the queue, so that a long backlog takes turns with other rows.
 func (e entry) setNext(next, now time.Time) {
-	if e.Paused {
-		next = time.Time{}
+	switch {
+	case e.Paused:
+		e.Next, e.Due, e.Held = time.Time{}, time.Time{}, next
+	case next.IsZero():
+		e.Next, e.Due, e.Held = time.Time{}, time.Time{}, time.Time{}
+	default:
+		e.Next, e.Due, e.Held = next, plan.Later(next, now), time.Time{}
 	}
-	if e.Next, e.Due = next, next; e.isDue(now) {
-		e.Due = now
-	}
-}
-
-// restart gives the row another trigger, as from since. Of its earlier ticks
-// only the latest can be owed, and only if the schedule owed that one already.
-func (b *batch) restart(e *entry, text string, trigger runner.Trigger, since time.Time) {
-	next := plan.First(trigger, since, e.Last)
-	if e.isDue(since) {
-		if latest := plan.Of(trigger, since).Latest(since); !latest.Before(e.Next) && e.series().From(latest).Equal(latest) {
-			next = latest
-		}
-	}
-	// Whether the first release gave a tick its job only River's unique key knows, and not for ever.
-	if owed := plan.Inherit(trigger, e.Records, since); !owed.IsZero() && b.Now.Sub(owed) < b.retention/2 {
-		next = owed
-	}
-	e.trigger, e.Trigger, e.Since, e.Records = trigger, text, since, nil
-	e.mend()
-	e.setNext(next, b.Now)
-}
-
-// A step is what is due for one entry.
-type step struct {
-	entry
-	ticks   []time.Time
-	next    time.Time
-	expired plan.Span
-	skipped int
-}
-
-// steps plans for entries that are due, and shares limit ticks among them.
-func (b *batch) steps(ctx context.Context, entries []entry, limit int) (steps []step, requests []request, err error) {
-	busy, err := b.unfinished(ctx, entries...)
-	if err != nil {
-		return nil, nil, err
-	}
-	steps, requests = make([]step, 0, len(entries)), make([]request, 0, len(entries))
-	for _, e := range entries {
-		series, policy := e.series(), b.policy(e)
-		due := series.Due(series.Nearest(e.Next, e.Last), policy, b.Moment, max(1, limit/len(entries)))
-		s := step{entry: e, ticks: due.Ticks, next: due.Next, expired: due.Expired}
-		if e.SkipIfUnfinished && len(s.ticks) > 0 {
-			if s.skipped = len(s.ticks); !busy[e.LastJob] {
-				s.skipped--
-			}
-			s.ticks = s.ticks[:len(s.ticks)-s.skipped]
-		}
-		for _, at := range s.ticks {
-			requests = append(requests, e.request(at))
-		}
-		steps = append(steps, s)
-	}
-	return steps, requests, nil
-}
-
-// unfinished says which of the last jobs would make their schedule skip a tick.
-func (b *batch) unfinished(ctx context.Context, entries ...entry) (map[int64]bool, error) {
-	var ids []int64
-	for _, e := range entries {
-		if e.SkipIfUnfinished {
-			ids = append(ids, e.LastJob)
-		}
-	}
-	states, err := b.tx.JobStates(ctx, ids)
-	finished := []rivertype.JobState{rivertype.JobStateCompleted, rivertype.JobStateCancelled, rivertype.JobStateDiscarded}
-	busy := map[int64]bool{}
-	for id, state := range states {
-		busy[id] = !slices.Contains(finished, state)
-	}
-	return busy, err
-}
-
-// take moves the rows past their steps, given the jobs of all their ticks.
-func (b *batch) take(steps []step, jobs []int64) {
-	for _, s := range steps {
-		if n := len(s.ticks); n > 0 {
-			s.Last, s.LastJob, jobs = s.ticks[n-1], jobs[n-1], jobs[n:]
-		}
-		s.Skipped += int64(s.skipped)
-		s.setNext(s.next, b.Now)
-		if span := s.expired; !span.First.IsZero() && s.Failures == 0 { // a failing schedule has been reported
-			b.reports = append(b.reports, report{s.Name, fmt.Errorf("gave up on the ticks from %s to %s: they are older than the Window of %v",
-				span.First.Format(time.RFC3339Nano), span.Last.Format(time.RFC3339Nano), b.policy(s.entry).Window)})
-		}
-	}
-}
-
-// The pause after a schedule's failure doubles from the first to the longest.
-const (
-	firstPause   = 250 * time.Millisecond
-	longestPause = 30 * time.Second
-)
-
-// fail sets a row aside for a while. Only the first failure in a row is
-// reported, and the row remembers that for all replicas.
-func (b *batch) fail(e entry, err error) {
-	if e.Failures == 0 {
-		b.reports = append(b.reports, report{e.Name, err})
-	}
-	e.Due = b.Now.Add(min(firstPause<<min(e.Failures, 10), longestPause))
-	e.Alone, e.Failures, e.Error = true, e.Failures+1, strings.ToValidUTF8(strings.ReplaceAll(fmt.Sprintf("%.1000v", err), "\x00", ""), "?")
 }
 
 func (e entry) mend() { e.Alone, e.Failures, e.Error = false, 0, "" }
@@ -185,4 +112,131 @@ func rowsOf(entries []entry) []*table.Row {
 		rows[i] = e.Row
 	}
 	return rows
+}
+
+// A step is what is due for one entry. The skipped fire times come last.
+type step struct {
+	entry
+	times   []time.Time // to enqueue
+	skipped []time.Time
+	due     plan.Due
+}
+
+// plan returns a step for each entry, and shares limit fire times among them.
+func (b *batch) plan(ctx context.Context, entries []entry, limit int) (steps []step, requests []request, err error) {
+	busy, err := b.unfinished(ctx, entries...)
+	if err != nil {
+		return nil, nil, err
+	}
+	steps, requests = make([]step, 0, len(entries)), make([]request, 0, len(entries))
+	for _, e := range entries {
+		share := max(1, min(limit, batchBytes/e.Size())/len(entries))
+		due := e.series().Due(e.Next, plan.Policy{CatchUp: plan.CatchUp(e.CatchUp), Window: e.Window}, b.now, share)
+		n := len(due.Times)
+		if e.SkipIfUnfinished {
+			n = min(n, 1)
+			if busy[e.LastJob] {
+				n = 0
+			}
+		}
+		steps = append(steps, step{e, due.Times[:n], due.Times[n:], due})
+		for _, at := range due.Times[:n] {
+			requests = append(requests, e.request(at))
+		}
+	}
+	return steps, requests, nil
+}
+
+// unfinished says which of the last jobs would make their schedule skip.
+func (b *batch) unfinished(ctx context.Context, entries ...entry) (map[int64]bool, error) {
+	var ids []int64
+	for _, e := range entries {
+		if e.SkipIfUnfinished {
+			ids = append(ids, e.LastJob)
+		}
+	}
+	states, err := b.tx.JobStates(ctx, ids)
+	busy := map[int64]bool{}
+	for id, state := range states {
+		busy[id] = state != rivertype.JobStateCompleted && state != rivertype.JobStateCancelled && state != rivertype.JobStateDiscarded
+	}
+	return busy, err
+}
+
+// take moves the rows past their steps, given the jobs for all their times.
+func (b *batch) take(steps []step, jobs []newJob) {
+	for _, s := range steps {
+		b.takeMissed(s)
+		for i, at := range s.times {
+			s.Last, s.LastJob = at, jobs[i].id
+			if !jobs[i].duplicate {
+				b.settle(s.entry, Event{Outcome: Enqueued, Scheduled: at, Count: 1, JobID: s.LastJob})
+			}
+		}
+		jobs = jobs[len(s.times):]
+		if len(s.skipped) > 0 {
+			reason := fmt.Errorf("%w: job %d, for %s, is unfinished", runner.ErrBusy, s.LastJob, s.Last.Format(time.RFC3339Nano))
+			b.settle(s.entry, Event{Outcome: Skipped, Scheduled: s.skipped[0], Count: int64(len(s.skipped)), JobID: s.LastJob, Err: reason})
+		}
+		s.setNext(s.due.Next, b.now)
+	}
+}
+
+var errTooLate = errors.New("over a minute late")
+
+func (b *batch) takeMissed(s step) {
+	if s.due.Missed == 0 {
+		return
+	}
+	reason := errTooLate
+	if s.due.Expired {
+		reason = fmt.Errorf("gave up on %d fire times from %s: they are %w of %v", s.due.Missed, s.due.FirstMissed.Format(time.RFC3339Nano), errExpired, s.Window)
+	}
+	b.settle(s.entry, Event{Outcome: Missed, Scheduled: s.due.FirstMissed, Count: s.due.Missed, Err: reason})
+}
+
+// abandon counts all that e is due as missed. The caller gives it another Next.
+func (b *batch) abandon(e entry, reason error) {
+	if e.isDue(b.now) {
+		b.settle(e, Event{Outcome: Missed, Scheduled: e.Next, Count: e.series().Count(e.Next, b.now), Err: reason})
+	}
+}
+
+// settle counts what became of fire times, and reports it.
+func (b *batch) settle(e entry, ev Event) {
+	switch ev.Outcome {
+	case Missed:
+		e.Missed += ev.Count
+	case Skipped:
+		e.Skipped += ev.Count
+	}
+	if ev.Outcome != Enqueued || b.onEvent != nil {
+		ev.Name, ev.Lateness = e.Name, b.now.Sub(ev.Scheduled)
+		b.reports = append(b.reports, report{ev, e.Outcome == string(ev.Outcome)})
+	}
+	e.Outcome = string(ev.Outcome)
+}
+
+// fail sets a row aside, for longer after each failure.
+func (b *batch) fail(e entry, err error) {
+	if e.Failures == 0 {
+		e.Error = "" // that it was slow or stranded does not make this a repeat
+	}
+	b.complain(e, err)
+	e.Due = b.now.Add(min(firstPause<<min(e.Failures, 10), longestPause))
+	e.Alone = true
+	e.Failures++
+}
+
+// complain reports an error and keeps it in the row, from which every replica
+// knows that a further one is a repeat.
+func (b *batch) complain(e entry, err error) {
+	ev := Event{Name: e.Name, Outcome: Failed, Scheduled: e.Next, Err: err}
+	if e.isDue(b.now) {
+		ev.Lateness = b.now.Sub(e.Next)
+	} else {
+		ev.Scheduled = time.Time{}
+	}
+	b.reports = append(b.reports, report{ev, e.Error != ""})
+	e.Error = strings.ToValidUTF8(strings.ReplaceAll(fmt.Sprintf("%.1000v", err), "\x00", ""), "?")
 }

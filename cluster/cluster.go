@@ -1,5 +1,5 @@
-// Package cluster keeps schedules in PostgreSQL, and gives each fire time, or
-// tick, one River job however many replicas are running.
+// Package cluster keeps schedules in PostgreSQL, and gives each fire time one
+// River job however many replicas are running.
 //
 // Every replica claims the schedules that are due by the database's clock, and
 // in one transaction inserts their jobs and moves them on. No replica leads.
@@ -14,10 +14,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"maps"
 	"math"
-	"math/rand/v2"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -28,7 +26,6 @@ import (
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 
-	"github.com/cronexpr/cronexpr/cluster/internal/guard"
 	"github.com/cronexpr/cronexpr/cluster/internal/table"
 )
 
@@ -36,17 +33,22 @@ import (
 // enqueues jobs and leaves the work to others.
 type Config struct {
 	// River configures [Scheduler.Client]. Its Schema holds this package's
-	// tables too, and its hooks and middleware see the job of every tick.
+	// tables too, and its hooks and middleware see the job of every fire time.
 	River *river.Config
 
-	// OnError is told when a schedule starts to fail, and of ticks that are
-	// given up. An outage of the database is told once, with no name. It may be
-	// called concurrently. If it is nil they go to the default [log/slog]
-	// logger. The errors of workers are River's to handle.
+	// OnError is told when a schedule starts to fail, and when it starts to miss
+	// fire times for its Window. An outage of the database is told once, with no
+	// name. If it is nil they go to the default [log/slog] logger. The errors of
+	// workers are River's to handle.
 	OnError func(name string, err error)
+
+	// OnEvent is told what becomes of every fire time. If it is nil, the first of
+	// each series that is missed or skipped is logged. Both handlers may be called
+	// concurrently, and one that is slow holds up no schedule.
+	OnEvent func(Event)
 }
 
-// A Scheduler is one replica's part in enqueuing ticks, and its way to change
+// A Scheduler is one replica's part in enqueuing jobs, and its way to change
 // schedules. Its methods may be called from any goroutine.
 type Scheduler struct {
 	client    *river.Client[pgx.Tx]
@@ -54,17 +56,22 @@ type Scheduler struct {
 	checker   checker
 	table     *table.Table
 	onError   func(name string, err error)
+	onEvent   func(Event)
 	retention time.Duration // the least time for which River keeps a finished job
 
-	id          int64
-	bulk, alone *lane
+	bulk, alone *sweeper
 	migrated    atomic.Bool
-	failing     atomic.Int32 // how many lanes cannot reach the database
+	failing     atomic.Int32 // how many sweepers cannot reach the database
+	telling     atomic.Int32 // how many goroutines are calling the handlers
+	untold      atomic.Int64 // how many events were dropped, as too many were
 
-	mu      sync.Mutex
-	jobs    map[string]*added
-	started time.Time // when Run was called
-	stopped bool
+	mu        sync.Mutex
+	jobs      map[string]*added
+	toStore   []*added  // added, and not yet in the table
+	toCompare []*added  // waiting their turn to be compared with their rows
+	compared  time.Time // when toCompare was last filled, by the database's clock
+	started   time.Time // when Run was called
+	stopped   bool
 }
 
 // New returns a Scheduler. It does not use the database, which must have
@@ -75,14 +82,15 @@ func New(pool *pgxpool.Pool, config Config) (*Scheduler, error) {
 	}
 	settings := config.River.WithDefaults()
 	if settings.Test.DisableUniqueEnforcement {
-		return nil, errors.New("cluster: with DisableUniqueEnforcement a backfill or an older replica could give a tick a second job")
+		return nil, errors.New("cluster: with DisableUniqueEnforcement a backfill could give a fire time a second job")
 	}
 	s := &Scheduler{
-		table: table.New(pool, settings.Schema), onError: config.OnError, retention: shortestRetention(settings),
-		id: 1 + rand.Int64N(1<<62), jobs: map[string]*added{},
+		table: table.New(pool, settings.Schema), onError: config.OnError, onEvent: config.OnEvent,
+		retention: shortestRetention(settings), jobs: map[string]*added{},
 	}
 	var err error
-	if s.inserter, err = newInserter(pool, *settings); err == nil {
+	s.inserter, err = newInserter(pool, *settings)
+	if err == nil {
 		s.checker, err = newChecker(settings)
 	}
 	if err == nil {
@@ -91,10 +99,7 @@ func New(pool *pgxpool.Pool, config Config) (*Scheduler, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cluster: %w", err)
 	}
-	if s.onError == nil {
-		s.onError = func(name string, err error) { slog.Error("cluster: enqueuing failed", "job", name, "error", err) }
-	}
-	s.bulk, s.alone = s.newLane(false, bulkSize, bulkPatience), s.newLane(true, 1, fullPatience)
+	s.bulk, s.alone = s.newSweeper(false, bulkSize, bulkPatience), s.newSweeper(true, 1, fullPatience)
 	return s, nil
 }
 
@@ -112,7 +117,7 @@ func (s *Scheduler) Migrate(ctx context.Context) error {
 	return nil
 }
 
-// Run enqueues ticks until ctx ends, on at most two of the pool's connections.
+// Run enqueues jobs until ctx ends, on at most two of the pool's connections.
 // Then it finishes the batch in hand and returns nil; what is still due stays
 // in the table. It waits for a database that is down, and fails if River's
 // tables are missing or too old, or its own cannot be made. It runs only once.
@@ -135,10 +140,10 @@ func (s *Scheduler) Run(ctx context.Context) error {
 		}
 		s.bulk.sleep(ctx, retryPause)
 	}
-	var lanes sync.WaitGroup
-	lanes.Go(func() { s.alone.run(ctx) })
+	var sweepers sync.WaitGroup
+	sweepers.Go(func() { s.alone.run(ctx) })
 	s.bulk.run(ctx)
-	lanes.Wait()
+	sweepers.Wait()
 	return nil
 }
 
@@ -172,20 +177,12 @@ func (s *Scheduler) prepare(ctx context.Context, added []string) error {
 // do calls f in the caller's transaction, or in one of its own if that is nil.
 func (s *Scheduler) do(ctx context.Context, tx pgx.Tx, f func(*batch) error) error {
 	b := s.newBatch()
-	in, migrate := func(f func(table.Tx) error) error { return s.table.Tx(ctx, fullPatience, f) }, s.table.Migrate
-	if tx != nil {
-		in, migrate = func(f func(table.Tx) error) error { return f(s.table.In(tx)) }, s.table.MigrateApart
-	}
-	var err error
-	if !s.migrated.Load() {
-		var ok bool
-		if err = in(func(tx table.Tx) (err error) { ok, err = tx.IsMigrated(ctx); return err }); err == nil && !ok {
-			err = migrate(ctx)
-		}
-		s.migrated.CompareAndSwap(false, err == nil)
-	}
+	err := s.ensureMigrated(ctx, tx)
 	if err == nil {
-		err = in(func(tx table.Tx) error { b.tx = tx; return f(b) })
+		err = s.within(ctx, tx, func(tx table.Tx) error {
+			b.tx = tx
+			return f(b)
+		})
 	}
 	if err != nil {
 		return fmt.Errorf("cluster: %w", err)
@@ -194,30 +191,33 @@ func (s *Scheduler) do(ctx context.Context, tx pgx.Tx, f func(*batch) error) err
 	return nil
 }
 
-// A report is for OnError.
-type report struct {
-	name string
-	err  error
+func (s *Scheduler) within(ctx context.Context, tx pgx.Tx, f func(table.Tx) error) error {
+	if tx != nil {
+		return f(s.table.In(tx))
+	}
+	return s.table.Tx(ctx, fullPatience, f)
 }
 
-// tell waits only briefly for OnError, so that a slow one holds up no tick.
-func (s *Scheduler) tell(reports ...report) {
-	if len(reports) == 0 {
-		return
+func (s *Scheduler) ensureMigrated(ctx context.Context, tx pgx.Tx) error {
+	if s.migrated.Load() {
+		return nil
 	}
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		for _, r := range reports {
-			if err := guard.Recover(func() error { s.onError(r.name, r.err); return nil }); err != nil {
-				slog.Error("cluster: OnError failed", "job", r.name, "error", r.err, "failure", err)
-			}
-		}
-	}()
-	select {
-	case <-done:
-	case <-time.After(50 * time.Millisecond):
+	var ok bool
+	err := s.within(ctx, tx, func(tx table.Tx) (err error) {
+		ok, err = tx.IsMigrated(ctx)
+		return err
+	})
+	switch {
+	case err != nil || ok:
+	case tx != nil:
+		err = s.table.MigrateApart(ctx)
+	default:
+		err = s.table.Migrate(ctx)
 	}
+	if err == nil {
+		s.migrated.Store(true)
+	}
+	return err
 }
 
 // shortestRetention expects a Config that has its defaults.

@@ -3,9 +3,11 @@ package cluster
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -33,32 +35,39 @@ func TestReplicasMustAgreeOnInstants(t *testing.T) {
 		trigger runner.Trigger
 		want    string
 	}{
-		"named zone":     {parse(t, "CRON_TZ=Europe/Paris 0 9 * * *"), ""},
-		"UTC":            {runner.Cron(inUTC), ""},
-		"pointer":        {runner.Cron(&inUTC), ""},
-		"never":          {parse(t, "CRON_TZ=UTC 0 0 31 2 *"), ""},
-		"anchored rate":  {parse(t, "@every 90m from 2026-01-01T00:00:00Z"), ""},
-		"epoch anchor":   {runner.FixedRate(time.Hour).From(time.Unix(0, 0)), ""},
-		"off":            {runner.Off(), ""},
-		"no zone":        {runner.Cron(daily), "no zone, so each replica"},
-		"Local":          {runner.Cron(daily.In(time.Local)), "bound to time.Local"},
-		"Local by name":  {parse(t, "CRON_TZ=Local @daily"), "bound to time.Local"},
-		"made-up zone":   {runner.Cron(daily.In(time.FixedZone("Europe/Paris", 3600))), "other offsets"},
-		"unset":          {runner.Cron(cronexpr.Expression{}), "not set"},
-		"other schedule": {runner.Cron(river.PeriodicInterval(time.Hour)), "cannot be stored"},
-		"no anchor":      {parse(t, "@every 1h"), ""},
-		"only an end":    {parse(t, "@every 1h until 2100-01-01T00:00:00Z"), ""},
-		"clock anchor":   {runner.FixedRate(time.Hour).From(time.Unix(1e9, 123)), "own clock"},
-		"delay":          {parse(t, "@delay 1h"), "use a rate with SkipIfUnfinished"},
-		"anchored delay": {parse(t, "@delay 1h from 2026-01-01T00:00:00Z"), "use a rate with SkipIfUnfinished"},
-		"once":           {runner.Once(time.Now()), ""},
-		"calendar":       {runner.EveryWeeks(2, at("09:00")), ""},
-		"union":          {runner.Union(runner.Cron(inUTC), runner.Once(at("09:00"))), ""},
-		"zoneless part":  {runner.Union(runner.Cron(inUTC), runner.Cron(daily)), "no zone"},
-		"too fast":       {runner.FixedRate(time.Microsecond), "the least is 1ms"},
-		"negative rate":  {runner.FixedRate(-time.Hour), "must be positive"},
-		"no trigger":     {runner.Trigger{}, "no Trigger"},
-		"ends too soon":  {runner.Cron(inUTC).From(time.Unix(2, 0)).Until(time.Unix(1, 0)), "ends before it starts"},
+		"named zone":         {parse(t, "CRON_TZ=Europe/Paris 0 9 * * *"), ""},
+		"UTC":                {runner.Cron(inUTC), ""},
+		"pointer":            {runner.Cron(&inUTC), ""},
+		"never":              {parse(t, "CRON_TZ=UTC 0 0 31 2 *"), ""},
+		"anchored rate":      {parse(t, "@every 90m from 2026-01-01T00:00:00Z"), ""},
+		"epoch anchor":       {runner.FixedRate(time.Hour).From(time.Unix(0, 0)), ""},
+		"off":                {runner.Off(), ""},
+		"no zone":            {runner.Cron(daily), "no zone, so each replica"},
+		"Local":              {runner.Cron(daily.In(time.Local)), "Local"},
+		"Local by name":      {parse(t, "CRON_TZ=Local @daily"), "Local"},
+		"made-up zone":       {runner.Cron(daily.In(time.FixedZone("Europe/Paris", 3600))), "other offsets"},
+		"unset":              {runner.Cron(cronexpr.Expression{}), "never fires"},
+		"other schedule":     {runner.Cron(river.PeriodicInterval(time.Hour)), "no text form"},
+		"rule":               {parse(t, "DTSTART;TZID=Europe/Paris:20270104T090000 RRULE:FREQ=DAILY"), ""},
+		"zoneless rule":      {parse(t, "DTSTART:20270104T090000 RRULE:FREQ=DAILY"), "no zone"},
+		"days off":           {parse(t, "CRON_TZ=UTC @daily except SAT"), ""},
+		"zoneless days off":  {parse(t, "@daily except SAT"), "no zone"},
+		"days off in Local":  {runner.Cron(daily.In(time.Local)).Except(runner.OnWeekday(time.Saturday)), "Local"},
+		"zoneless date":      {parse(t, "@every 1h until 2100-01-01"), "no zone"},
+		"too fast, days off": {runner.FixedRate(time.Microsecond).From(at("09:00")).Except(runner.OnWeekday(time.Saturday)), "the least is 1ms"},
+		"no anchor":          {parse(t, "@every 1h"), ""},
+		"only an end":        {parse(t, "@every 1h until 2100-01-01T00:00:00Z"), ""},
+		"clock anchor":       {runner.FixedRate(time.Hour).From(time.Unix(1e9, 123)), "own clock"},
+		"delay":              {parse(t, "@delay 1h"), "use a rate with SkipIfUnfinished"},
+		"anchored delay":     {parse(t, "@delay 1h from 2026-01-01T00:00:00Z"), "use a rate with SkipIfUnfinished"},
+		"once":               {runner.Once(time.Now()), ""},
+		"calendar":           {runner.EveryWeeks(2, at("09:00")), ""},
+		"union":              {runner.Union(runner.Cron(inUTC), runner.Once(at("09:00"))), ""},
+		"zoneless part":      {runner.Union(runner.Cron(inUTC), runner.Cron(daily)), "no zone"},
+		"too fast":           {runner.FixedRate(time.Microsecond), "the least is 1ms"},
+		"negative rate":      {runner.FixedRate(-time.Hour), "must be positive"},
+		"no trigger":         {runner.Trigger{}, "no Trigger"},
+		"ends too soon":      {runner.Cron(inUTC).From(time.Unix(2, 0)).Until(time.Unix(1, 0)), "ends before it starts"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			job := coded(t, "note", "-")
@@ -161,19 +170,31 @@ func TestPutRefusesArgs(t *testing.T) {
 		Tick `json:"tick"`
 	}
 	for want, args := range map[string]river.JobArgs{
-		"are nil":             nil,
-		"nil pointer":         (*note)(nil),
-		"embed a cluster":     noteKind{},
-		"no json tag":         tagged{},
-		"queue name":          badQueue{},
-		"NUL":                 note{Text: `\` + "\x00"},
-		"the most is 65536":   note{Text: strings.Repeat("x", 64<<10)},
-		"same for every tick": delayed{},
+		"are nil":                  nil,
+		"nil pointer":              (*note)(nil),
+		"embed a cluster":          noteKind{},
+		"no json tag":              tagged{},
+		"queue name":               badQueue{},
+		"NUL":                      note{Text: `\` + "\x00"},
+		"the most is 65536":        note{Text: strings.Repeat("x", 64<<10)},
+		"same for every fire time": delayed{},
 	} {
 		wantError(t, offline(t, Config{}).Put(t.Context(), Schedule{Name: "a", Trigger: runner.Off(), Args: args}), want)
 	}
 	wantError(t, offline(t, Config{}).Put(t.Context(), stored(t, "a", "-"), stored(t, "b", "-"), stored(t, "a", "-")), `"a": not valid: it is given twice`)
 	wantError(t, offline(t, Config{}).PutTx(t.Context(), nil), "nil transaction")
+}
+
+func TestCatchUpByName(t *testing.T) {
+	var got []CatchUp
+	must(t, json.Unmarshal([]byte(`["latest", " ALL ", "None"]`), &got))
+	text, err := json.Marshal(got)
+	if !slices.Equal(got, []CatchUp{CatchUpLatest, CatchUpAll, CatchUpNone}) || string(text) != `["latest","all","none"]` || err != nil {
+		t.Errorf("got %d, written as %s with %v", got, text, err)
+	}
+	wantError(t, new(CatchUp).UnmarshalText(nil), "want latest, all or none")
+	_, err = CatchUp(3).MarshalText()
+	wantError(t, err, "3 is not a CatchUp")
 }
 
 func TestRunsOnlyOnce(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/cronexpr/cronexpr/cluster/internal/plan"
 	"github.com/cronexpr/cronexpr/cluster/internal/table"
 	"github.com/cronexpr/cronexpr/runner"
 )
@@ -32,19 +33,35 @@ func (s *Scheduler) delete(ctx context.Context, tx pgx.Tx, name string) error {
 		if row.Args == nil && s.added(name) != nil {
 			return errors.New("the program adds it, so it would come back: pause it, or remove it from the code")
 		}
+		e, _ := b.open(row) // one that cannot be read is deleted all the same
+		b.abandon(e, errors.New("its schedule was deleted first"))
 		return b.tx.Delete(ctx, name)
 	})
 }
 
-// Pause stops a schedule's ticks at once, those that are overdue too.
+// Pause stops a schedule at once. Fire times that are overdue are missed, except
+// that a [runner.Once] waits for Resume.
 func (s *Scheduler) Pause(ctx context.Context, name string) error {
 	return s.with(ctx, nil, name, func(b *batch, row *table.Row) error {
-		row.Paused, row.Next, row.Due = true, time.Time{}, time.Time{}
+		if row.Paused {
+			return nil
+		}
+		e, _ := b.open(row) // one that cannot be read is paused all the same
+		if once := plan.LastOnce(e.trigger, e.Next, b.now); once.IsZero() {
+			b.abandon(e, errPaused)
+		} else if n := e.series().Count(e.Next, b.now) - 1; e.isDue(b.now) && n > 0 { // the other parts of a union
+			b.settle(e, Event{Outcome: Missed, Scheduled: e.Next, Count: n, Err: errPaused})
+		}
+		e.Paused = true
+		e.setNext(e.Next, b.now)
 		return b.tx.Advance(ctx, []*table.Row{row})
 	})
 }
 
-// Resume goes on with a paused schedule's next tick from now. It makes up none.
+var errPaused = errors.New("its schedule was paused first")
+
+// Resume goes on with a paused schedule's next fire time from now. It makes up
+// only a [runner.Once] whose instant has passed meanwhile, as the runner does.
 func (s *Scheduler) Resume(ctx context.Context, name string) error {
 	defer s.bulk.nudge()
 	return s.with(ctx, nil, name, func(b *batch, row *table.Row) error {
@@ -52,14 +69,19 @@ func (s *Scheduler) Resume(ctx context.Context, name string) error {
 		if err != nil || !e.Paused {
 			return err
 		}
+		next := e.series().After(b.now)
+		once := plan.LastOnce(e.trigger, e.Held, b.now)
+		if !e.Held.IsZero() && !once.IsZero() && !once.Truncate(time.Microsecond).Equal(e.Last) {
+			next, e.Since = once, b.now // Since keeps the other parts of a union from being made up
+		}
 		e.Paused = false
-		e.setNext(e.series().After(b.Now), b.Now)
-		return b.tx.Advance(ctx, []*table.Row{row})
+		e.setNext(next, b.now)
+		return b.tx.Write(ctx, []*table.Row{row})
 	})
 }
 
-// RunNow enqueues an extra job, whose tick is the present instant, and returns
-// its ID. The schedule may be paused. Under SkipIfUnfinished it may fail with
+// RunNow enqueues an extra job, whose fire time is the present instant, and
+// returns its ID. The schedule may be paused. Under SkipIfUnfinished it may fail with
 // [runner.ErrBusy]. For a [Job], call it on a replica that has added the job.
 func (s *Scheduler) RunNow(ctx context.Context, name string) (job int64, err error) {
 	err = s.with(ctx, nil, name, func(b *batch, row *table.Row) error {
@@ -67,77 +89,88 @@ func (s *Scheduler) RunNow(ctx context.Context, name string) (job int64, err err
 		if err != nil {
 			return err
 		}
-		if busy, err := b.unfinished(ctx, e); err != nil {
-			return err
-		} else if busy[e.LastJob] {
-			return runner.ErrBusy
-		}
-		jobs, err := b.insertAll(ctx, []request{e.request(b.Now)})
+		busy, err := b.unfinished(ctx, e)
 		if err != nil {
 			return err
 		}
-		e.Last, e.LastJob, job = b.Now, jobs[0], jobs[0]
+		if busy[e.LastJob] {
+			return runner.ErrBusy
+		}
+		jobs, err := b.insertAll(ctx, []request{e.request(b.now)})
+		if err != nil {
+			return err
+		}
+		e.Last, e.LastJob, job = b.now, jobs[0].id, jobs[0].id
 		return b.tx.Advance(ctx, []*table.Row{row})
 	})
 	return job, err
 }
 
-// maxBackfill keeps a mistyped year from flooding the queue.
-const maxBackfill = 100_000
+const (
+	// maxBackfill keeps a mistyped year from flooding the queue.
+	maxBackfill = 100_000
 
-// Backfill enqueues the ticks that the schedule's trigger has from from up to
-// and including to, or up to now if that is earlier. It returns how many they
-// are, and refuses more than 100,000.
+	// backfillPriority is River's lowest, so that workers take live jobs first.
+	backfillPriority = 4
+)
+
+// Backfill enqueues the fire times that the schedule's trigger has from from up
+// to and including to, or up to now if that is earlier. It refuses more than
+// 100,000, and returns how many jobs it inserted. They get River's lowest priority.
 //
-// A tick whose job River still keeps gets no second one, so a call that failed
-// part way can be repeated. Pause, CatchUp, Window and SkipIfUnfinished do not
-// apply. For a [Job], call it on a replica that has added the job.
-func (s *Scheduler) Backfill(ctx context.Context, name string, from, to time.Time) (int, error) {
+// A fire time whose job River still keeps gets no second one, so a call that
+// failed part way can be repeated. Pause, CatchUp, Window and SkipIfUnfinished
+// do not apply. For a [Job], call it on a replica that has added the job.
+func (s *Scheduler) Backfill(ctx context.Context, name string, from, to time.Time) (inserted int, err error) {
 	var e entry
-	var ticks []time.Time
-	err := s.with(ctx, nil, name, func(b *batch, row *table.Row) (err error) {
+	var times []time.Time
+	err = s.with(ctx, nil, name, func(b *batch, row *table.Row) (err error) {
 		if from.IsZero() || to.Before(from) {
 			return fmt.Errorf("%w: %s to %s is not a span to backfill", ErrInvalid, from.Format(time.RFC3339), to.Format(time.RFC3339))
 		}
-		if e, err = b.openToRun(row); err != nil {
+		e, err = b.openToRun(row)
+		if err != nil {
 			return err
 		}
 		series := e.series()
-		for at := series.From(from); !at.IsZero() && !at.After(to) && !at.After(b.Now); at = series.After(at) {
-			if ticks = append(ticks, at); len(ticks) > maxBackfill {
-				return fmt.Errorf("%w: the span has more than %d ticks: backfill it in parts", ErrInvalid, maxBackfill)
+		for at := series.From(from); !at.IsZero() && !at.After(to) && !at.After(b.now); at = series.After(at) {
+			if len(times) == maxBackfill {
+				return fmt.Errorf("%w: the span has more than %d fire times: backfill it in parts", ErrInvalid, maxBackfill)
 			}
+			times = append(times, at)
 		}
 		return nil
 	})
 	if err != nil {
 		return 0, err
 	}
-	// The row is free meanwhile, so its regular ticks go on.
-	done := 0
-	for page := range slices.Chunk(ticks, bulkSize/10) {
+	// The row is not locked meanwhile, so the schedule goes on.
+	for page := range slices.Chunk(times, bulkSize/10) {
 		requests := make([]request, len(page))
 		for i, at := range page {
 			requests[i] = e.request(at)
+			requests[i].priority = backfillPriority
 		}
+		var jobs []newJob
 		err := s.do(ctx, nil, func(b *batch) (err error) {
-			if b.Now, err = b.tx.Now(ctx); err == nil {
-				_, err = b.insertAll(ctx, requests)
+			b.now, err = b.tx.Now(ctx)
+			if err == nil {
+				jobs, err = b.insertAll(ctx, requests)
 			}
 			return err
 		})
 		if err != nil {
-			return done, err
+			return inserted, err
 		}
-		done += len(page)
+		inserted += len(slices.DeleteFunc(jobs, func(job newJob) bool { return job.duplicate }))
 	}
-	return done, nil
+	return inserted, nil
 }
 
 // with calls f with a row that it has locked.
 func (s *Scheduler) with(ctx context.Context, tx pgx.Tx, name string, f func(*batch, *table.Row) error) error {
 	return s.do(ctx, tx, func(b *batch) (err error) {
-		var rows []table.Row
+		var rows []*table.Row
 		if checkName(name) == nil {
 			rows, err = b.tx.Lock(ctx, name)
 		}
@@ -145,25 +178,14 @@ func (s *Scheduler) with(ctx context.Context, tx pgx.Tx, name string, f func(*ba
 			err = runner.ErrNotFound
 		}
 		if err == nil {
-			b.Now, err = b.tx.Now(ctx)
+			b.now, err = b.tx.Now(ctx)
 		}
 		if err == nil {
-			err = f(b, &rows[0])
+			err = f(b, rows[0])
 		}
 		if err != nil {
 			return fmt.Errorf("schedule %.100q: %w", name, err)
 		}
 		return nil
 	})
-}
-
-// openToRun is open for a row that this replica must make a job of.
-func (b *batch) openToRun(row *table.Row) (entry, error) {
-	e, err := b.open(row)
-	if err == nil && row.Args == nil {
-		if e.job = b.added(row.Name); e.job == nil {
-			err = errors.New("its Args are a function, which only a replica that has added the job can call")
-		}
-	}
-	return e, err
 }

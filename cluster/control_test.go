@@ -21,7 +21,7 @@ func TestPauseAndResumeFromAnotherReplica(t *testing.T) {
 		t.Helper()
 		must(t, errors.Join(f("added"), f("stored")))
 	}
-	w.jump("01:10") // a Resume with no Pause must not drop the tick that is due
+	w.jump("01:00:10") // a Resume with no Pause must not drop the tick that is due
 	each(func(name string) error { return admin.Resume(t.Context(), name) })
 	w.settle(s)
 	each(func(name string) error { return admin.Pause(t.Context(), name) })
@@ -102,16 +102,16 @@ func TestBackfill(t *testing.T) {
 	must(t, s.Pause(t.Context(), "dense"))
 	w.pass("01:00", s)
 	w.exec("UPDATE river_job SET state = 'cancelled', finalized_at = now()")
-	for range 2 {
-		if n, err := s.Backfill(t.Context(), "a", at("1999-12-31 23:00"), at("09:00")); n != 3 || err != nil {
-			t.Errorf("got %d ticks and %v, want 3", n, err)
+	for _, want := range []int{2, 0} { // 01:00 has had its job
+		if n, err := s.Backfill(t.Context(), "a", at("1999-12-31 23:00"), at("09:00")); n != want || err != nil {
+			t.Errorf("got %d jobs and %v, want %d", n, err, want)
 		}
 	}
 	w.pass("02:00", s)
 	w.wantTicks("a", "01:00", "1999-12-31 23:00", "00:00", "02:00")
 
 	_, err := s.Backfill(t.Context(), "dense", at("1999-01-01 00:00"), w.now)
-	wantError(t, err, "more than 100000 ticks")
+	wantError(t, err, "more than 100000 fire times")
 	_, err = s.Backfill(t.Context(), "dense", w.now, at("00:00"))
 	wantError(t, err, "not a span")
 	if n, err := s.Backfill(t.Context(), "dense", at("00:00"), at("00:04")); n != 241 || len(w.ticks("dense")) != n || err != nil {
@@ -127,7 +127,7 @@ func TestGet(t *testing.T) {
 	w.pass("02:00", s)
 	want := Status{
 		Name: "a", Trigger: parse(t, hourly), Kind: "note", Args: json.RawMessage(`{"text": "x"}`), CatchUp: CatchUpNone, Window: time.Hour,
-		SkipIfUnfinished: true, Next: at("03:00"), Last: at("01:00"), LastJob: 1, LastState: "available", Skipped: 1,
+		SkipIfUnfinished: true, Next: at("03:00"), Last: at("01:00"), LastJob: 1, LastState: "available", Outcome: Skipped, Skipped: 1,
 	}
 	got := w.get(s, "a")
 	if got.Trigger.Equal(want.Trigger) {

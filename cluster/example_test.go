@@ -155,5 +155,5 @@ func ExampleScheduler_Add() {
 	fmt.Println(err)
 	// Output:
 	// <nil>
-	// cluster: job "zoneless": not valid: the expression has no zone, so each replica would read it in its own: bind a named zone, as in CRON_TZ=Europe/Paris or CRON_TZ=UTC
+	// cluster: job "zoneless": not valid: the trigger has no zone, so each replica would read it in its own: bind a named zone, as in CRON_TZ=Europe/Paris or CRON_TZ=UTC
 }

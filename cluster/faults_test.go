@@ -134,10 +134,13 @@ func TestFaultyArgsHoldUpNoLaterTick(t *testing.T) {
 		return note{Tick: k}
 	}
 	s := w.replica(nil, job, coded(t, "other", hourly))
-	w.pass("06:00", s)
+	for hour := range 6 {
+		w.pass(fmt.Sprintf("%02d:00", hour+1), s)
+	}
 	w.wantTicks("bad", "01:00", "04:00", "06:00")
+	w.wantMissed(s, "bad", 3)
 	w.wantOthers(6)
-	w.wantReports("bad: tick 2000-01-01T02:00:00Z: will retry until the next is due: bad Args: panic: boom", "bad: tick 2000-01-01T05:00:00Z")
+	w.wantReports("bad: fire time 2000-01-01T02:00:00Z: will retry until the next is due: bad Args: panic: boom", "bad: fire time 2000-01-01T05:00:00Z")
 }
 
 // withBrokenArgs starts a replica whose hourly job "bad" panics while broken is true.
@@ -165,7 +168,8 @@ func TestFaultyArgsAreRetriedUntilTheNextTick(t *testing.T) {
 	}
 	broken.Store(false)
 	w.pass("02:00", s)
-	w.wantTicks("bad", "01:00", "02:00")
+	w.wantTicks("bad", "02:00")
+	w.wantEvents("bad", "failed 0 01:00:00 0s", "failed 0 01:00:00 59m59.9s", "missed 1 01:00:00 1h0m0s", "enqueued 1 02:00:00 0s")
 	w.wantReports("boom")
 }
 
@@ -234,11 +238,7 @@ func TestSlowCodeHoldsUpNoOther(t *testing.T) {
 				freed.Store(false)
 				before := len(calls)
 				w.jump(fmt.Sprintf("%02d:00", hour))
-				for pause := time.Duration(0); pause == 0; {
-					var err error
-					pause, err = s.bulk.round(t.Context())
-					must(t, err)
-				}
+				w.sweep(s.bulk)
 				if hour == 2 && len(calls) != before {
 					t.Error("a schedule that is known to be slow was put in a batch")
 				}
@@ -255,14 +255,15 @@ func TestSlowCodeHoldsUpNoOther(t *testing.T) {
 	}
 }
 
-func TestFaultyOnErrorHoldsUpNothing(t *testing.T) {
+func TestFaultyHandlersHoldUpNothing(t *testing.T) {
 	w := newWorld(t)
 	s := w.replica(nil)
 	release := make(chan struct{})
 	defer close(release)
 	s.onError = func(string, error) { <-release; panic("boom") }
+	s.onEvent = func(Event) { <-release; panic("boom") }
 	w.crowd(s)
-	w.exec("UPDATE cronexpr_schedule SET trigger = 'x' WHERE name = 'bad'")
+	w.exec("UPDATE cronexpr_schedule SET options = '[]' WHERE name = 'bad'")
 	w.pass("01:00", s)
 	w.wantOthers(40)
 }
@@ -283,14 +284,14 @@ func TestFaultOfTheDatabaseIsNoSchedulesFault(t *testing.T) {
 	w.wantReports(": the database failed, will retry")
 }
 
-// A Put or an Add may wake the lane at any time during an outage.
+// A Put or an Add may wake the sweeper at any time during an outage.
 func TestOutageLastsUntilAJobIsEnqueued(t *testing.T) {
 	w := newWorld(t)
 	s := w.replica(nil, coded(t, "a", hourly))
 	w.exec("ALTER TABLE river_job RENAME TO away")
 	w.jump("01:00")
 	for range 2 {
-		_, err := s.bulk.round(t.Context())
+		_, err := s.bulk.sweep(t.Context())
 		wantError(t, err, "does not exist")
 	}
 }
@@ -360,10 +361,7 @@ func TestLockedRowHoldsUpNoOther(t *testing.T) {
 	_, err = s.table.In(tx).Lock(t.Context(), "locked job")
 	must(t, err)
 	w.jump("01:00")
-	ctx, cancel := context.WithTimeout(t.Context(), attemptTimeout)
-	defer cancel()
-	_, err = s.bulk.round(ctx)
-	must(t, err)
+	w.sweep(s.bulk)
 	w.wantTicks("z19", "01:00")
 	w.wantTicks("added", "01:00")
 
@@ -375,13 +373,16 @@ func TestLockedRowHoldsUpNoOther(t *testing.T) {
 
 func TestJobThatPostgreSQLCannotStoreHoldsUpNoLaterTick(t *testing.T) {
 	w := newWorld(t)
-	w.pass("02:00", w.replica(withHook(func(_ context.Context, job *rivertype.JobInsertParams) error {
-		if job.Args.(note).At.Hour() == 1 {
+	s := w.replica(withHook(func(_ context.Context, job *rivertype.JobInsertParams) error {
+		if job.Args.(note).At.Equal(at("01:00")) {
 			job.Metadata = []byte(`{"a": "\u0000"}`)
 		}
 		return nil
-	}), coded(t, "a", hourly)))
-	w.wantTicks("a", "02:00")
+	}), coded(t, "a", "CRON_TZ=UTC 0,59 0 1,2 * * *"))
+	w.pass("01:00", s)
+	w.pass("01:00:59", s)
+	w.wantTicks("a", "01:00:59")
+	w.wantMissed(s, "a", 1)
 	w.wantReports("PostgreSQL cannot store the job")
 }
 

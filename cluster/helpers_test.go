@@ -3,6 +3,7 @@ package cluster
 import (
 	"context"
 	"flag"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -87,14 +88,16 @@ func start(t *testing.T, s *Scheduler) {
 	t.Cleanup(func() { must(t, <-done) })
 }
 
-// A world is a schema, and what its replicas have told OnError.
+// A world is a schema, and what its replicas have told OnError and OnEvent.
 type world struct {
 	*testing.T
-	pool *pgxpool.Pool
-	now  time.Time
+	pool     *pgxpool.Pool
+	now      time.Time
+	setClock func(time.Time)
 
 	mu      sync.Mutex
 	reports []string
+	events  []Event
 }
 
 // realWorld has the server's own clock.
@@ -106,12 +109,9 @@ func realWorld(t *testing.T) *world {
 // newWorld has a database whose clock stands at 00:10 on Saturday 1 January 2000
 // until the test moves it. So a replica that went by its own would be years out.
 func newWorld(t *testing.T) *world {
-	w := realWorld(t)
-	w.exec(`CREATE TABLE clock AS SELECT now() AS at;
-		CREATE FUNCTION now() RETURNS timestamptz STABLE LANGUAGE sql AS 'SELECT at FROM clock';
-		CREATE FUNCTION clock_timestamp() RETURNS timestamptz STABLE LANGUAGE sql AS 'SELECT at FROM clock'`)
-	w.reconnect(func(c *pgxpool.Config) { c.ConnConfig.RuntimeParams["search_path"] += ",pg_catalog" })
-	w.jump("00:10")
+	t.Parallel()
+	w := &world{T: t, now: at("00:10")}
+	w.pool, w.setClock = pgtest.WithClock(t, w.now)
 	return w
 }
 
@@ -146,19 +146,15 @@ func at(text string) time.Time {
 	return t
 }
 
-// jump sets the clock, as if no replica had been running meanwhile.
+// jump sets the clock.
 func (w *world) jump(to string) {
 	w.now = at(to)
-	w.exec("UPDATE clock SET at = $1", w.now)
+	w.setClock(w.now)
 }
 
-// pass sets the clock, with replicas that have been running meanwhile but have
-// only now reached the database. Then they do all there is to do.
+// pass sets the clock, and has the replicas do all there is to do.
 func (w *world) pass(to string, replicas ...*Scheduler) {
 	w.Helper()
-	for _, s := range replicas {
-		s.started = s.started.Add(-at(to).Sub(w.now).Abs())
-	}
 	w.jump(to)
 	for _, s := range replicas {
 		w.settle(s)
@@ -167,17 +163,22 @@ func (w *world) pass(to string, replicas ...*Scheduler) {
 
 func (w *world) settle(s *Scheduler) {
 	w.Helper()
-	s.bulk.beaten = time.Time{}
+	const state = "SELECT coalesce(string_agg(s::text, '' ORDER BY name), '') FROM cronexpr_schedule AS s"
 	for range 5000 {
-		bulk, err := s.bulk.round(w.Context())
-		must(w.T, err)
-		alone, err := s.alone.round(w.Context())
-		must(w.T, err)
-		if bulk != 0 && alone != 0 && !s.bulk.agenda.isDue(w.now) {
+		before := column[string](w, state)[0]
+		w.sweep(s.bulk)
+		w.sweep(s.alone)
+		if column[string](w, state)[0] == before {
 			return
 		}
 	}
 	w.Fatal("the replica never comes to rest")
+}
+
+func (w *world) sweep(s *sweeper) {
+	w.Helper()
+	_, err := s.sweep(w.Context())
+	must(w.T, err)
 }
 
 func (w *world) scheduler(config *river.Config, jobs ...Job) *Scheduler {
@@ -186,6 +187,10 @@ func (w *world) scheduler(config *river.Config, jobs ...Job) *Scheduler {
 		w.mu.Lock()
 		defer w.mu.Unlock()
 		w.reports = append(w.reports, name+": "+err.Error())
+	}, OnEvent: func(ev Event) {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		w.events = append(w.events, ev)
 	}})
 	must(w.T, err)
 	for _, job := range jobs {
@@ -201,7 +206,7 @@ func (w *world) replica(config *river.Config, jobs ...Job) *Scheduler {
 	names, err := s.begin()
 	must(w.T, err)
 	must(w.T, s.prepare(w.Context(), names))
-	s.started = time.Now()
+	s.started = time.Now().Add(time.Hour) // or a slow test would pass for a database that was down
 	w.settle(s)
 	return s
 }
@@ -232,7 +237,7 @@ func (w *world) get(s *Scheduler, name string) Status {
 	return status
 }
 
-// ticks returns the tick of each of a schedule's jobs, in the order of insertion.
+// ticks returns the fire time of each of a schedule's jobs, in the order of insertion.
 func (w *world) ticks(name string) (ticks []time.Time) {
 	w.Helper()
 	for _, text := range column[string](w, "SELECT args->>'cron_at' FROM river_job WHERE args->>'cron_name' = $1 AND args ? 'cron_at' ORDER BY id", name) {
@@ -265,6 +270,34 @@ func (w *world) wantReports(want ...string) {
 	pgtest.Wait(w.T, "OnError", func() bool { return len(w.told()) >= len(want) })
 	if got := w.told(); !slices.EqualFunc(got, want, strings.Contains) {
 		w.Errorf("OnError was told %q\nwant %q", got, want)
+	}
+}
+
+// wantEvents checks all that OnEvent has been told of a schedule, each as its
+// outcome, count, fire time and lateness.
+func (w *world) wantEvents(name string, want ...string) {
+	w.Helper()
+	var got []string
+	pgtest.Wait(w.T, fmt.Sprintf("the events %q", want), func() bool {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		got = nil
+		for _, ev := range w.events {
+			if ev.Name == name {
+				got = append(got, fmt.Sprint(ev.Outcome, " ", ev.Count, " ", ev.Scheduled.Format(time.TimeOnly), " ", ev.Lateness))
+			}
+		}
+		return len(got) >= len(want)
+	})
+	if !slices.Equal(got, want) {
+		w.Errorf("OnEvent was told of %s:\n%q, want\n%q", name, got, want)
+	}
+}
+
+func (w *world) wantMissed(s *Scheduler, name string, want int64) {
+	w.Helper()
+	if got := w.get(s, name).Missed; got != want {
+		w.Errorf("%s has missed %d, want %d", name, got, want)
 	}
 }
 

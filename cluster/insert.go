@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -29,7 +30,7 @@ func newInserter(pool *pgxpool.Pool, config river.Config) (*river.Client[pgx.Tx]
 // An insertion is one call of River, as firstHook sees it.
 type insertion struct {
 	now   time.Time
-	begun int
+	items []int // for each job whose hooks have yet to run, the index of its request
 }
 
 type insertionKey struct{}
@@ -46,16 +47,21 @@ func (*firstHook) InsertBegin(ctx context.Context, params *rivertype.JobInsertPa
 	if params.ScheduledAt == nil { // by River's default, a fast clock here would delay the job
 		params.ScheduledAt = new(in.now)
 	}
-	in.begun++
-	return guard.Begin(ctx, in.begun-1)
+	item := guard.Nobody // if middleware has called River twice
+	if len(in.items) > 0 {
+		item, in.items = in.items[0], in.items[1:]
+	}
+	return guard.Begin(ctx, item)
 }
 
-// A request is a tick that is to get a job. It shares nothing that changes, as
-// an insert that has been abandoned may still be reading it.
+// A request is a fire time that is to get a job. It shares nothing that changes,
+// as an insert that has been abandoned may still be reading it.
 type request struct {
 	Tick
 	stored table.Definition
 	args   func(Tick) river.JobArgs // nil if they are stored
+
+	priority int // zero for that of the arguments
 }
 
 func (e entry) request(at time.Time) request {
@@ -66,32 +72,42 @@ func (e entry) request(at time.Time) request {
 	return r
 }
 
-// errBadArgs is wrapped by a failure that may be one tick's alone.
+// errBadArgs is wrapped by a failure that may be one fire time's alone.
 var errBadArgs = errors.New("bad Args")
 
-func (c checker) argsOf(r request) (args river.JobArgs, err error) {
+// argsOf returns a request's arguments, and about how many bytes they take.
+func (c checker) argsOf(r request) (args river.JobArgs, size int, err error) {
 	if r.args == nil {
-		return c.load(r.stored, r.Tick)
+		args, err = load(r.stored, r.Tick)
+		return args, len(r.stored.Args), err
 	}
-	if args, err = c.call(r.args, r.Tick); err != nil {
-		return nil, fmt.Errorf("%w: %w", errBadArgs, err)
+	args, size, err = c.call(r.args, r.Tick)
+	if err != nil {
+		return nil, 0, fmt.Errorf("%w: %w", errBadArgs, err)
 	}
-	return args, nil
+	return args, size, nil
 }
 
 // call calls a Job's Args function, and checks what it returns.
-func (c checker) call(f func(Tick) river.JobArgs, tick Tick) (args river.JobArgs, err error) {
+func (c checker) call(f func(Tick) river.JobArgs, tick Tick) (args river.JobArgs, size int, err error) {
 	err = guard.Recover(func() error {
 		args = f(tick)
-		_, err := c.check(tick, args)
+		text, err := c.check(tick, args)
+		size = len(text)
 		return err
 	})
-	return args, err
+	return args, size, err
 }
 
-// An inserted holds a job's ID for each request, or else the fault that left
-// them all without one, and the request that is to blame if that is known.
-type inserted = guard.Outcome[[]int64]
+// A newJob is River's answer to a request.
+type newJob struct {
+	id        int64
+	duplicate bool // the fire time had this job already
+}
+
+// An inserted holds a job for each request, or else the fault that left them
+// all without one, and the request that is to blame if that is known.
+type inserted = guard.Outcome[[]newJob]
 
 // insert fails only if the database does. If the fault is with one of the jobs,
 // or with the program's code for them, the transaction is left as it was.
@@ -103,9 +119,9 @@ func (b *batch) insert(ctx context.Context, requests []request, patience time.Du
 	if err != nil {
 		return inserted{}, err
 	}
-	ctx = context.WithValue(ctx, insertionKey{}, &insertion{now: b.Now})
-	result := guard.Call(ctx, savepoint, patience, func(ctx context.Context, tx pgx.Tx) ([]int64, error) {
-		return b.insertMany(ctx, tx, requests)
+	now := b.now // a call that is abandoned may outlive the batch
+	result := guard.Call(ctx, savepoint, patience, func(ctx context.Context, tx pgx.Tx) ([]newJob, error) {
+		return b.insertMany(ctx, tx, requests, now)
 	})
 	if result.Err == nil {
 		return result, savepoint.Commit(ctx)
@@ -126,43 +142,63 @@ func (b *batch) insert(ctx context.Context, requests []request, patience time.Du
 	}
 	if len(requests) == 1 {
 		result.Item = 0
-	} else if result.Item >= len(requests) { // middleware has called River twice
-		result.Item = guard.Nobody
 	}
 	return result, nil
 }
 
 // insertAll is insert for a caller who wants any fault as an error.
-func (b *batch) insertAll(ctx context.Context, requests []request) ([]int64, error) {
+func (b *batch) insertAll(ctx context.Context, requests []request) ([]newJob, error) {
 	result, err := b.insert(ctx, requests, fullPatience)
 	return result.Value, cmp.Or(err, result.Err)
 }
 
-func (s *Scheduler) insertMany(ctx context.Context, tx pgx.Tx, requests []request) ([]int64, error) {
-	params := make([]river.InsertManyParams, len(requests))
-	for i, r := range requests {
-		if err := guard.Begin(ctx, i); err != nil {
-			return nil, err
+// A group is jobs of one kind, and the index of each one's request.
+type group struct {
+	params []river.InsertManyParams
+	items  []int
+}
+
+// insertMany calls River once for each kind, as River runs the middleware of
+// any kind in a call on all its jobs. It holds about batchBytes at a time.
+func (s *Scheduler) insertMany(ctx context.Context, tx pgx.Tx, requests []request, now time.Time) ([]newJob, error) {
+	jobs := make([]newJob, len(requests))
+	for i := 0; i < len(requests); {
+		groups := map[string]group{}
+		for total := 0; i < len(requests) && total < batchBytes; i++ {
+			if err := guard.Begin(ctx, i); err != nil {
+				return nil, err
+			}
+			args, size, err := s.checker.argsOf(requests[i])
+			if err != nil {
+				return nil, err
+			}
+			total += size
+			g, opts := groups[args.Kind()], &river.InsertOpts{UniqueOpts: unique.UniqueOpts, Priority: requests[i].priority}
+			groups[args.Kind()] = group{append(g.params, river.InsertManyParams{Args: args, InsertOpts: opts}), append(g.items, i)}
 		}
-		args, err := s.checker.argsOf(r)
-		if err != nil {
-			return nil, err
+		for _, kind := range slices.Sorted(maps.Keys(groups)) {
+			if err := s.insertGroup(ctx, tx, groups[kind], now, jobs); err != nil {
+				return nil, err
+			}
 		}
-		params[i] = river.InsertManyParams{Args: args, InsertOpts: unique}
 	}
+	return jobs, nil
+}
+
+// insertGroup fills in the elements of jobs that belong to g.
+func (s *Scheduler) insertGroup(ctx context.Context, tx pgx.Tx, g group, now time.Time, jobs []newJob) error {
 	if err := guard.Begin(ctx, guard.Nobody); err != nil {
-		return nil, err
+		return err
 	}
-	results, err := s.inserter.InsertManyTx(ctx, tx, params)
+	results, err := s.inserter.InsertManyTx(context.WithValue(ctx, insertionKey{}, &insertion{now, g.items}), tx, g.params)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if len(results) != len(requests) {
-		return nil, fmt.Errorf("River's middleware returned %d jobs for %d", len(results), len(requests)) //nolint:staticcheck // a name
+	if len(results) != len(g.params) {
+		return fmt.Errorf("River's middleware returned %d jobs for %d", len(results), len(g.params)) //nolint:staticcheck // a name
 	}
-	ids := make([]int64, len(results))
 	for i, result := range results {
-		ids[i] = result.Job.ID
+		jobs[g.items[i]] = newJob{result.Job.ID, result.UniqueSkippedAsDuplicate}
 	}
-	return ids, nil
+	return nil
 }

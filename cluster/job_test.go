@@ -6,6 +6,9 @@ import (
 	"time"
 
 	"github.com/riverqueue/river"
+
+	"github.com/cronexpr/cronexpr"
+	"github.com/cronexpr/cronexpr/runner"
 )
 
 func TestJobAfterEveryReplicaWasDown(t *testing.T) {
@@ -24,10 +27,10 @@ func TestJobAfterEveryReplicaWasDown(t *testing.T) {
 		"weekly, days late":  {weekly, weekly, 0, "01-19 13:00", []string{"01-16 00:00"}},
 		"for months":         {hourly, hourly, 0, "06-01 05:30", []string{"06-01 05:00"}},
 		"anchor respelled":   {anchored, "@every 1h30m from 2000-01-01T08:00:00+09:00", 0, "04:00", []string{"03:30"}},
-		"schedule changed":   {hourly, "CRON_TZ=UTC 15 * * * *", 0, "05:30", nil},
+		"schedule changed":   {hourly, "CRON_TZ=UTC 15 * * * *", 0, "05:30", []string{"05:00"}}, // as after a Put
 		"ended meanwhile":    {hourly, hourly + " until 2000-01-01T03:30:00Z", 0, "05:30", []string{"03:00"}},
 		"not yet begun":      {hourly, hourly + " from 2000-01-01T05:10:00Z", 0, "05:30", nil},
-		"switched off":       {hourly, "-", 0, "05:30", nil},
+		"switched off":       {hourly, "-", 0, "05:30", []string{"05:00"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
@@ -39,42 +42,6 @@ func TestJobAfterEveryReplicaWasDown(t *testing.T) {
 			w.wantTicks("a", test.want...)
 		})
 	}
-}
-
-func TestRunningReplicaOwesEveryTickOfAJobWithinItsWindow(t *testing.T) {
-	w := newWorld(t)
-	job := coded(t, "a", hourly)
-	job.Window = 150 * time.Minute
-	w.pass("05:10", w.replica(nil, job))
-	w.wantTicks("a", "03:00", "04:00", "05:00")
-	w.wantReports("a: gave up on the ticks from 2000-01-01T01:00:00Z to 2000-01-01T02:00:00Z")
-}
-
-func TestBacklogOfAJobWithNoWindowIsBounded(t *testing.T) {
-	w := newWorld(t)
-	w.pass("06-01 01:00", w.replica(nil, coded(t, "a", "CRON_TZ=UTC 0 */6 * * *"), coded(t, "weekly", "CRON_TZ=UTC @weekly")))
-	w.wantTicks("a", "05-31 18:00", "06-01 00:00")
-	w.wantTicks("weekly", "05-28 00:00")
-}
-
-func TestJobKeepsWithinRiversRetentionBesideTheFirstRelease(t *testing.T) {
-	w := newWorld(t)
-	restart := func(now string) {
-		w.jump(now)
-		w.replica(&river.Config{CompletedJobRetentionPeriod: 30 * time.Minute}, coded(t, "a", hourly))
-	}
-	w.record("a", "CRON_TZ=UTC 0 * * * *", "00:05")
-	restart("00:10")
-	restart("01:40") // the first release may have given 01:00 a job that is gone by now
-	restart("01-30 01:40")
-	w.wantTicks("a")
-	restart("02-01 01:40")
-	w.wantTicks("a", "02-01 01:00")
-
-	w.record("a", "CRON_TZ=UTC 0 * * * *", "02-01 01:50") // after a rollback
-	restart("02-01 02:40")
-	w.wantTicks("a", "02-01 01:00")
-	w.wantReports(slices.Repeat([]string{"older than the Window of 15m"}, 3)...)
 }
 
 func TestOnceInTheCodeRunsHoweverLateAndNeverAgain(t *testing.T) {
@@ -105,31 +72,81 @@ func TestReplicasThatDisagreeOnAJobsTrigger(t *testing.T) {
 	w := newWorld(t)
 	old := w.replica(nil, coded(t, "a", hourly))
 	canary := w.replica(nil, coded(t, "a", "CRON_TZ=UTC 30 * * * *"))
-	for _, now := range []string{"00:30", "01:00", "01:30", "01:59:58"} {
-		w.pass(now, canary, old)
+	for _, now := range []string{"00:30", "00:30:05", "00:30:10", "00:30:15", "01:00", "01:30", "01:59:58"} {
+		w.pass(now, old, canary)
 	}
 	w.wantTicks("a", "00:30", "01:30")
 
 	// The canary is killed, and the others are never restarted.
-	w.pass("02:00", old)
+	w.pass("02:00:03", old)
+	w.pass("02:00:08", old)
 	w.wantTicks("a", "00:30", "01:30")
-	for _, now := range []string{"02:00:10", "02:30", "03:00"} {
+	for _, now := range []string{"02:00:13", "02:30", "03:00"} {
 		w.pass(now, old)
 	}
 	w.wantTicks("a", "00:30", "01:30", "02:00", "03:00")
 	w.wantReports()
 }
 
-func TestJobHasTheSettingsOfTheReplicaThatEnqueuesIt(t *testing.T) {
+func TestRollbackOfAJobThatWasSwitchedOff(t *testing.T) {
 	w := newWorld(t)
 	job := coded(t, "a", hourly)
 	old := w.replica(nil, job)
-	job.SkipIfUnfinished = true
-	if status := w.get(w.replica(nil, job), "a"); !status.SkipIfUnfinished {
+	job.Trigger, job.SkipIfUnfinished = runner.Off(), true
+	if status := w.get(w.replica(nil, job), "a"); !status.SkipIfUnfinished || !status.Trigger.IsOff() {
 		t.Errorf("after a deployment: %+v", status)
 	}
-	w.pass("02:00", old) // and its rollback
+	for _, now := range []string{"00:10:05", "00:10:10", "00:10:15", "01:00", "02:00"} {
+		w.pass(now, old)
+	}
 	w.wantTicks("a", "01:00", "02:00")
+}
+
+func TestJobGivenByAPointerKeepsItsPlace(t *testing.T) {
+	w := newWorld(t)
+	start := func() {
+		job := coded(t, "added", "-")
+		job.Trigger, job.CatchUp = runner.Cron(new(cronexpr.MustParse(hourly))), CatchUpAll
+		s := w.scheduler(nil)
+		w.put(s, Schedule{Name: "stored", Trigger: job.Trigger, Args: note{}, CatchUp: CatchUpAll})
+		w.replica(nil, job)
+	}
+	start()
+	w.jump("05:30")
+	start()
+	for _, name := range []string{"added", "stored"} {
+		w.wantTicks(name, "01:00", "02:00", "03:00", "04:00", "05:00")
+	}
+	w.await("SELECT bool_and(since = $1) FROM cronexpr_schedule", at("00:10"))
+}
+
+func TestChangedJobEnqueuesALongBacklogFirst(t *testing.T) {
+	w := newWorld(t)
+	job := coded(t, "a", secondly)
+	job.CatchUp = CatchUpAll
+	w.replica(nil, job)
+	w.jump("00:50")
+	job.Trigger = parse(t, hourly)
+	s := w.replica(nil, job)
+	w.pass("01:00", s)
+	if n := len(w.ticks("a")); n != 2401 {
+		t.Errorf("got %d jobs, want 2401", n)
+	}
+}
+
+func TestChangedJobWhoseArgsFailForTheOldTrigger(t *testing.T) {
+	w := newWorld(t)
+	w.replica(nil, coded(t, "a", hourly))
+	w.jump("01:00:10")
+	job := coded(t, "a", "CRON_TZ=UTC 30 * * * *")
+	job.Args = func(k Tick) river.JobArgs {
+		if k.At.Minute() != 30 {
+			panic("boom")
+		}
+		return note{Tick: k}
+	}
+	w.pass("01:30", w.replica(nil, job))
+	w.wantEvents("a", "failed 0 01:00:00 10s", "missed 1 01:00:00 10s", "enqueued 1 01:30:00 0s")
 }
 
 func TestStoredScheduleTakesOverFromAJob(t *testing.T) {
@@ -158,8 +175,5 @@ func TestRowsThatNoProgramWantsAreForgotten(t *testing.T) {
 		if got := column[string](w, "SELECT name FROM cronexpr_schedule ORDER BY 1"); !slices.Equal(got, want) {
 			t.Errorf("at %v: got %q, want %q", w.now, got, want)
 		}
-	}
-	if n := column[int](w, "SELECT count(*) FROM cronexpr_replica")[0]; n != 1 {
-		t.Errorf("%d replicas are remembered, want 1", n)
 	}
 }

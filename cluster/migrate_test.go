@@ -1,7 +1,9 @@
 package cluster
 
 import (
+	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"sync"
 	"testing"
@@ -30,10 +32,10 @@ func TestRacingReplicasMigrateOnce(t *testing.T) {
 		})
 	}
 	race.Wait()
-	if got := column[int](w, "SELECT version FROM cronexpr_migration"); !slices.Equal(got, []int{1}) {
+	if got := column[int](w, "SELECT version FROM cronexpr_migration ORDER BY 1"); !slices.Equal(got, []int{1, 2}) {
 		t.Errorf("got the migrations %v", got)
 	}
-	w.exec("INSERT INTO cronexpr_migration VALUES (2)") // by a later release
+	w.exec("INSERT INTO cronexpr_migration VALUES (3)") // by a later release
 	must(t, w.scheduler(nil).Migrate(t.Context()))
 }
 
@@ -87,6 +89,52 @@ func TestRoleThatMayNotCreateTables(t *testing.T) {
 	start(t, app.scheduler(nil, coded(t, "a", secondly)))
 	w.await("SELECT count(*) > 1 FROM river_job")
 	app.wantReports()
+}
+
+// atFirstMigration makes the tables as the release before this one did.
+func (w *world) atFirstMigration() {
+	step, err := os.ReadFile("internal/table/migrations/001_schedules.sql")
+	must(w.T, err)
+	w.exec(string(step) + "CREATE TABLE cronexpr_migration (version integer PRIMARY KEY); INSERT INTO cronexpr_migration VALUES (1)")
+}
+
+func TestSecondMigrationKeepsRowsAndRights(t *testing.T) {
+	w := newWorld(t)
+	w.atFirstMigration()
+	role := column[string](w, "SELECT current_schema()")[0]
+	w.exec(fmt.Sprintf(`CREATE ROLE %s; GRANT USAGE ON SCHEMA %[1]s TO %[1]s; GRANT USAGE ON ALL SEQUENCES IN SCHEMA %[1]s TO %[1]s;
+		GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA %[1]s TO %[1]s`, role))
+	w.exec(`INSERT INTO cronexpr_schedule (name, trigger, kind, args, paused, next_at, due_at, last_at) VALUES
+		('hourly', 'CRON_TZ=UTC 0 * * * *', 'note', '{}', false, '2000-01-01 01:00Z', '2000-01-01 01:00Z', NULL),
+		('owed', '@once 2000-01-01T00:30:00Z', 'note', '{}', true, NULL, NULL, NULL),
+		('done', '@once 2000-01-01T00:30:00Z', 'note', '{}', true, NULL, NULL, '2000-01-01 00:30Z')`)
+	must(t, w.scheduler(nil).Migrate(t.Context()))
+
+	w.jump("01:00")
+	w.reconnect(func(c *pgxpool.Config) { c.ConnConfig.RuntimeParams["role"] = role })
+	s := w.replica(nil)
+	must(t, errors.Join(s.Resume(t.Context(), "owed"), s.Resume(t.Context(), "done")))
+	w.settle(s)
+	w.wantTicks("hourly", "01:00")
+	w.wantTicks("owed", "00:30")
+	w.wantTicks("done")
+}
+
+// Running replicas would wait behind a migration that waited for a backup.
+func TestMigrationGivesWayWhileTheTableIsInUse(t *testing.T) {
+	w := realWorld(t)
+	w.atFirstMigration()
+	backup, err := w.pool.Begin(t.Context())
+	must(t, err)
+	defer func() { _ = backup.Rollback(t.Context()) }()
+	_, err = backup.Exec(t.Context(), "SELECT FROM cronexpr_schedule")
+	must(t, err)
+	migrated := make(chan error)
+	go func() { migrated <- w.scheduler(nil).Migrate(t.Context()) }()
+	w.await("SELECT EXISTS (SELECT FROM pg_locks WHERE relation = 'cronexpr_schedule'::regclass AND NOT granted)")
+	w.exec("SET LOCAL lock_timeout = '1min'; UPDATE cronexpr_schedule SET skipped = 0")
+	must(t, backup.Commit(t.Context()))
+	must(t, <-migrated)
 }
 
 // record does as a replica of the first release did at its start.

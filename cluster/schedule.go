@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,15 +20,15 @@ import (
 	"github.com/cronexpr/cronexpr/runner"
 )
 
-// A Schedule is a trigger and the River job to enqueue at each of its ticks.
+// A Schedule is a trigger and the River job to enqueue at each of its fire times.
 // It is stored whole, so any replica can enqueue it, until it is deleted.
 // Name, Trigger and Args are required.
 type Schedule struct {
 	// Name identifies the schedule, in at most 2,000 bytes.
 	Name string
 
-	// Trigger is any but a fixed delay. A cron expression must be bound to a
-	// named zone. A rate with no anchor counts from when it is first stored.
+	// Trigger is any but a fixed delay. It must name its zone, if it needs one.
+	// A rate with no anchor counts from when it is first stored.
 	Trigger runner.Trigger
 
 	// Args is a struct that embeds a [Tick], which each job gets filled in. It is
@@ -35,27 +36,17 @@ type Schedule struct {
 	// tags of its InsertOpts method.
 	Args river.JobArgs
 
-	// CatchUp says which missed ticks get a job.
+	// CatchUp says which fire times get a job when they are over a minute late.
 	CatchUp CatchUp
 
-	// Window, if not zero, is how late a tick may be enqueued. It is at least a second.
+	// Window, if not zero, is how late a fire time may be enqueued. It is at
+	// least a second.
 	Window time.Duration
 
-	// SkipIfUnfinished gives a tick no job while the last one is waiting,
+	// SkipIfUnfinished gives a fire time no job while the last job is waiting,
 	// running or to be retried.
 	SkipIfUnfinished bool
 }
-
-// A CatchUp says which missed ticks get a job. A tick is missed if no replica
-// was running at its time, or if it is more than a minute late.
-type CatchUp plan.CatchUp
-
-// The values of CatchUp.
-const (
-	CatchUpLatest = CatchUp(plan.Latest) // only one that no later tick has overtaken; the default
-	CatchUpAll    = CatchUp(plan.All)    // all, oldest first
-	CatchUpNone   = CatchUp(plan.None)
-)
 
 // ErrInvalid is wrapped by the error for a schedule, a page or a span that is
 // refused, as opposed to one that the database failed at.
@@ -63,20 +54,21 @@ var ErrInvalid = errors.New("not valid")
 
 // define checks all of s but its Args.
 func (s Schedule) define() (d table.Definition, err error) {
-	switch err := checkName(s.Name); {
-	case err != nil:
+	if err := checkName(s.Name); err != nil {
 		return d, err
-	case s.CatchUp < CatchUpLatest || s.CatchUp > CatchUpNone:
+	}
+	switch {
+	case !s.CatchUp.isValid():
 		return d, fmt.Errorf("%d is not a CatchUp", s.CatchUp)
 	case s.Window != 0 && s.Window < time.Second:
 		return d, fmt.Errorf("a Window of %v leaves no time to insert a job: the least is 1s", s.Window)
 	}
-	if err := plan.Check(s.Trigger); err != nil {
-		return d, err
-	}
 	text, err := s.Trigger.MarshalText()
 	if err != nil {
 		return d, fmt.Errorf("the Trigger cannot be stored: %w", err)
+	}
+	if err := plan.Check(s.Trigger); err != nil {
+		return d, err
 	}
 	return table.Definition{Trigger: string(text), CatchUp: int16(s.CatchUp), Window: s.Window, SkipIfUnfinished: s.SkipIfUnfinished}, nil
 }
@@ -98,16 +90,17 @@ func isText(s string) bool { return utf8.ValidString(s) && !strings.ContainsRune
 // Put stores all of the schedules, or none, in place of any that have their names.
 //
 // A schedule whose Trigger is [runner.Trigger.Equal] to the stored one keeps its
-// place, so a program can Put its schedules at every start. A changed Trigger
-// counts from now, and what the old one still owes is enqueued first, unless the
-// schedule is failing. A paused schedule stays paused.
+// place, so a program can Put its schedules at every start. So does one that has
+// only other bounds. A changed Trigger counts from now, and what the old one still
+// owes is enqueued first, or is missed if the schedule is failing or this replica
+// cannot make its jobs. A paused schedule stays paused.
 func (s *Scheduler) Put(ctx context.Context, schedules ...Schedule) error {
 	defer s.bulk.nudge()
 	return s.put(ctx, nil, schedules)
 }
 
 // PutTx is Put in the caller's transaction. Until that ends, the schedules are
-// locked and their ticks wait.
+// locked and their jobs wait. The events of a changed Trigger are told at once.
 func (s *Scheduler) PutTx(ctx context.Context, tx pgx.Tx, schedules ...Schedule) error {
 	if tx == nil {
 		return errNilTx
@@ -118,7 +111,7 @@ func (s *Scheduler) PutTx(ctx context.Context, tx pgx.Tx, schedules ...Schedule)
 var errNilTx = errors.New("cluster: nil transaction")
 
 func (s *Scheduler) put(ctx context.Context, tx pgx.Tx, schedules []Schedule) error {
-	entries := make([]entry, len(schedules))
+	rows := make([]*table.Row, len(schedules))
 	for i, schedule := range schedules {
 		d, err := schedule.define()
 		if err == nil {
@@ -127,36 +120,51 @@ func (s *Scheduler) put(ctx context.Context, tx pgx.Tx, schedules []Schedule) er
 		if err != nil {
 			return fmt.Errorf("cluster: schedule %.100q: %w: %w", schedule.Name, ErrInvalid, err)
 		}
-		entries[i] = entry{Row: &table.Row{Name: schedule.Name, Definition: d}, trigger: schedule.Trigger}
+		rows[i] = &table.Row{Name: schedule.Name, Definition: d}
 	}
 	// Locking in one order keeps two calls from deadlock.
-	slices.SortFunc(entries, func(a, b entry) int { return strings.Compare(a.Name, b.Name) })
-	for i := 1; i < len(entries); i++ {
-		if entries[i].Name == entries[i-1].Name {
-			return fmt.Errorf("cluster: schedule %q: %w: it is given twice", entries[i].Name, ErrInvalid)
+	slices.SortFunc(rows, func(a, b *table.Row) int { return strings.Compare(a.Name, b.Name) })
+	for i := 1; i < len(rows); i++ {
+		if rows[i].Name == rows[i-1].Name {
+			return fmt.Errorf("cluster: schedule %q: %w: it is given twice", rows[i].Name, ErrInvalid)
 		}
 	}
 	return s.do(ctx, tx, func(b *batch) error {
-		start, err := b.tx.Now(ctx)
-		if err != nil {
+		if err := b.tx.Announce(ctx); err != nil {
 			return err
 		}
-		for page := range slices.Chunk(entries, bulkSize) {
-			if err := b.putPage(ctx, page, start); err != nil {
-				return err
-			}
+		start, err := b.tx.Now(ctx)
+		for err == nil && len(rows) > 0 {
+			n := batchLength(rows)
+			err = b.putPage(ctx, rows[:n], start)
+			rows = rows[n:]
 		}
-		return nil
+		return err
 	})
 }
 
-func (b *batch) putPage(ctx context.Context, page []entry, start time.Time) error {
-	wanted := make(map[string]entry, len(page))
-	for _, e := range page {
-		b.restart(&e, e.Trigger, e.trigger, start)
-		wanted[e.Name] = e
+// batchLength returns how many of the first rows make a batch.
+func batchLength(rows []*table.Row) (n int) {
+	for size := 0; n < min(len(rows), bulkSize) && size < batchBytes; n++ {
+		size += rows[n].Size()
 	}
-	inserted, err := b.tx.Insert(ctx, rowsOf(page))
+	return n
+}
+
+// putPage inserts the rows that are new, which count from start, and changes the others.
+func (b *batch) putPage(ctx context.Context, page []*table.Row, start time.Time) error {
+	clear(b.triggers) // or it would grow with the whole call
+	b.now = start
+	wanted := make(map[string]table.Definition, len(page))
+	for _, row := range page {
+		e, err := b.open(row)
+		if err != nil {
+			return err
+		}
+		b.start(e, start)
+		wanted[row.Name] = row.Definition
+	}
+	inserted, err := b.tx.Insert(ctx, page)
 	if err != nil || len(inserted) == len(page) {
 		return err
 	}
@@ -166,50 +174,41 @@ func (b *batch) putPage(ctx context.Context, page []entry, start time.Time) erro
 
 	rows, err := b.tx.Lock(ctx, slices.Collect(maps.Keys(wanted))...)
 	if err == nil {
-		err = b.look(ctx)
+		b.now, err = b.tx.Now(ctx)
 	}
 	if err != nil {
 		return err
 	}
-	var entries, changed []entry
-	for i := range rows {
-		e, _ := b.open(&rows[i]) // a trigger that cannot be read is replaced
-		if entries = append(entries, e); e.Records != nil || !e.trigger.Equal(wanted[e.Name].trigger) {
-			changed = append(changed, e)
-		}
-	}
-	if err := b.flush(ctx, slices.Clone(changed)); err != nil {
-		return err
-	}
-	for _, e := range changed {
-		b.restart(&e, wanted[e.Name].Trigger, wanted[e.Name].trigger, b.Now)
-	}
-	for _, e := range entries {
-		since := e.Since
-		e.Definition = wanted[e.Name].Definition
-		if e.Since = since; e.Failures > 0 { // the new arguments may have mended it
-			e.setNext(e.Next, b.Now)
-		}
-	}
-	return b.tx.Write(ctx, rowsOf(entries))
-}
-
-// flush enqueues all that entries owe. It passes over those that are failing,
-// which must be open to repair, and those whose arguments are in a program.
-func (b *batch) flush(ctx context.Context, entries []entry) error {
-	for {
-		entries = slices.DeleteFunc(entries, func(e entry) bool { return !e.isDue(b.Now) || e.Failures > 0 || e.Args == nil })
-		if len(entries) == 0 {
-			return nil
-		}
-		steps, requests, err := b.steps(ctx, entries, bulkSize)
+	changes := make([]change, len(rows))
+	for i, row := range rows {
+		changes[i], err = b.newChange(row, wanted[row.Name], b.now)
 		if err != nil {
 			return err
 		}
-		jobs, err := b.insertAll(ctx, requests)
-		if err != nil {
-			return fmt.Errorf("enqueuing the ticks that were due before the change: %w", err)
+	}
+	if err := b.flushAll(ctx, changes); err != nil {
+		return fmt.Errorf("enqueuing what was due before the change: %w", err)
+	}
+	for _, c := range changes {
+		b.apply(c)
+	}
+	return b.tx.Write(ctx, rows)
+}
+
+// flushAll enqueues all that the old triggers owe.
+func (b *batch) flushAll(ctx context.Context, changes []change) error {
+	for {
+		var owing []entry
+		for _, c := range changes {
+			if c.owes(b.now) {
+				owing = append(owing, c.entry)
+			}
 		}
-		b.take(steps, jobs)
+		if len(owing) == 0 {
+			return nil
+		}
+		if fault, err := b.flush(ctx, owing); fault != nil || err != nil {
+			return cmp.Or(err, fault)
+		}
 	}
 }

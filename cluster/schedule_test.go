@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -32,6 +33,23 @@ func TestTriggers(t *testing.T) {
 		"once, passed":  {"@once 2000-01-01T00:03:00Z", "09:00", []string{"00:03"}},
 		"union":         {"CRON_TZ=UTC 0 1,2 * * *; (@every 90m from 2000-01-01T00:30:00Z)", "03:00", []string{"00:30", "01:00", "02:00"}},
 		"months":        {"CRON_TZ=UTC @every 1mo from 2000-01-31T09:00:00Z", "04-01 00:00", []string{"01-31 09:00", "02-29 09:00", "03-31 09:00"}},
+		"waiting first": {"@every 90m wait first", "03:30", []string{"01:40", "03:10"}},
+		"rule": {
+			"DTSTART;TZID=Europe/Paris:19991221T090000\nRRULE:FREQ=WEEKLY;INTERVAL=2;BYDAY=TU,TH;COUNT=5\nEXDATE;TZID=Europe/Paris:20000106T090000",
+			"03-01 00:00", []string{"01-04 08:00", "01-18 08:00"},
+		},
+		"rule, across a clock change": {
+			"DTSTART;TZID=Europe/Berlin:20000325T023000 RRULE:FREQ=DAILY;COUNT=3", "04-01 00:00", []string{"03-25 01:30", "03-26 01:30", "03-27 00:30"},
+		},
+		"days off":          {"CRON_TZ=Asia/Tokyo 0 8 * * * except SAT,SUN,01-04", "01-05 12:00", []string{"01-02 23:00", "01-04 23:00"}},
+		"moved":             {"CRON_TZ=UTC 0 9 1 * * except SAT,SUN move earlier", "04-02 00:00", []string{"02-01 09:00", "03-01 09:00", "03-31 09:00"}},
+		"business day":      {"CRON_TZ=UTC 0 9 * * MON-FRI except 01-03 nth 3", "03-01 00:00", []string{"01-06 09:00", "02-03 09:00"}},
+		"a date as the end": {"CRON_TZ=UTC 0 23 * * * until 2000-01-02", "01-09 00:00", []string{"23:00", "01-02 23:00"}},
+		"a thousand dates":  {"CRON_TZ=UTC 0 9 * * * except " + everyOtherDay(1000), "01-07 00:00", []string{"01-02 09:00", "01-04 09:00", "01-06 09:00"}},
+		"union of a rule and days off": {
+			"(DTSTART:20000103T090000Z RRULE:FREQ=DAILY;INTERVAL=2); (CRON_TZ=UTC 0 9 * * MON-FRI except 01-04)",
+			"01-10 00:00", []string{"01-03 09:00", "01-05 09:00", "01-06 09:00", "01-07 09:00", "01-09 09:00"},
+		},
 		"weeks, across a clock change": {
 			"CRON_TZ=Europe/Berlin @every 2w from 2000-03-20T09:00:00+01:00", "04-10 00:00", []string{"03-20 08:00", "04-03 07:00"},
 		},
@@ -39,10 +57,21 @@ func TestTriggers(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
 			job, schedule := coded(t, "added", test.trigger), stored(t, "stored", test.trigger)
-			job.Window, schedule.CatchUp = 1000*24*time.Hour, CatchUpAll
+			job.CatchUp, schedule.CatchUp = CatchUpAll, CatchUpAll
 			s := w.replica(nil, job)
 			w.put(s, schedule)
-			w.pass(test.until, s)
+			since := column[time.Time](w, "SELECT since FROM cronexpr_schedule ORDER BY name")
+
+			// A new replica that brings the same triggers leaves them in their place.
+			w.jump(test.until)
+			w.put(w.scheduler(nil), schedule)
+			s = w.replica(nil, job)
+			if got := column[time.Time](w, "SELECT since FROM cronexpr_schedule ORDER BY name"); !slices.EqualFunc(got, since, time.Time.Equal) {
+				t.Errorf("they count from %v, and did from %v", got, since)
+			}
+			if got := w.get(s, "stored").Trigger; !got.Equal(schedule.Trigger) {
+				t.Errorf("it is stored as %v", got)
+			}
 			w.wantTicks("stored", test.want...)
 			w.wantTicks("added", test.want...)
 
@@ -54,6 +83,28 @@ func TestTriggers(t *testing.T) {
 			w.wantReports()
 		})
 	}
+}
+
+// everyOtherDay lists n dates, from 1 January 2000.
+func everyOtherDay(n int) string {
+	dates := make([]string, n)
+	for i := range dates {
+		dates[i] = at("00:00").AddDate(0, 0, 2*i).Format(time.DateOnly)
+	}
+	return strings.Join(dates, ",")
+}
+
+func TestBusinessScheduleCountsWhatItMissesAndTakesANewHoliday(t *testing.T) {
+	const weekdays = "CRON_TZ=UTC 0 9 * * MON-FRI except 01-03"
+	w := newWorld(t)
+	s := w.replica(nil)
+	w.put(s, stored(t, "a", weekdays))
+	w.pass("01-10 12:00", s)
+	w.wantMissed(s, "a", 4)
+	w.put(s, stored(t, "a", weekdays+",2000-01-11"))
+	w.pass("01-11 09:00", s)
+	w.pass("01-12 09:00", s)
+	w.wantTicks("a", "01-10 09:00", "01-12 09:00")
 }
 
 func TestRateWithNoAnchorCountsFromItsFirstPut(t *testing.T) {
@@ -81,74 +132,16 @@ func TestOnceIsNotRepeatedByAChangeAndBack(t *testing.T) {
 	w.wantTicks("a")
 }
 
-func TestMissedTicks(t *testing.T) {
-	const tenSeconds = "CRON_TZ=UTC */10 * * * * *"
-	for name, test := range map[string]struct {
-		trigger           string
-		window            time.Duration
-		running           bool
-		until             string
-		latest, all, none []string
-		reports           int
-	}{
-		"down for hours":        {hourly, 0, false, "03:30", []string{"03:00"}, []string{"01:00", "02:00", "03:00"}, nil, 0},
-		"down for seconds":      {tenSeconds, 0, false, "00:10:25", []string{"00:10:20"}, []string{"00:10:10", "00:10:20"}, nil, 0},
-		"back just on the tick": {hourly, 0, false, "02:00:00.5", []string{"02:00"}, []string{"01:00", "02:00"}, []string{"02:00"}, 0},
-		"late, not missed": {
-			tenSeconds, 0, true, "00:10:25", []string{"00:10:10", "00:10:20"}, []string{"00:10:10", "00:10:20"}, []string{"00:10:10", "00:10:20"}, 0,
-		},
-		"over a minute late": {hourly, 0, true, "02:01:01", []string{"02:00"}, []string{"01:00", "02:00"}, nil, 0},
-		"a window":           {hourly, 2 * time.Hour, false, "03:30", []string{"03:00"}, []string{"02:00", "03:00"}, nil, 1},
-		"past the window":    {hourly, 30 * time.Minute, false, "03:30", nil, nil, nil, 2},
-		"no window":          {"CRON_TZ=UTC @monthly", 0, false, "02-20 00:00", []string{"02-01 00:00"}, []string{"02-01 00:00"}, nil, 0},
-		"ended meanwhile":    {hourly + " until 2000-01-01T02:30:00Z", 0, false, "09:00", []string{"02:00"}, []string{"01:00", "02:00"}, nil, 0},
-	} {
-		t.Run(name, func(t *testing.T) {
-			w := newWorld(t)
-			s := w.replica(nil)
-			for name, catchUp := range map[string]CatchUp{"latest": CatchUpLatest, "all": CatchUpAll, "none": CatchUpNone} {
-				w.put(s, Schedule{Name: name, Trigger: parse(t, test.trigger), Args: note{}, CatchUp: catchUp, Window: test.window})
-			}
-			if test.running {
-				w.pass(test.until, s)
-			} else {
-				w.jump(test.until)
-				w.replica(nil)
-			}
-			w.wantTicks("latest", test.latest...)
-			w.wantTicks("all", test.all...)
-			w.wantTicks("none", test.none...)
-			w.wantReports(slices.Repeat([]string{"older than the Window"}, test.reports)...)
-		})
-	}
-}
-
-func TestNewReplicaDropsNoneOfAnothersBacklog(t *testing.T) {
-	w := newWorld(t)
-	old := w.replica(nil)
-	w.put(old, Schedule{Name: "a", Trigger: parse(t, "CRON_TZ=UTC */10 * * * * *"), Args: note{}, CatchUp: CatchUpNone})
-	old.started = old.started.Add(-time.Minute)
-	w.jump("00:10:25")
-	_, err := old.bulk.poll(t.Context()) // and then it dies
-	must(t, err)
-	w.jump("00:10:45")
-	w.replica(nil)
-	w.wantTicks("a", "00:10:10", "00:10:20")
-}
-
 func TestLongCatchUpWaitsItsTurn(t *testing.T) {
 	w := newWorld(t)
 	s := w.replica(nil)
 	w.put(s, Schedule{Name: "backlog", Trigger: parse(t, secondly), Args: note{}, CatchUp: CatchUpAll}, stored(t, "punctual", "CRON_TZ=UTC 15 * * * *"))
-	w.jump("00:15:30")
-	for range 2 {
-		s.bulk.limit = 1
-		_, err := s.bulk.round(t.Context())
-		must(t, err)
+	s.bulk.limit = 1
+	w.pass("00:15:30", s)
+	if got := column[string](w, "SELECT args->>'cron_name' FROM river_job ORDER BY id"); slices.Index(got, "punctual") > 3 {
+		t.Errorf("the punctual schedule got job %d", slices.Index(got, "punctual"))
 	}
-	w.wantTicks("backlog", "00:10:01")
 	w.wantTicks("punctual", "00:15")
-	w.settle(s)
 	if ticks := w.ticks("backlog"); len(ticks) != 330 || !slices.IsSortedFunc(ticks, time.Time.Compare) {
 		t.Errorf("got %d jobs, want 330 in order: %v", len(ticks), ticks)
 	}
@@ -236,13 +229,16 @@ func TestEveryQueryModeOfPgx(t *testing.T) {
 				w.put(s, Schedule{name, parse(t, trigger), note{Text: name}, CatchUpAll, 49 * time.Hour, true})
 			}
 			w.pass("02:00", s)
-			w.wantTicks("added", "01:00", "02:00")
+			w.wantTicks("added", "02:00")
 			w.wantTicks(name, "01:00")
 			if got := column[string](w, "SELECT args->>'text' FROM river_job WHERE args ? 'text'"); !slices.Equal(got, []string{name}) {
 				t.Errorf("the job has the arguments %q", got)
 			}
 			if got := w.get(s, name); got.Window != 49*time.Hour || got.LastState != "available" || !got.Next.Equal(at("03:00")) {
 				t.Errorf("got %+v", got)
+			}
+			if page, err := s.List(t.Context(), "", "", 9, Skipping, Late); len(page) != 1 || err != nil {
+				t.Errorf("got %+v and %v, want the schedule that skipped", page, err)
 			}
 			must(t, s.Pause(t.Context(), name))
 			must(t, s.Delete(t.Context(), name))
@@ -290,7 +286,8 @@ func TestSkipIfUnfinished(t *testing.T) {
 		finished := slices.Contains([]rivertype.JobState{"cancelled", "completed", "discarded"}, state)
 		w.exec("UPDATE river_job SET state = $1, finalized_at = CASE WHEN $2 THEN now() END", string(state), finished)
 		now := fmt.Sprintf("%02d:00", 3+i)
-		if w.pass(now, s); finished {
+		w.pass(now, s)
+		if finished {
 			want = append(want, now)
 		}
 	}
@@ -342,34 +339,6 @@ func TestJobsAreAStoredFormat(t *testing.T) {
 				t.Errorf("got  %s\nwant [%s]", got, want)
 			}
 		})
-	}
-}
-
-type stamped struct{ Tick }
-
-func (stamped) Kind() string { return "stamped" }
-
-func (stamped) Hooks() []rivertype.Hook {
-	return []rivertype.Hook{river.HookInsertBeginFunc(func(_ context.Context, p *rivertype.JobInsertParams) error {
-		p.Tags = []string{"stamped"}
-		return nil
-	})}
-}
-
-func TestHooksOfStoredArgsAreNeverLeftOut(t *testing.T) {
-	w := newWorld(t)
-	ignorant := w.replica(nil)
-	w.put(ignorant, Schedule{Name: "a", Trigger: parse(t, hourly), Args: stamped{}})
-	w.pass("01:00", ignorant)
-	w.wantTicks("a")
-	w.wantReports("a replica that has its worker")
-
-	w.jump("01:00:05")
-	workers := river.NewWorkers()
-	river.AddWorker(workers, river.WorkFunc[stamped](nil))
-	w.replica(&river.Config{Workers: workers})
-	if got := column[string](w, "SELECT tags::text FROM river_job"); !slices.Equal(got, []string{"{stamped}"}) {
-		t.Errorf("got jobs with the tags %q", got)
 	}
 }
 

@@ -7,7 +7,7 @@ cd "$(dirname "$0")"
 output=$(mktemp -d)
 trap 'rm -rf "$output"' EXIT
 
-# Tests mostly wait for ticks, so more run at once than there are processors.
+# Tests mostly wait for fire times, so more run at once than there are processors.
 run() { # run NAME MODULE ARGUMENT...
 	FSYNC=off ./postgres.sh go -C "$2" test -v -count=1 -parallel=8 "${@:3}" >"$output/$1" 2>&1
 }
@@ -23,7 +23,8 @@ run interop ../interop "$@" $(go -C ../interop list ./... | grep -v /systems$) |
 wait $crashes || status=1
 
 cat "$output"/*
-if grep -h -e '--- SKIP' "$output"/* >&2; then
+# That one test needs PgBouncer too, which is optional.
+if grep -h -e '--- SKIP' "$output"/* | grep -v TestBehindPgBouncer >&2; then
 	echo "test.sh: a test was skipped, though it had a database" >&2
 	status=1
 fi

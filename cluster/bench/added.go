@@ -22,7 +22,7 @@ func (t *trial) added(ctx context.Context) error {
 	at := start.Add(time.Second + time.Duration(t.due)*250*time.Microsecond).Truncate(time.Second)
 	err := os.WriteFile(filepath.Join(t.dir, "due"), fmt.Append(nil, t.due, at.Unix()), 0o600)
 	if err == nil {
-		err = t.spawn(ctx, 3, adding)
+		err = t.spawn(3, adding)
 	}
 	if err == nil {
 		err = t.await(ctx, 250*time.Millisecond, "SELECT count(*) = $1 FROM cronexpr_schedule", t.due)

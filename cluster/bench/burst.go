@@ -30,7 +30,7 @@ func (t *trial) burst(ctx context.Context) error {
 		t.printf("%s: %.2f s, which is %.2f and %.2f times those", what, d.Seconds(), d.Seconds()/one.Seconds(), d.Seconds()/three.Seconds())
 	}
 
-	if err := t.spawn(ctx, 3, enqueuing); err != nil {
+	if err := t.spawn(3, enqueuing); err != nil {
 		return err
 	}
 	at, put, err := t.putDue(ctx, 2*one)

@@ -15,30 +15,29 @@ import (
 	"github.com/riverqueue/river"
 
 	"github.com/cronexpr/cronexpr/cluster"
-	"github.com/cronexpr/cronexpr/cluster/pgtest"
+	"github.com/cronexpr/cronexpr/cluster/internal/outage"
 )
 
 // faults strikes four times, each during a burst and while one replica has
 // inserted a batch of jobs and not committed it. The replicas work the jobs too.
-// Schedules that tick every second run throughout, and must show no gap.
+// Schedules that fire every second run throughout, and must show no gap.
 func (t *trial) faults(ctx context.Context) error {
 	err := t.scheduler.Put(ctx, cluster.Schedule{Name: "second/all", Trigger: everySecond, Args: report{}, CatchUp: cluster.CatchUpAll})
 	if err == nil {
-		err = t.spawn(ctx, 3, working)
+		err = t.spawn(3, working)
 	}
 	if err != nil {
 		return err
 	}
 	lead := time.Second/2 + time.Duration(t.due)*200*time.Microsecond
 	for _, fault := range []struct {
-		name    string
-		strike  func(context.Context, *replica) error
-		gapless string // schedules, as a LIKE pattern
+		name   string
+		strike func(context.Context, *replica) error
 	}{
-		{"SIGKILL", t.killReplica, "second/%"},
-		{"A frozen replica", func(context.Context, *replica) error { return nil }, "second/%"},
-		{"A PostgreSQL crash", t.crashDatabase, "second/%"},
-		{"A restart of everything", t.restartAll, "second/all"}, // by default, only the latest missed tick is made up
+		{"SIGKILL", t.killReplica},
+		{"A frozen replica", func(context.Context, *replica) error { return nil }},
+		{"A PostgreSQL crash", t.crashDatabase},
+		{"A restart of everything", t.restartAll},
 	} {
 		at, victim, err := t.trapReplica(ctx, lead)
 		if err == nil {
@@ -50,12 +49,12 @@ func (t *trial) faults(ctx context.Context) error {
 		took := time.Since(at)
 		_ = victim.thaw() // fails if it is dead
 		if err == nil {
-			err = t.noGaps(ctx, fault.gapless)
+			err = t.noGaps(ctx, "second/%")
 		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", fault.name, err)
 		}
-		t.printf("%s: one job for each of %d ticks, after %.1f s", fault.name, t.due, took.Seconds())
+		t.printf("%s: one job for each of %d fire times, after %.1f s", fault.name, t.due, took.Seconds())
 	}
 
 	var last, again int
@@ -100,15 +99,15 @@ func (r *replica) thaw() error {
 	return r.Process.Signal(syscall.SIGCONT)
 }
 
-func (t *trial) killReplica(ctx context.Context, victim *replica) error {
+func (t *trial) killReplica(_ context.Context, victim *replica) error {
 	victim.kill()
 	t.replicas = slices.DeleteFunc(t.replicas, func(r *replica) bool { return r == victim })
-	return t.spawn(ctx, 1, working)
+	return t.spawn(1, working)
 }
 
 func (t *trial) crashDatabase(_ context.Context, victim *replica) error {
 	defer t.pool.Reset()
-	return pgtest.Crash(func() {
+	return outage.Crash(func() {
 		_ = victim.thaw()
 		time.Sleep(2 * time.Second) // the outage
 	})
@@ -127,10 +126,10 @@ func (t *trial) restartAll(ctx context.Context, victim *replica) error {
 	if err := errors.Join(append(errs, t.crashDatabase(ctx, nil))...); err != nil {
 		return err
 	}
-	return t.spawn(ctx, 3, working)
+	return t.spawn(3, working)
 }
 
-// noGaps checks schedules that tick every second, once they have reached now.
+// noGaps checks schedules that fire every second, once they have reached now.
 func (t *trial) noGaps(ctx context.Context, pattern string) error {
 	err := t.await(ctx, 50*time.Millisecond, "SELECT bool_and(next_at > $1) FROM cronexpr_schedule WHERE name LIKE $2", time.Now(), pattern)
 	if err != nil {
@@ -141,7 +140,7 @@ func (t *trial) noGaps(ctx context.Context, pattern string) error {
 		SELECT name FROM (SELECT args->>'cron_name', (args->>'cron_at')::timestamptz FROM river_job) AS job (name, at) WHERE name LIKE $1
 		GROUP BY name HAVING count(*) <> count(DISTINCT at) OR count(*) <> 1 + extract(epoch FROM max(at) - min(at))) AS faulty`, pattern).Scan(&faulty)
 	if err == nil && faulty != nil {
-		err = fmt.Errorf("a tick was lost or doubled in %s", *faulty)
+		err = fmt.Errorf("a fire time was lost or doubled in %s", *faulty)
 	}
 	return err
 }

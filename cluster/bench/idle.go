@@ -31,7 +31,14 @@ func (t *trial) idle(ctx context.Context) error {
 	tables := [2]*table.Table{table.New(small, ""), table.New(t.pool, "")}
 	for i := range 2000 {
 		start := time.Now()
-		if err := tables[i%2].Tx(ctx, 0, func(tx table.Tx) error { _, err := tx.Poll(ctx, false); return err }); err != nil {
+		now, _, err := tables[i%2].Clock(ctx, start.Add(time.Duration(i/2%4)*time.Hour)) // every fourth also reads pg_locks
+		if err != nil {
+			return err
+		}
+		if err := tables[i%2].Tx(ctx, 0, func(tx table.Tx) error {
+			_, err := tx.Peek(ctx, table.Range{FromDue: now.Add(-time.Second), Until: now.Add(time.Second / 4)}, 4)
+			return err
+		}); err != nil {
 			return err
 		}
 		polls[i%2] = append(polls[i%2], time.Since(start))
@@ -45,15 +52,15 @@ func (t *trial) idle(ctx context.Context) error {
 	t.printf("The table and its indexes: %s", size)
 
 	start := time.Now()
-	if err := t.spawn(ctx, 3, enqueuing); err != nil {
+	if err := t.spawn(3, enqueuing); err != nil {
 		return err
 	}
 	t.printf("From the start of three processes until all have polled: %v", time.Since(start).Round(time.Millisecond))
-	delays, err := t.loneTicks(ctx)
+	delays, err := t.loneJobs(ctx)
 	if err != nil {
 		return err
 	}
-	t.printf("From a lone tick until its job has committed, of %d: median %v, 99th percentile %v, longest %v", len(delays),
+	t.printf("From a lone fire time until its job has committed, of %d: median %v, 99th percentile %v, longest %v", len(delays),
 		percentile(delays, 50).Round(10*time.Microsecond), percentile(delays, 99).Round(10*time.Microsecond), slices.Max(delays).Round(10*time.Microsecond))
 	t.printf("Peak memory of a replica: %s", t.peakMemory())
 	return nil
@@ -73,8 +80,8 @@ func fill(ctx context.Context, pool *pgxpool.Pool, n int) error {
 	return err
 }
 
-// loneTicks times each job by a notification, which is sent only on commit.
-func (t *trial) loneTicks(ctx context.Context) (delays []time.Duration, err error) {
+// loneJobs times each job by a notification, which is sent only on commit.
+func (t *trial) loneJobs(ctx context.Context) (delays []time.Duration, err error) {
 	conn, err := t.pool.Acquire(ctx)
 	if err != nil {
 		return nil, err

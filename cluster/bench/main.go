@@ -1,7 +1,7 @@
 //go:build unix
 
 // Bench measures package cluster on real PostgreSQL, with each replica in a
-// process of its own. It fails if a tick is lost or doubled.
+// process of its own. It fails if a fire time is lost or doubled.
 //
 //	cluster/postgres.sh go -C cluster run ./bench [-due N] [-stored N] [-lone N] [burst] [added] [idle] [faults]
 package main
@@ -72,7 +72,7 @@ func main() {
 	var n sizes
 	flag.IntVar(&n.due, "due", 100_000, "schedules that are due at once")
 	flag.IntVar(&n.stored, "stored", 1_000_000, "schedules in the table of the idle trial")
-	flag.IntVar(&n.lone, "lone", 300, "lone ticks to time")
+	flag.IntVar(&n.lone, "lone", 300, "lone fire times to time")
 	flag.Parse()
 	names := flag.Args()
 	if len(names) == 0 {

@@ -14,7 +14,7 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-// A trial fails if a tick is lost or doubled, or a job never completes. The
+// A trial fails if a fire time is lost or doubled, or a job never completes. The
 // times that it prints are not judged.
 func TestTrialsAtASmallSize(t *testing.T) {
 	for _, name := range []string{"burst", "added", "idle", "faults"} {

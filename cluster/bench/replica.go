@@ -15,9 +15,12 @@ import (
 	"path/filepath"
 	"regexp"
 	"strconv"
+	"strings"
+	"sync"
 	"syscall"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/rivertype"
@@ -70,7 +73,12 @@ func serveIfReplica() {
 func serve(role, dir string) error {
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
 	defer stop()
-	pool, err := pgxpool.New(ctx, os.Getenv("DATABASE_URL"))
+	config, err := pgxpool.ParseConfig(os.Getenv("DATABASE_URL"))
+	if err != nil {
+		return err
+	}
+	config.ConnConfig.Tracer = &pollSpy{polled: sync.OnceFunc(func() { fmt.Println() })}
+	pool, err := pgxpool.NewWithConfig(ctx, config)
 	if err != nil {
 		return err
 	}
@@ -117,15 +125,27 @@ func serve(role, dir string) error {
 	return errors.Join(s.Run(ctx), s.Client().Stop(work))
 }
 
+// A pollSpy calls polled whenever a replica looks for rows that are due.
+type pollSpy struct{ polled func() }
+
+func (p *pollSpy) TraceQueryStart(ctx context.Context, _ *pgx.Conn, query pgx.TraceQueryStartData) context.Context {
+	if strings.HasPrefix(query.SQL, "-- peek") {
+		p.polled()
+	}
+	return ctx
+}
+
+func (*pollSpy) TraceQueryEnd(context.Context, *pgx.Conn, pgx.TraceQueryEndData) {}
+
 type replica struct{ *exec.Cmd }
 
 // spawn starts n replicas, each in a zone of its own, and waits until they run.
-func (t *trial) spawn(ctx context.Context, n int, role string) error {
+func (t *trial) spawn(n int, role string) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
 	}
-	start := time.Now()
+	var ready []io.Reader
 	for range n {
 		cmd := exec.Command(self, "replica", role, t.dir)
 		cmd.Env = append(os.Environ(), "DATABASE_URL="+t.pool.Config().ConnString(), "TZ="+zones[len(t.replicas)], "GORACE=halt_on_error=1")
@@ -133,12 +153,22 @@ func (t *trial) spawn(ctx context.Context, n int, role string) error {
 		if _, err := cmd.StdinPipe(); err != nil {
 			return err
 		}
+		stdout, err := cmd.StdoutPipe()
+		if err != nil {
+			return err
+		}
+		ready = append(ready, stdout)
 		if err := cmd.Start(); err != nil {
 			return err
 		}
 		t.replicas = append(t.replicas, &replica{cmd})
 	}
-	return t.await(ctx, time.Millisecond, "SELECT count(*) >= $1 FROM cronexpr_replica WHERE started_at > $2", n, start)
+	for _, r := range ready {
+		if _, err := r.Read(make([]byte, 1)); err != nil {
+			return fmt.Errorf("waiting for a replica to poll: %w", err)
+		}
+	}
+	return nil
 }
 
 func (t *trial) killAll() {

@@ -25,7 +25,7 @@ import (
 	"github.com/cronexpr/cronexpr/cluster"
 )
 
-// Report is an ordinary River job, whose arguments embed the tick.
+// Report is an ordinary River job, whose arguments embed a Tick.
 type Report struct {
 	cluster.Tick
 	Customer string `json:"customer"`

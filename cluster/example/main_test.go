@@ -7,7 +7,9 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/cronexpr/cronexpr/cluster/internal/outage"
 	"github.com/cronexpr/cronexpr/cluster/pgtest"
 	"github.com/cronexpr/cronexpr/internal/doctest"
 )
@@ -42,7 +44,7 @@ func TestServiceThatStartsBeforeItsDatabase(t *testing.T) {
 
 	ctx, stop := context.WithCancel(t.Context())
 	result := make(chan error, 1)
-	must(pgtest.Crash(func() {
+	must(outage.Crash(func() {
 		go func() { result <- serve(ctx, pool, listener) }()
 		want("GET /customers", "", "503", "not available")
 	}))
@@ -56,12 +58,26 @@ func TestServiceThatStartsBeforeItsDatabase(t *testing.T) {
 	want("POST /customers/acme/pause", "", "200", `"Paused":true`)
 	want("POST /customers/acme/run", "", "200", `"LastJob":2`)
 	want("POST /customers/acme/resume", "", "200", `"Paused":false`)
+	const thirdBusinessDay = `{"nth": 3, "zone": "Europe/Berlin", "holidays": ["2099-01-01"]}`
+	want("PUT /customers/birch/business-day", thirdBusinessDay, "200", `MON-FRI except 2099-01-01 nth 3"`)
+	want("PUT /customers/birch/business-day", `{"nth": -1, "zone": "UTC"}`, "200", `MON-FRI nth -1"`)
+	want("PUT /customers/birch/business-day", `{"nth": 0, "zone": "UTC"}`, "400", "nth")
+	want("PUT /customers/birch/business-day", `{"nth": 3}`, "400", "zone")
 	want("DELETE /customers/acme", "", "204", "")
 	want("GET /customers/acme", "", "404", "no such customer")
 	stop()
 	must(<-result)
 }
 
+func TestBusinessDay(t *testing.T) {
+	trigger, err := businessDay{3, "Europe/Berlin", []string{"2027-01-01"}}.trigger()
+	next := trigger.Next(time.Date(2026, 12, 20, 0, 0, 0, 0, time.UTC))
+	if want := time.Date(2027, 1, 6, 8, 0, 0, 0, time.UTC); err != nil || !next.Equal(want) {
+		t.Errorf("got %v and %v, want %v", next, err, want)
+	}
+}
+
 func TestDocsQuoteTheExamples(t *testing.T) {
-	doctest.Quotes(t, "../../docs/cluster.md", "main.go", "../example_test.go")
+	doctest.Quotes(t, "../../docs/cluster.md", "main.go", "../example_test.go", "../pgtest/pgtest_test.go",
+		"../../interop/clustermetrics/metrics_test.go")
 }

@@ -41,6 +41,17 @@ func routes(s *cluster.Scheduler) http.Handler {
 		}
 		return s.Put(r.Context(), cluster.Schedule{Name: name, Trigger: trigger, Args: Report{Customer: r.PathValue("id")}})
 	})
+	handle("PUT /customers/{id}/business-day", func(r *http.Request, name string) error {
+		var wish businessDay
+		if err := json.NewDecoder(r.Body).Decode(&wish); err != nil {
+			return badRequest{err}
+		}
+		trigger, err := wish.trigger()
+		if err != nil {
+			return badRequest{err}
+		}
+		return s.Put(r.Context(), cluster.Schedule{Name: name, Trigger: trigger, Args: Report{Customer: r.PathValue("id")}})
+	})
 	handle("GET /customers/{id}", func(*http.Request, string) error { return nil })
 	handle("DELETE /customers/{id}", func(r *http.Request, name string) error { return s.Delete(r.Context(), name) })
 	handle("POST /customers/{id}/pause", func(r *http.Request, name string) error { return s.Pause(r.Context(), name) })
@@ -53,7 +64,7 @@ func routes(s *cluster.Scheduler) http.Handler {
 		page, err := s.List(r.Context(), prefix, r.FormValue("after"), 100)
 		respond(w, page, err)
 	})
-	return http.MaxBytesHandler(http.NewCrossOriginProtection().Handler(mux), 4096)
+	return http.MaxBytesHandler(http.NewCrossOriginProtection().Handler(mux), 64<<10)
 }
 
 type badRequest struct{ error }

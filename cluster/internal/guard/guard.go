@@ -22,8 +22,8 @@ var ErrStalled = errors.New("stalled")
 // Nobody is the Item of a failure that no one item can be blamed for.
 const Nobody = -1
 
-// step is how often a call is looked in on. Counting looks, where reading a
-// clock would not, leaves out the time for which the whole process stood still.
+// step is how often a call is checked. Time is counted in steps, not read from
+// a clock, so that a pause of the whole process is not held against the call.
 const step = 25 * time.Millisecond
 
 // An Outcome says how a call went.
@@ -71,7 +71,8 @@ func Call[T any](ctx context.Context, tx pgx.Tx, patience time.Duration, f func(
 		if now := int(l.item.Load()); now != item {
 			item, since = now, spent
 		}
-		if spent += step; spent >= patience && since < patience/2 {
+		spent += step
+		if spent >= patience && since < patience/2 {
 			return Outcome[T]{Err: ErrStalled, Item: item, Spent: spent}
 		}
 	}

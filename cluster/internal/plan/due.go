@@ -2,14 +2,11 @@ package plan
 
 import "time"
 
-const (
-	// A tick is missed if it is more than tooLate late, or if no replica was
-	// running at its time. One that is less than punctual late never is.
-	tooLate  = time.Minute
-	punctual = time.Second
-)
+// Grace is how late a fire time may be and still get a job under every CatchUp.
+const Grace = time.Minute
 
-// CatchUp says which missed ticks get a job. Its values are stored.
+// CatchUp says which fire times get a job when they are later than Grace. Its
+// values are stored.
 type CatchUp int16
 
 // The values of CatchUp.
@@ -19,76 +16,49 @@ const (
 	None
 )
 
-// A Span is the time from First to Last, both included.
-type Span struct{ First, Last time.Time }
-
-// A Moment is what all schedules of one claim are judged by.
-type Moment struct {
-	Now     time.Time
-	Running []Span // when some replica was running, in any order
-}
-
-// missedUntil returns the end of the stretch of missed time that t lies in,
-// which is not after t if a tick at t is not missed.
-func (m Moment) missedUntil(t time.Time) time.Time {
-	if oldest := m.Now.Add(-tooLate); t.Before(oldest) {
-		return oldest
-	}
-	end := m.Now.Add(-punctual)
-	for _, s := range m.Running {
-		if !s.Last.Before(t) && s.First.Before(end) {
-			end = s.First
-		}
-	}
-	return end
-}
-
 // A Policy is one schedule's.
 type Policy struct {
 	CatchUp CatchUp
 	Window  time.Duration // zero for no limit
-
-	// Under Latest, the last tick up to Owed gets a job, and so do all after it.
-	Owed time.Time
 }
 
-// Due is what to do for a schedule now.
+// Due is what to do for a schedule now. The missed fire times come first.
 type Due struct {
-	Ticks   []time.Time // to enqueue, in order
-	Expired Span        // ticks that the policy wanted, but that are older than the window
-	Next    time.Time   // the first tick left for later
+	FirstMissed time.Time
+	Missed      int64
+	Expired     bool        // CatchUp wanted some of the missed ones, but they are older than the window
+	Times       []time.Time // to enqueue, in order
+	Next        time.Time   // the first fire time left for later
 }
 
-// Due returns at most limit ticks, from next on. It passes over any number of
-// others in a few steps.
-func (s Series) Due(next time.Time, p Policy, m Moment, limit int) (d Due) {
-	for !next.IsZero() && !next.After(m.Now) && len(d.Ticks) < limit {
-		wanted := s.firstWanted(next, p, m)
-		switch oldest := m.Now.Add(-p.Window); {
-		case !wanted.Equal(next):
-			next = wanted
-		case p.Window > 0 && !next.After(oldest):
-			d.Expired, next = Span{next, s.Latest(oldest)}, s.After(oldest)
-		default:
-			d.Ticks, next = append(d.Ticks, next), s.After(next)
+// Due returns at most limit fire times to enqueue, from the stored next one on.
+func (s Series) Due(stored time.Time, p Policy, now time.Time, limit int) (d Due) {
+	next := s.resolve(stored)
+	isDue := func(t time.Time) bool { return !t.IsZero() && !t.After(now) }
+
+	wanted := next
+	if oldest := now.Add(-Grace); p.CatchUp != All && isDue(next) && next.Before(oldest) {
+		wanted = s.Following(oldest.Add(-1))
+		if p.CatchUp == Latest && !isDue(wanted) {
+			wanted = next
+			if isDue(s.Following(next)) {
+				wanted = s.Latest(now)
+			}
 		}
 	}
-	d.Next = next
+	if oldest := now.Add(-p.Window); p.Window > 0 && isDue(wanted) && !wanted.After(oldest) {
+		wanted, d.Expired = s.Following(oldest), true
+	}
+	if !wanted.Equal(next) {
+		last := now
+		if isDue(wanted) {
+			last = wanted.Add(-1)
+		}
+		d.FirstMissed, d.Missed = next, s.Count(next, last)
+	}
+
+	for d.Next = wanted; isDue(d.Next) && len(d.Times) < limit; d.Next = s.Following(d.Next) {
+		d.Times = append(d.Times, d.Next)
+	}
 	return d
-}
-
-// firstWanted returns tick if the policy gives it a job, and else a later one to try.
-func (s Series) firstWanted(tick time.Time, p Policy, m Moment) time.Time {
-	end := m.missedUntil(tick)
-	if p.CatchUp == All || !tick.Before(end) {
-		return tick
-	}
-	if p.CatchUp == Latest {
-		if latest := s.Latest(p.Owed); !latest.After(tick) {
-			return tick
-		} else if latest.Before(end) {
-			return latest
-		}
-	}
-	return s.From(end)
 }

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -21,74 +22,93 @@ func series(t *testing.T, text string, since time.Time) Series {
 	return Of(trigger, since)
 }
 
-// wants is the manual's rule, for one tick at a time.
-func wants(s Series, tick time.Time, p Policy, m Moment) bool {
-	late := m.Now.Sub(tick)
-	running := slices.ContainsFunc(m.Running, func(s Span) bool { return !tick.Before(s.First) && !tick.After(s.Last) })
-	missed := late > time.Minute || late > time.Second && !running
-	overtaken := !s.After(tick).IsZero() && !s.After(tick).After(p.Owed)
-	return (p.Window == 0 || late < p.Window) && (!missed || p.CatchUp == All || p.CatchUp == Latest && !overtaken)
+// wants is the manual's rule, for one fire time.
+func wants(s Series, at time.Time, p Policy, now time.Time) bool {
+	late := now.Sub(at)
+	overtaken := !s.After(at).IsZero() && !s.After(at).After(now)
+	return (p.Window == 0 || late < p.Window) && (late <= time.Minute || p.CatchUp == All || p.CatchUp == Latest && !overtaken)
 }
 
-func TestDueAgreesWithTheRuleForEachTick(t *testing.T) {
+func TestDueAgreesWithTheRuleForEachFireTime(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	moment := func() time.Time { return epoch.Add(time.Duration(random.IntN(400)) * time.Second / 2) }
 	var all []Series
-	for _, text := range []string{"@every 1s", "@every 7s", "CRON_TZ=UTC * * * * *", "@every 3s until 2000-01-01T00:01:30Z", "@once 2000-01-01T00:00:40Z"} {
+	for _, text := range []string{
+		"@every 1s", "@every 7s", "@every 70s", "CRON_TZ=UTC * * * * *", "CRON_TZ=UTC 0,5 */2 * * * *",
+		"@every 3s until 2000-01-01T00:01:30Z", "@once 2000-01-01T00:00:40Z",
+	} {
 		all = append(all, series(t, text, epoch))
 	}
 	for range 5000 {
-		s, m := all[random.IntN(len(all))], Moment{Now: moment()}
-		for range random.IntN(4) {
-			first := moment()
-			m.Running = append(m.Running, Span{first, first.Add(time.Duration(random.IntN(40)) * time.Second)})
-		}
-		p := Policy{CatchUp(random.IntN(3)), time.Duration(random.IntN(4)) * 35 * time.Second, m.Now}
-		if owed := moment(); owed.Before(m.Now) && random.IntN(2) == 0 {
-			p.Owed = owed
-		}
+		s, now := all[random.IntN(len(all))], epoch.Add(time.Duration(random.IntN(600))*time.Second/2)
+		p := Policy{CatchUp(random.IntN(3)), time.Duration(random.IntN(4)) * 35 * time.Second}
 		var got, want []time.Time
-		for tick := s.From(epoch); !tick.IsZero() && !tick.After(m.Now); tick = s.After(tick) {
-			if wants(s, tick, p, m) {
-				want = append(want, tick)
+		var missed, wantMissed int64
+		for at := s.From(epoch); !at.IsZero() && !at.After(now); at = s.After(at) {
+			if wants(s, at, p, now) {
+				want = append(want, at)
+			} else {
+				wantMissed++
 			}
 		}
 		next, limit := s.From(epoch), 1+random.IntN(50)
-		for !next.IsZero() && !next.After(m.Now) {
-			d := s.Due(next, p, m, limit)
-			if len(d.Ticks) > limit {
-				t.Fatalf("%d ticks, over the limit of %d", len(d.Ticks), limit)
+		for !next.IsZero() && !next.After(now) {
+			d := s.Due(next, p, now, limit)
+			if len(d.Times) > limit {
+				t.Fatalf("%d fire times, over the limit of %d", len(d.Times), limit)
 			}
-			got, next = append(got, d.Ticks...), d.Next
+			got, missed, next = append(got, d.Times...), missed+d.Missed, d.Next
 		}
-		if !slices.Equal(got, want) || !next.Equal(s.After(m.Now)) {
-			t.Fatalf("%v, %+v, %+v:\ngot  %v, then %v\nwant %v", s.trigger, p, m, got, next, want)
+		if !slices.Equal(got, want) || missed != wantMissed || !next.Equal(s.After(now)) {
+			t.Fatalf("%v, %+v, at %v:\ngot  %v, %d missed, then %v\nwant %v, %d missed", s.trigger, p, now, got, missed, next, want, wantMissed)
 		}
 	}
 }
 
-// The test would not end if each tick were visited.
-func TestCenturiesOfMissedTicks(t *testing.T) {
+// The test would not end if each fire time were visited.
+func TestCenturiesOfMissedFireTimes(t *testing.T) {
 	s, now := series(t, "@every 1ms", epoch), epoch.AddDate(200, 0, 0)
-	for _, p := range []Policy{{Latest, 0, now}, {None, 0, now}, {All, time.Second, now}} {
-		if d := s.Due(epoch, p, Moment{Now: now}, 5000); len(d.Ticks) < 1000 || len(d.Ticks) > 1001 {
-			t.Errorf("%+v: got %d ticks, want those of the last second", p, len(d.Ticks))
+	for p, kept := range map[Policy]int64{{Latest, 0}: 60_001, {None, 0}: 60_001, {All, time.Second}: 1000} {
+		d := s.Due(epoch, p, now, 100_000)
+		if all := now.Sub(epoch).Milliseconds() + 1; int64(len(d.Times)) != kept || d.Missed != all-kept {
+			t.Errorf("%+v: got %d and missed %d, want %d of %d", p, len(d.Times), d.Missed, kept, all)
 		}
 	}
 }
 
-// The stored next tick was worked out under other rules for the zone.
-func TestNearestAfterAZoneHasChanged(t *testing.T) {
+// The stored fire time was worked out under other rules for the zone.
+func TestDueAfterAZoneHasChanged(t *testing.T) {
 	hour := func(h int) time.Time { return epoch.Add(time.Duration(h) * time.Hour) }
-	for name, test := range map[string]struct{ since, last, stored, want int }{
-		"unchanged":            {-99, -15, 9, 9},
-		"moved later":          {-99, -16, 8, 9},
-		"moved earlier":        {-99, -14, 10, 9},
-		"earlier, and done":    {-99, 9, 10, 33},
-		"earlier than its Put": {9, -99, 10, 33},
+	for name, test := range map[string]struct {
+		stored, next int
+		want         []time.Time
+	}{
+		"unchanged":     {9, 33, []time.Time{hour(9)}},
+		"moved later":   {8, 9, nil},
+		"moved earlier": {10, 33, []time.Time{hour(10)}},
 	} {
-		if got := series(t, "CRON_TZ=UTC 0 9 * * *", hour(test.since)).Nearest(hour(test.stored), hour(test.last)); !got.Equal(hour(test.want)) {
-			t.Errorf("%s: got %v, want %v", name, got, hour(test.want))
+		d := series(t, "CRON_TZ=UTC 0 9 * * *", hour(-99)).Due(hour(test.stored), Policy{CatchUp: None}, hour(test.stored), 9)
+		if !slices.Equal(d.Times, test.want) || !d.Next.Equal(hour(test.next)) || d.Missed != 0 {
+			t.Errorf("%s: got %+v", name, d)
+		}
+	}
+}
+
+func TestReplicasWithOtherZoneRulesGiveEachPeriodOneJob(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for shift := 1; shift < 60; shift++ {
+		replicas := []Series{series(t, "CRON_TZ=UTC 0 * * * *", epoch), series(t, fmt.Sprintf("CRON_TZ=UTC %d * * * *", shift), epoch)}
+		for _, inTurn := range []bool{true, false} {
+			var jobs int
+			for i, next := 0, epoch.Add(time.Hour); next.Before(epoch.Add(301 * time.Hour)); i++ {
+				if !inTurn {
+					i = random.IntN(2)
+				}
+				d := replicas[i%2].Due(next, Policy{CatchUp: None}, next, 9)
+				jobs, next = jobs+len(d.Times), d.Next
+			}
+			if jobs < 299 || jobs > 301 {
+				t.Errorf("%d minutes apart: %d jobs in 300 hours", shift, jobs)
+			}
 		}
 	}
 }

@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"time"
 
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 )
 
@@ -25,7 +27,8 @@ var ErrSchema = errors.New("the database is not ready")
 func (tx Tx) version(ctx context.Context) (version int, schema string, err error) {
 	var river *string
 	var hasUniqueStates, hasVersion bool
-	switch err = tx.QueryRow(ctx, tx.table.sql["probe"], tx.table.prefix).Scan(&river, &hasUniqueStates, &hasVersion); {
+	err = tx.QueryRow(ctx, tx.table.sql["probe"], tx.table.prefix).Scan(&river, &hasUniqueStates, &hasVersion)
+	switch {
 	case err != nil:
 		return 0, "", err
 	case river == nil:
@@ -44,31 +47,41 @@ func (tx Tx) IsMigrated(ctx context.Context) (bool, error) {
 	return version >= len(migrations), err
 }
 
-// Migrate brings the tables up to date, and takes over the first release's
-// records. It runs no DDL, and so needs no right to, if there is none to run.
+// Migrate brings the tables up to date. It runs no DDL, and so needs no right
+// to, if there is none to run.
 func (t *Table) Migrate(ctx context.Context) error {
-	err := t.Tx(ctx, 0, func(tx Tx) error {
-		const lock = 0x63726f6e65787072 // "cronexpr"
-		if _, err := tx.Exec(ctx, "SELECT pg_advisory_xact_lock($1)", int64(lock)); err != nil {
+	for {
+		err := t.Tx(ctx, 0, func(tx Tx) error { return tx.migrate(ctx) })
+		if Class(err) == "42" { // syntax error or access rule violation
+			return fmt.Errorf("%w: %w; call Migrate as a role that may create tables beside River's, "+
+				"and grant this one SELECT, INSERT, UPDATE and DELETE on the cronexpr_ tables", ErrSchema, err)
+		}
+		if e, ok := errors.AsType[*pgconn.PgError](err); !ok || e.Code != "55P03" { // anything but apply's lock_timeout
 			return err
 		}
-		version, schema, err := tx.version(ctx)
-		if err != nil {
+		select {
+		case <-time.After(time.Second):
+		case <-ctx.Done():
 			return err
 		}
-		for ; version < len(migrations); version++ {
-			if err := tx.apply(ctx, schema, version+1); err != nil {
-				return fmt.Errorf("migration %d: %w", version+1, err)
-			}
-		}
-		_, err = tx.Exec(ctx, t.sql["take_records"], MaxName, FirstRelease)
-		return err
-	})
-	if Class(err) == "42" { // syntax error or access rule violation
-		return fmt.Errorf("%w: %w; call Migrate as a role that may create tables beside River's, "+
-			"and grant this one SELECT, INSERT, UPDATE and DELETE on the cronexpr_ tables", ErrSchema, err)
 	}
-	return err
+}
+
+func (tx Tx) migrate(ctx context.Context) error {
+	const lock = 0x63726f6e65787072 // "cronexpr"
+	if _, err := tx.Exec(ctx, "SELECT pg_advisory_xact_lock($1)", int64(lock)); err != nil {
+		return err
+	}
+	version, schema, err := tx.version(ctx)
+	if err != nil {
+		return err
+	}
+	for ; version < len(migrations); version++ {
+		if err := tx.apply(ctx, schema, version+1); err != nil {
+			return fmt.Errorf("migration %d: %w", version+1, err)
+		}
+	}
+	return nil
 }
 
 // MigrateApart is Migrate on a connection of its own, for a caller who holds one
@@ -85,13 +98,14 @@ func (t *Table) MigrateApart(ctx context.Context) error {
 }
 
 // apply runs one migration in River's schema, which need not be the first of
-// the search path.
+// the search path. It waits only briefly for a table that is in use, as by a
+// backup, because running replicas wait behind it.
 func (tx Tx) apply(ctx context.Context, schema string, version int) error {
 	step, err := migrationFiles.ReadFile(migrations[version-1])
 	if err != nil {
 		return err
 	}
-	_, err = tx.Exec(ctx, fmt.Sprintf(`SET LOCAL search_path = %s;
+	_, err = tx.Exec(ctx, fmt.Sprintf(`SET LOCAL search_path = %s; SET LOCAL lock_timeout = '500ms';
 		CREATE TABLE IF NOT EXISTS cronexpr_migration (version integer PRIMARY KEY, applied_at timestamptz NOT NULL DEFAULT now());
 		%s
 		INSERT INTO cronexpr_migration (version) VALUES (%d)`, schema, step, version))

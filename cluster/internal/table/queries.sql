@@ -1,30 +1,21 @@
--- $schema. stands for River's schema, and $columns for those of a Row.
+-- $schema. stands for River's schema, $columns for those of a Row, and $progress for those of its Progress.
 
--- name: poll
--- It looks no further ahead than it must, as the rows of a Put that has not
--- committed are in the index too.
-SELECT now(),
-    (SELECT min(due_at) FROM $schema.cronexpr_schedule WHERE args IS NOT NULL AND alone = $1 AND due_at <= now()) IS NOT NULL,
-    (SELECT min(due_at) FROM $schema.cronexpr_schedule WHERE args IS NOT NULL AND alone = $1 AND due_at > now()
-        AND due_at < now() + interval '1 second'),
-    EXISTS (SELECT FROM $schema.cronexpr_replica WHERE seen_at > now() + $2::interval);
+-- name: clock
+-- pg_locks is costly on a busy server, so it is read only if the time is past $1.
+SELECT now(), CASE WHEN now() < $1 THEN false ELSE NOT EXISTS (
+    SELECT FROM pg_locks WHERE relation = to_regclass($2 || 'cronexpr_schedule') AND mode IN ('RowShareLock', 'RowExclusiveLock')) END;
+
+-- name: announce
+LOCK TABLE $schema.cronexpr_schedule IN ROW EXCLUSIVE MODE;
 
 -- name: rewind
--- Of replicas that race to it, only the first finds rows in the future to move.
-WITH moved AS (
-    UPDATE $schema.cronexpr_replica SET started_at = now(), seen_at = now() WHERE seen_at > now() + $1::interval RETURNING id
-)
+-- Of replicas that race to it, only the first finds the clock's row in the future.
+WITH corrected AS (UPDATE $schema.cronexpr_clock SET seen_at = now() WHERE seen_at > now() + $1::interval RETURNING id)
 UPDATE $schema.cronexpr_schedule SET since = now(), next_at = now(), due_at = now()
-WHERE next_at > now() AND EXISTS (SELECT FROM moved);
+WHERE next_at > now() AND EXISTS (SELECT FROM corrected);
 
--- name: beat
--- It comes just before a claim, and is not worth a wait for the disk.
-INSERT INTO $schema.cronexpr_replica (id, started_at, seen_at) VALUES ($1, $2, now())
-ON CONFLICT (id) DO UPDATE SET started_at = excluded.started_at, seen_at = excluded.seen_at
-RETURNING set_config('synchronous_commit', 'off', true);
-
--- name: replicas
-SELECT id, started_at, seen_at FROM $schema.cronexpr_replica;
+-- name: note_clock
+UPDATE $schema.cronexpr_clock SET seen_at = now() WHERE seen_at < now() - interval '1 minute';
 
 -- name: evict
 -- The server's own timeouts do not end a session whose client froze in the
@@ -33,10 +24,16 @@ SELECT pg_terminate_backend(pid) FROM pg_stat_activity
 WHERE application_name = $1 AND usename = session_user AND datname = current_database()
     AND state = 'active' AND wait_event_type = 'Client' AND query_start < now() - $2::interval;
 
+-- name: peek
+SELECT name, trigger, kind, CASE WHEN args IS NOT NULL THEN '{}' END, options, due_at, error FROM $schema.cronexpr_schedule
+WHERE alone = $1 AND (due_at, name) >= ($2, $3) AND due_at <= $4 ORDER BY due_at, name LIMIT $5;
+
 -- name: claim_due
 SELECT $columns FROM $schema.cronexpr_schedule
-WHERE args IS NOT NULL AND alone = $1 AND due_at <= now()
-ORDER BY due_at LIMIT $2 FOR UPDATE SKIP LOCKED;
+WHERE alone = $1 AND (due_at, name) >= ($2, $3) AND due_at <= $4 ORDER BY due_at, name LIMIT $5 FOR UPDATE SKIP LOCKED;
+
+-- name: read
+SELECT $columns FROM $schema.cronexpr_schedule WHERE name = ANY($1);
 
 -- name: reserve
 -- Without NOT EXISTS it would wait for whoever is updating a row.
@@ -52,24 +49,28 @@ SELECT $columns FROM $schema.cronexpr_schedule WHERE name = ANY($1) FOR UPDATE S
 SELECT $columns FROM $schema.cronexpr_schedule WHERE name = ANY($1) FOR UPDATE;
 
 -- name: list
-SELECT $columns FROM $schema.cronexpr_schedule WHERE name >= $1 AND name > $2 ORDER BY name LIMIT $3;
+SELECT $columns FROM $schema.cronexpr_schedule
+WHERE name >= $1 AND name > $2 AND (NOT ($4 OR $5 OR $6)
+    OR $4 AND error <> ''
+    OR $5 AND (next_at < now() - $7::interval OR outcome = 'missed' AND next_at IS NOT NULL)
+    OR $6 AND outcome = 'skipped' AND next_at IS NOT NULL)
+ORDER BY name LIMIT $3;
 
 -- name: write
 -- A row that exists is locked, whether or not $1 lets it be overwritten.
 INSERT INTO $schema.cronexpr_schedule AS s ($columns)
-SELECT * FROM unnest($2::text[], $3::text[], $4::timestamptz[], $5::text[], $6::text[]::jsonb[], $7::text[]::jsonb[], $8::smallint[],
-    $9::interval[], $10::boolean[], $11::bigint[], $12::text[]::jsonb[], $13::boolean[], $14::timestamptz[], $15::timestamptz[],
-    $16::timestamptz[], $17::bigint[], $18::bigint[], $19::boolean[], $20::integer[], $21::text[])
+SELECT * FROM unnest($2::text[], $3::text[], $4::text[], $5::text[]::jsonb[], $6::text[]::jsonb[], $7::smallint[], $8::interval[],
+    $9::boolean[], $10::timestamptz[], $11::timestamptz[], $12::text[]::jsonb[],
+    $13::boolean[], $14::timestamptz[], $15::timestamptz[], $16::timestamptz[], $17::timestamptz[], $18::bigint[], $19::bigint[],
+    $20::bigint[], $21::text[], $22::boolean[], $23::integer[], $24::text[])
 ON CONFLICT (name) DO UPDATE SET ($columns) = ($excluded.columns)
 WHERE $1 AND ($s.columns) IS DISTINCT FROM ($excluded.columns)
 RETURNING name;
 
 -- name: advance
-UPDATE $schema.cronexpr_schedule AS s
-SET (paused, next_at, due_at, last_at, last_job, skipped, alone, failures, error) =
-    (n.paused, n.next_at, n.due_at, n.last_at, n.last_job, n.skipped, n.alone, n.failures, n.error)
-FROM unnest($1::text[], $2::boolean[], $3::timestamptz[], $4::timestamptz[], $5::timestamptz[], $6::bigint[], $7::bigint[],
-    $8::boolean[], $9::integer[], $10::text[]) AS n (name, paused, next_at, due_at, last_at, last_job, skipped, alone, failures, error)
+UPDATE $schema.cronexpr_schedule AS s SET ($progress) = ($n.progress)
+FROM unnest($1::text[], $2::boolean[], $3::timestamptz[], $4::timestamptz[], $5::timestamptz[], $6::timestamptz[], $7::bigint[],
+    $8::bigint[], $9::bigint[], $10::text[], $11::boolean[], $12::integer[], $13::text[]) AS n (name, $progress)
 WHERE s.name = n.name;
 
 -- name: delete
@@ -77,11 +78,6 @@ DELETE FROM $schema.cronexpr_schedule WHERE name = $1;
 
 -- name: job_states
 SELECT id, state::text FROM $schema.river_job WHERE id = ANY($1);
-
--- name: forget_replicas
-DELETE FROM $schema.cronexpr_replica WHERE id IN (
-    SELECT id FROM $schema.cronexpr_replica
-    WHERE seen_at < now() - CASE id WHEN $1 THEN interval '30 days' ELSE interval '1 hour' END FOR UPDATE SKIP LOCKED);
 
 -- name: forget_jobs
 -- Only its row keeps a Once from running again.
@@ -99,18 +95,3 @@ SELECT (SELECT relnamespace::regnamespace::text FROM pg_class WHERE oid = to_reg
 
 -- name: version
 SELECT coalesce(max(version), 0) FROM $schema.cronexpr_migration;
-
--- name: take_records
--- The first release kept a pending job for each name and trigger that it had run.
--- Its replicas write them anew whenever they start, so this is not a numbered step.
-WITH record AS (
-    DELETE FROM $schema.river_job WHERE kind = 'cronexpr_schedule' AND state = 'pending'
-    RETURNING id, args->>'cron_name' AS name, args->>'cron_schedule' AS trigger, args->'cron_since' AS since
-), sighting AS (
-    INSERT INTO $schema.cronexpr_replica (id, started_at, seen_at) SELECT $2::bigint, now(), now() WHERE EXISTS (SELECT FROM record)
-    ON CONFLICT (id) DO UPDATE SET started_at = excluded.started_at, seen_at = excluded.seen_at
-)
-INSERT INTO $schema.cronexpr_schedule AS s (name, trigger, records)
-SELECT name, (array_agg(trigger ORDER BY id DESC))[1], jsonb_object_agg(trigger, since)
-FROM record WHERE octet_length(name) <= $1 AND trigger IS NOT NULL GROUP BY name ORDER BY name
-ON CONFLICT (name) DO UPDATE SET records = excluded.records || s.records WHERE s.records IS NOT NULL;

@@ -2,6 +2,8 @@ package table
 
 import (
 	"context"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -13,62 +15,72 @@ import (
 // MaxName is the most bytes in a name. An index entry holds about 2,700.
 const MaxName = 2000
 
-// A Row is one schedule. The migrations describe its columns.
+// A Row is one schedule. The migrations describe its columns. A zero time and a
+// nil []byte are NULL.
 type Row struct {
 	Name string
 	Definition
+	Since, Disputed time.Time
+	Records         []byte
 	Progress
 }
 
-// A Definition is what a schedule is. A nil []byte is NULL.
+// A Definition is what the program says that a schedule is.
 type Definition struct {
 	Trigger          string
-	Since            time.Time
 	Kind             string
 	Args, Options    []byte
 	CatchUp          int16
 	Window           time.Duration
 	SkipIfUnfinished bool
-	AddedBy          int64
-	Records          []byte
 }
 
-// Progress is how far a schedule has come. A zero time is NULL.
+// Size is about how many bytes d takes.
+func (d *Definition) Size() int { return len(d.Trigger) + len(d.Args) + len(d.Options) }
+
+// Progress is how far a schedule has come.
 type Progress struct {
-	Paused           bool
-	Next, Due, Last  time.Time
-	LastJob, Skipped int64
-	Alone            bool
-	Failures         int32
-	Error            string
+	Paused                   bool
+	Next, Due, Held, Last    time.Time
+	LastJob, Skipped, Missed int64
+	Outcome                  string
+	Alone                    bool
+	Failures                 int32
+	Error                    string
 }
 
-var columns = []string{
-	"name", "trigger", "since", "kind", "args", "options", "catch_up", "catch_up_window", "skip_if_unfinished", "added_by", "records",
-	"paused", "next_at", "due_at", "last_at", "last_job", "skipped", "alone", "failures", "error",
-}
+var (
+	progressColumns = []string{"paused", "next_at", "due_at", "held_at", "last_at", "last_job", "skipped", "missed", "outcome", "alone", "failures", "error"}
+	columns         = slices.Concat([]string{
+		"name", "trigger", "kind", "args", "options", "catch_up", "catch_up_window", "skip_if_unfinished", "since", "disputed_at", "records",
+	}, progressColumns)
+)
 
 type nullTime = zeronull.Timestamptz
 
-func (tx Tx) rows(ctx context.Context, query string, args ...any) ([]Row, error) {
+func scan(row pgx.CollectableRow) (*Row, error) {
+	r := new(Row)
+	err := row.Scan(&r.Name, &r.Trigger, &r.Kind, &r.Args, &r.Options, &r.CatchUp, &r.Window, &r.SkipIfUnfinished,
+		&r.Since, (*nullTime)(&r.Disputed), &r.Records,
+		&r.Paused, (*nullTime)(&r.Next), (*nullTime)(&r.Due), (*nullTime)(&r.Held), (*nullTime)(&r.Last),
+		&r.LastJob, &r.Skipped, &r.Missed, &r.Outcome, &r.Alone, &r.Failures, &r.Error)
+	r.Next, r.Last = r.Next.UTC(), r.Last.UTC()
+	return r, err
+}
+
+func (tx Tx) rows(ctx context.Context, query string, args ...any) ([]*Row, error) {
 	rows, _ := tx.Query(ctx, tx.table.sql[query], args...) // CollectRows returns the error
-	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (r Row, err error) {
-		err = row.Scan(&r.Name, &r.Trigger, &r.Since, &r.Kind, &r.Args, &r.Options, &r.CatchUp, &r.Window, &r.SkipIfUnfinished, &r.AddedBy, &r.Records,
-			&r.Paused, (*nullTime)(&r.Next), (*nullTime)(&r.Due), (*nullTime)(&r.Last), &r.LastJob, &r.Skipped, &r.Alone, &r.Failures, &r.Error)
-		r.Next, r.Last = r.Next.UTC(), r.Last.UTC()
-		return r, err
-	})
+	return pgx.CollectRows(rows, scan)
 }
 
-// ClaimDue locks the stored schedules that have been due longest, and that
-// nobody else has locked.
-func (tx Tx) ClaimDue(ctx context.Context, alone bool, limit int) ([]Row, error) {
-	return tx.rows(ctx, "claim_due", alone, limit)
+// Read returns those of the rows that exist, without locking them.
+func (tx Tx) Read(ctx context.Context, names []string) ([]*Row, error) {
+	return tx.rows(ctx, "read", names)
 }
 
-// ClaimNamed locks those of the rows that nobody else has. It makes a row that
-// is switched off for a name that has none.
-func (tx Tx) ClaimNamed(ctx context.Context, names []string) ([]Row, error) {
+// ClaimNamed locks those of the rows that nobody else has. For a name that has
+// none it makes a row that is switched off, and has no Kind.
+func (tx Tx) ClaimNamed(ctx context.Context, names []string) ([]*Row, error) {
 	if _, err := tx.Exec(ctx, tx.table.sql["reserve"], names); err != nil {
 		return nil, err
 	}
@@ -76,14 +88,21 @@ func (tx Tx) ClaimNamed(ctx context.Context, names []string) ([]Row, error) {
 }
 
 // Lock waits for the rows that exist.
-func (tx Tx) Lock(ctx context.Context, names ...string) ([]Row, error) {
+func (tx Tx) Lock(ctx context.Context, names ...string) ([]*Row, error) {
 	return tx.rows(ctx, "lock", names)
 }
 
-// List returns rows in the order of their names' bytes, from first on and
-// strictly after after.
-func (tx Tx) List(ctx context.Context, first, after string, limit int) ([]Row, error) {
-	return tx.rows(ctx, "list", first, after, limit)
+// A Filter selects the rows that meet any of its conditions, or all if it has none.
+type Filter struct {
+	Failing, Late, Skipping bool
+	LateAfter               time.Duration
+}
+
+// List returns rows whose names start with prefix and come after after, in the
+// order of their bytes.
+func (tx Tx) List(ctx context.Context, prefix, after string, limit int, f Filter) ([]*Row, error) {
+	rows, err := tx.rows(ctx, "list", prefix, after, limit, f.Failing, f.Late, f.Skipping, f.LateAfter)
+	return slices.DeleteFunc(rows, func(r *Row) bool { return !strings.HasPrefix(r.Name, prefix) }), err
 }
 
 // Insert adds the rows that are new, and returns their names. It locks the
@@ -106,14 +125,14 @@ func (tx Tx) write(ctx context.Context, overwrite bool, rows []*Row) ([]string, 
 		overwrite,
 		column(rows, func(r *Row) string { return r.Name }),
 		column(rows, func(r *Row) string { return r.Trigger }),
-		column(rows, func(r *Row) time.Time { return r.Since }),
 		column(rows, func(r *Row) string { return r.Kind }),
 		column(rows, func(r *Row) pgtype.Text { return text(r.Args) }),
 		column(rows, func(r *Row) pgtype.Text { return text(r.Options) }),
 		column(rows, func(r *Row) int16 { return r.CatchUp }),
 		column(rows, func(r *Row) time.Duration { return r.Window }),
 		column(rows, func(r *Row) bool { return r.SkipIfUnfinished }),
-		column(rows, func(r *Row) int64 { return r.AddedBy }),
+		column(rows, func(r *Row) time.Time { return r.Since }),
+		column(rows, func(r *Row) pgtype.Timestamptz { return instant(r.Disputed) }),
 		column(rows, func(r *Row) pgtype.Text { return text(r.Records) }),
 	}, progress(rows)...)...)
 	return pgx.CollectRows(written, pgx.RowTo[string])
@@ -134,9 +153,12 @@ func progress(rows []*Row) []any {
 		column(rows, func(r *Row) bool { return r.Paused }),
 		column(rows, func(r *Row) pgtype.Timestamptz { return instant(r.Next) }),
 		column(rows, func(r *Row) pgtype.Timestamptz { return instant(r.Due) }),
+		column(rows, func(r *Row) pgtype.Timestamptz { return instant(r.Held) }),
 		column(rows, func(r *Row) pgtype.Timestamptz { return instant(r.Last) }),
 		column(rows, func(r *Row) int64 { return r.LastJob }),
 		column(rows, func(r *Row) int64 { return r.Skipped }),
+		column(rows, func(r *Row) int64 { return r.Missed }),
+		column(rows, func(r *Row) string { return r.Outcome }),
 		column(rows, func(r *Row) bool { return r.Alone }),
 		column(rows, func(r *Row) int32 { return r.Failures }),
 		column(rows, func(r *Row) string { return r.Error }),
@@ -160,6 +182,13 @@ func column[T any](rows []*Row, field func(*Row) T) pgtype.FlatArray[T] {
 // Delete removes a row.
 func (tx Tx) Delete(ctx context.Context, name string) error {
 	_, err := tx.Exec(ctx, tx.table.sql["delete"], name)
+	return err
+}
+
+// Forget deletes the rows of added jobs that have been overdue for 30 days, as
+// no program seems to have them any more, except for those named.
+func (tx Tx) Forget(ctx context.Context, keep []string) error {
+	_, err := tx.Exec(ctx, tx.table.sql["forget_jobs"], keep)
 	return err
 }
 

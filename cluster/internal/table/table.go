@@ -39,8 +39,10 @@ func New(pool *pgxpool.Pool, schema string) *Table {
 	if schema != "" {
 		t.prefix = pgx.Identifier{schema}.Sanitize() + "."
 	}
-	of := func(row string) string { return row + strings.Join(columns, ", "+row) }
-	text := strings.NewReplacer("$schema.", t.prefix, "$columns", of(""), "$s.columns", of("s."), "$excluded.columns", of("excluded.")).Replace(queries)
+	of := func(row string, columns []string) string { return row + strings.Join(columns, ", "+row) }
+	text := strings.NewReplacer("$schema.", t.prefix,
+		"$columns", of("", columns), "$s.columns", of("s.", columns), "$excluded.columns", of("excluded.", columns),
+		"$progress", of("", progressColumns), "$n.progress", of("n.", progressColumns)).Replace(queries)
 	for _, section := range strings.Split(text, "-- name: ")[1:] {
 		name := strings.Fields(section)[0]
 		t.sql[name] = "-- " + section

@@ -1,0 +1,94 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/cronexpr/cronexpr/cluster/internal/plan"
+	"github.com/cronexpr/cronexpr/cluster/internal/table"
+	"github.com/cronexpr/cronexpr/runner"
+)
+
+// A change is a new definition for a row, from Put or from an added Job.
+type change struct {
+	entry
+	to      table.Definition
+	trigger runner.Trigger // read back from to, so that it compares as it will once stored
+	from    time.Time      // when another trigger starts to count
+	canRun  bool           // this replica can make the jobs of the old definition
+}
+
+func (b *batch) newChange(row *table.Row, to table.Definition, from time.Time) (change, error) {
+	e, cannot := b.openToRun(row) // a row that cannot be read is replaced all the same
+	trigger, err := b.parse(to.Trigger)
+	return change{e, to, trigger, from, cannot == nil}, err
+}
+
+// keepsGrid reports whether the fire times stay the same, within any new bounds.
+func (c change) keepsGrid() (since time.Time, ok bool) {
+	if c.Records != nil {
+		return time.Time{}, false
+	}
+	return c.series().SameGrid(c.trigger, c.from)
+}
+
+// owes reports whether the old trigger has fire times to be enqueued before it
+// is replaced. A failing schedule has none, so that it is open to repair.
+func (c change) owes(now time.Time) bool {
+	if !c.isDue(now) || !c.canRun || c.Failures > 0 {
+		return false
+	}
+	_, keeps := c.keepsGrid()
+	return !keeps
+}
+
+// flush enqueues one batch of what entries are due. A fault is with one of the
+// jobs, and leaves all as it was. Any other error is the database's.
+func (b *batch) flush(ctx context.Context, entries []entry) (fault, err error) {
+	steps, requests, err := b.plan(ctx, entries, bulkSize)
+	if err != nil {
+		return nil, err
+	}
+	result, err := b.insert(ctx, requests, fullPatience)
+	if err == nil && result.Err == nil {
+		b.take(steps, result.Value)
+	}
+	return result.Err, err
+}
+
+var errReplaced = errors.New("its trigger was replaced before it could be enqueued")
+
+// apply gives the row its new definition.
+func (b *batch) apply(c change) {
+	since, keeps := c.keepsGrid()
+	e := entry{Row: c.Row, trigger: c.trigger}
+	switch {
+	case !keeps:
+		b.abandon(c.entry, errReplaced)
+		b.start(e, c.from)
+	case !c.entry.trigger.Equal(c.trigger): // other bounds
+		e.Since = since
+		next := e.series().After(b.now)
+		if owed := plan.Later(e.Next, e.Held); !owed.IsZero() && !owed.After(b.now) {
+			next = e.series().From(owed)
+		}
+		e.setNext(next, b.now)
+	case e.Error != "" || e.Args == nil && c.to.Args != nil: // it may work now, or on other replicas
+		e.setNext(plan.Later(e.Next, e.Held), b.now)
+	}
+	e.Definition, e.Disputed = c.to, time.Time{}
+}
+
+// start has a row count from since with the trigger of e.
+func (b *batch) start(e entry, since time.Time) {
+	next := plan.First(e.trigger, since, e.Last)
+	// Only the unique key of its job shows whether the first release enqueued a
+	// fire time, so one is made up only if River would still have that job.
+	if owed := plan.Inherit(e.trigger, e.Records, since); !owed.IsZero() && b.now.Sub(owed) < b.retention/2 {
+		next = owed
+	}
+	e.Since, e.Records = since, nil
+	e.mend()
+	e.setNext(next, b.now)
+}

@@ -1,0 +1,2 @@
+// Package clustermetrics tests the Prometheus recipe of docs/cluster.md.
+package clustermetrics
