@@ -42,7 +42,11 @@ type Day struct {
 // Every part of t must have a zone, and instants of its own.
 func Months(t runner.Trigger, from time.Time, n int) (months []Month) {
 	plain := t.WithoutDaysOff()
-	c := calendar{t, plain, plain.Parts(), from.Location()}
+	c := calendar{trigger: t, plain: plain, plainParts: plain.Parts(), loc: from.Location()}
+	// Days off take or move whole days, so they leave an expression's days alike.
+	if e, ok := plain.Schedule().(cronexpr.Expression); ok {
+		c.hasLikeDays = e.Location() == c.loc && plain.Equal(runner.Cron(e))
+	}
 	first := time.Date(from.Year(), from.Month(), 1, 0, 0, 0, 0, time.UTC)
 	for ; len(months) < n && first.Year() <= 9999; first = first.AddDate(0, 1, 0) {
 		months = append(months, c.month(first))
@@ -57,6 +61,7 @@ type calendar struct {
 	trigger, plain runner.Trigger // plain has no days off
 	plainParts     []runner.Trigger
 	loc            *time.Location
+	hasLikeDays    bool // each day that fires has the same times, unless the clock changes
 }
 
 // span returns the last instant before a date, and the last of it.
@@ -82,15 +87,16 @@ func (c calendar) month(first time.Time) Month {
 	m := Month{First: first, Name: first.Format("2006-01"), Days: []int{}, Times: Times{Listed: []string{}}}
 	var steady, changing []Day
 	for date := first; date.Month() == first.Month(); date = date.Add(wall.Day) {
-		day := Day{date.Day(), c.timesOn(date)}
-		if day.Count == 0 {
+		before, last := c.span(date)
+		if fire := c.trigger.Next(before); fire.IsZero() || fire.After(last) {
 			continue
 		}
-		m.Days = append(m.Days, day.Day)
-		if before, last := c.span(date); wall.Offset(before) == wall.Offset(last) {
-			steady = append(steady, day)
-		} else {
-			changing = append(changing, day)
+		m.Days = append(m.Days, date.Day())
+		switch {
+		case wall.Offset(before) != wall.Offset(last):
+			changing = append(changing, Day{date.Day(), c.timesOn(date)})
+		case steady == nil || !c.hasLikeDays:
+			steady = append(steady, Day{date.Day(), c.timesOn(date)})
 		}
 	}
 	switch {

@@ -24,32 +24,38 @@ func (c calendar) addDisplaced(months []Month) {
 	monthOf := func(date time.Time) *Month {
 		i := (date.Year()-months[0].First.Year())*12 + int(date.Month()-months[0].First.Month())
 		if i < 0 || i >= len(months) {
-			return new(Month) // which nobody will see
+			return nil
 		}
 		return &months[i]
 	}
 	// A fire time can move in from another month, so look a year beyond both ends.
 	for date, end := months[0].First.AddDate(-1, 0, 0), months[len(months)-1].First.AddDate(1, 1, 0); date.Before(end); date = date.Add(wall.Day) {
-		dropped, targets := c.displacedOn(date)
-		m := monthOf(date)
-		if dropped.Count > 0 {
-			m.Dropped = append(m.Dropped, Day{date.Day(), dropped})
-		}
-		for _, to := range targets {
-			move := Move{Date{date}, Date{to}}
-			m.Moved = append(m.Moved, move)
-			if other := monthOf(to); other != m {
-				other.Moved = append(other.Moved, move)
+		m, s := monthOf(date), c.sample(date)
+		for _, to := range s.targets {
+			for _, shown := range slices.Compact([]*Month{m, monthOf(to)}) {
+				if shown != nil {
+					shown.Moved = append(shown.Moved, Move{Date{date}, Date{to}})
+				}
 			}
+		}
+		if m == nil {
+			continue
+		}
+		if dropped := c.droppedOn(date, s); dropped.Count > 0 {
+			m.Dropped = append(m.Dropped, Day{date.Day(), dropped})
 		}
 	}
 }
 
-// displacedOn returns the fire times that a date loses, and the dates to which others move.
-func (c calendar) displacedOn(date time.Time) (dropped Times, targets []time.Time) {
-	// A day off treats all the fire times of a part alike, so its first and last tell.
+// A sample is what becomes of the first and last fire time that each part has on a
+// date. A day off treats all of a part's fire times alike, so these stand for the rest.
+type sample struct {
+	taken, dropped int
+	targets        []time.Time // the dates that they move to
+}
+
+func (c calendar) sample(date time.Time) (s sample) {
 	before, last := c.span(date)
-	asked, gone := 0, 0
 	for _, part := range c.plainParts {
 		first := part.Next(before)
 		if first.IsZero() || first.After(last) {
@@ -57,23 +63,30 @@ func (c calendar) displacedOn(date time.Time) (dropped Times, targets []time.Tim
 		}
 		for _, fire := range [...]time.Time{first, part.Prev(last.Add(1))} {
 			to, isDropped := c.fateOf(fire)
-			asked++
+			s.taken++
 			if isDropped {
-				gone++
+				s.dropped++
 			}
-			if !to.IsZero() && !slices.ContainsFunc(targets, to.Equal) {
-				targets = append(targets, to)
+			if !to.IsZero() && !slices.ContainsFunc(s.targets, to.Equal) {
+				s.targets = append(s.targets, to)
 			}
 		}
 	}
-	if asked == 0 {
-		return dropped, nil
-	}
-	if gone == asked {
-		return calendar{trigger: c.plain, loc: c.loc}.timesOn(date), nil
-	}
-	if left := c.trigger.Count(before, last); gone == 0 && (left == 0 || left >= c.plain.Count(before, last)) {
-		return dropped, targets
+	return s
+}
+
+// droppedOn returns the fire times that a date loses.
+func (c calendar) droppedOn(date time.Time, s sample) (dropped Times) {
+	before, last := c.span(date)
+	switch {
+	case s.taken == 0, s.dropped == 0 && c.hasLikeDays:
+		return dropped
+	case s.dropped == s.taken:
+		return calendar{trigger: c.plain, loc: c.loc}.timesOn(date)
+	case s.dropped == 0:
+		if left := c.trigger.Count(before, last); left == 0 || left >= c.plain.Count(before, last) {
+			return dropped
+		}
 	}
 
 	// Only some are dropped, as by an EXDATE or in one part of a union.
@@ -88,7 +101,7 @@ func (c calendar) displacedOn(date time.Time) (dropped Times, targets []time.Tim
 			}
 		}
 	}
-	return dropped, targets
+	return dropped
 }
 
 // fateOf returns the date to which a fire time moves, if any. One that moves to

@@ -24,8 +24,8 @@ type Result struct {
 
 const (
 	// maxShared is how many shared fire times are visited. It is enough to follow
-	// a daily trigger to the year 9999.
-	maxShared = 3_000_000
+	// a weekly trigger to the year 9999, and a daily one for a thousand years.
+	maxShared = 500_000
 	// countedSpan is how much further the numbers of fire times are compared.
 	countedSpan = 10 * 366 * 24 * time.Hour
 )

@@ -49,7 +49,7 @@ func TestFiresAgreeWithIteration(t *testing.T) {
 
 func TestShapeTellsWhereTheClockChanges(t *testing.T) {
 	e, start := cronexpr.MustParse("CRON_TZ=America/New_York 0 * * * *"), time.Date(2027, 3, 14, 0, 0, 0, 0, time.UTC)
-	if during, after := shapeOf(e, start), shapeOf(e, start.AddDate(0, 0, 1)); during == after {
+	if during, after := shapeOf(&e, start), shapeOf(&e, start.AddDate(0, 0, 1)); during == after {
 		t.Errorf("both are %+v", during)
 	}
 }

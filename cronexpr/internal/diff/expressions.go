@@ -12,23 +12,29 @@ import (
 // A shape settles all of an expression's fire times in 24 hours: which of the two
 // dates that they touch are selected, and where the clock changes.
 type shape struct {
-	count                     int64
-	first, change             time.Duration // from the start of the 24 hours
-	offsetBefore, offsetAfter time.Duration
+	first, last time.Duration // from the start of the 24 hours
+	offset      int64
+
+	// These are set only near a clock change.
+	count        int64
+	offsetBefore time.Duration
+	change       time.Duration
 }
 
-func shapeOf(e cronexpr.Expression, start time.Time) shape {
+func shapeOf(e *cronexpr.Expression, start time.Time) shape {
 	end := start.Add(wall.Day).In(e.Location())
 	first := e.Next(start)
 	if first.IsZero() || first.After(end) {
 		return shape{}
 	}
-	// A change just before start can still repeat or move fire times after it.
-	s := shape{
-		count: e.Count(start, end), first: first.Sub(start),
-		offsetBefore: wall.Offset(end.Add(-2 * wall.Day)), offsetAfter: wall.Offset(end),
+	s := shape{first: first.Sub(start), last: e.Prev(end.Add(1)).Sub(start)}
+	if offset, steady := zone.SteadyOffset(e.Location(), start.Unix()); steady {
+		s.offset = offset
+		return s
 	}
-	if s.offsetBefore != s.offsetAfter {
+	// A change just before start can still repeat or move fire times after it.
+	s.count, s.offset, s.offsetBefore = e.Count(start, end), int64(wall.Offset(end)/time.Second), wall.Offset(end.Add(-2*wall.Day))
+	if s.offsetBefore != wall.Offset(end) {
 		change, _ := end.ZoneBounds()
 		s.change = change.Sub(start)
 	}
@@ -42,7 +48,7 @@ func betweenExpressions(a, b cronexpr.Expression, from time.Time) iter.Seq[Diffe
 		// Days of one shape need comparing once, so the cost is by days, not fire times.
 		alike := map[[2]shape]bool{}
 		for start, horizon := from.Truncate(time.Second), zone.Horizon(from); start.Unix() < horizon; start = start.Add(wall.Day) {
-			shapes := [2]shape{shapeOf(a, start), shapeOf(b, start)}
+			shapes := [2]shape{shapeOf(&a, start), shapeOf(&b, start)}
 			if alike[shapes] {
 				continue
 			}
