@@ -160,21 +160,26 @@ func pileUpHeading(p timeline.PileUp) string {
 	return text
 }
 
-// pileUpNames names the first few rows of a pile-up.
+// pileUpNames names the first few jobs of a pile-up.
 func (ch *chart) pileUpNames(p timeline.PileUp) (names []string) {
 	const most = 8
-	for _, row := range p.Rows[:min(len(p.Rows), most)] {
-		names = append(names, ch.title(row))
+	jobs := ch.ByJob(p.Rows)
+	for _, variants := range jobs[:min(len(jobs), most)] {
+		if len(variants) == 1 {
+			names = append(names, ch.title(variants[0]))
+		} else {
+			names = append(names, fmt.Sprintf("%s [%d variants]", ch.name(variants[0]), len(variants)))
+		}
 	}
-	if len(p.Rows) > most {
-		names = append(names, fmt.Sprintf("and %d more", len(p.Rows)-most))
+	if len(jobs) > most {
+		names = append(names, fmt.Sprintf("and %d more", len(jobs)-most))
 	}
 	return names
 }
 
 func spreadHeading(p timeline.PileUp) string {
 	if len(p.Moves) == 0 {
-		return "No move of up to half an hour lowers this peak"
+		return "No safe move of up to half an hour lowers this peak"
 	}
 	return fmt.Sprintf("Peak %d now, %d after %s", p.Peak, p.PeakAfter, count(len(p.Moves), "move"))
 }

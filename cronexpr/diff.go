@@ -62,7 +62,7 @@ func (c *console) diff(o *options) error {
 		case equal:
 			c.printf("They are the same.\n")
 		case !result.ComparedUntil.IsZero() && result.Differences == nil:
-			c.printf("They are the same until %s. After that they were only counted, for ten years.\n", appendTime(nil, result.ComparedUntil.In(loc)))
+			c.printf("They are the same until %s. After that they were only counted, for two centuries.\n", appendTime(nil, result.ComparedUntil.In(loc)))
 		case !result.ComparedUntil.IsZero():
 			c.printf("After %s they were only counted, which can miss a difference.\n", appendTime(nil, result.ComparedUntil.In(loc)))
 		case result.Differences == nil:

@@ -78,11 +78,13 @@ func (c *console) drawRows(ch *chart, rows []int) {
 	}
 
 	levels, most := []rune(" ▁▂▃▄▅▆▇█"), slices.Max(ch.Starting)
-	var bars []rune
-	for _, jobs := range ch.Starting {
-		bars = append(bars, levels[(jobs*(len(levels)-1)+most-1)/most])
+	if most > 0 {
+		var bars []rune
+		for _, jobs := range ch.Starting {
+			bars = append(bars, levels[(jobs*(len(levels)-1)+most-1)/most])
+		}
+		line("up to "+count(most, "job"), string(bars))
 	}
-	line("up to "+count(most, "job"), string(bars))
 	line("", axis)
 }
 
@@ -94,7 +96,7 @@ func (c *console) drawPileUps(ch *chart, crowding timeline.Crowding) {
 		c.paragraph(0, pileUpHeading(p))
 		names := ch.pileUpNames(p)
 		for i := range names {
-			names[i] = clip(names[i], 34)
+			names[i] = clip(names[i], 60)
 		}
 		c.wrap(2, ", ", names...)
 		c.paragraph(2, spreadHeading(p))

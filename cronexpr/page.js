@@ -66,12 +66,13 @@ const rows = all(".row").map(element => {
   };
 });
 
-// startsText lists a row's starts in a range. It is empty if there are none.
-function startsText(row, {from, until}, known) {
+// startsOf returns a row's first start in a range, and a text that lists its starts or is empty.
+function startsOf(row, {from, until}, known) {
   const series = data.table.rows[row.index], reach = Math.max(data.delays[row.index] - 1, 0), key = `${series} ${reach}`;
   if (!known.has(key)) {
     const {count, first} = startsIn(data.table.series[series], from - reach, until);
-    known.set(key, [...timesText(first), ...count > first.length ? [`and ${count - first.length} more`] : []].join(", "));
+    const more = count > first.length ? [`and ${count - first.length} more`] : [];
+    known.set(key, {first: first[0], text: [...timesText(first), ...more].join(", ")});
   }
   return known.get(key);
 }
@@ -93,7 +94,8 @@ function showRows() {
   const inPileUp = pileUp && new Set(pileUp.dataset.rows.split(" ").map(Number));
   const matching = [];
   for (const row of rows) {
-    const starts = !row.starts ? "" : range ? startsText(row, range, known) : row.allStarts;
+    const {first, text: starts} = row.starts && range ? startsOf(row, range, known) : {first: 0, text: row.allStarts ?? ""};
+    row.first = first;
     const text = `${row.words} ${starts}`.toLowerCase();
     const matches = inView.has(row.index) && words.every(word => text.includes(word));
     if (matches && row.starts) matching.push(row);
@@ -105,17 +107,20 @@ function showRows() {
     section.querySelector(".count").textContent = shown;
     section.hidden = shown === 0;
   }
-  const shown = matching.filter(row => !row.element.hidden).length;
-  const count = `${shown} ${shown === 1 ? "schedule" : "schedules"}`;
+  const shown = matching.filter(row => !row.element.hidden).sort((a, b) => a.first - b.first).map(row => row.element);
+  if (all("#starting .row:not([hidden])").some((element, i) => element !== shown[i])) {
+    for (const element of shown) one("#starting").append(element);
+  }
+  const count = `${shown.length} ${shown.length === 1 ? "schedule" : "schedules"}`;
   one("#status").textContent = pileUp ? `${count} in the pile-up at ${timesText([range.from])}` :
     range ? `${count} from ${timesText([range.from, range.until]).join(" to ")}` : `${count} in the whole window`;
   showBars(matching);
 }
 
-// showBars counts the jobs that start in each column, and a job's variants as one.
+// showBars counts the jobs that start in each column, as Timeline.Starting does.
 function showBars(matching) {
   const jobs = Array.from({length: data.columns}, () => new Set());
-  for (const row of matching) {
+  for (const row of matching.filter(row => data.delays[row.index] === 0)) {
     for (const [first, length] of row.runs) {
       for (let column = first; column < first + length; column++) jobs[column].add(data.jobs[row.index]);
     }

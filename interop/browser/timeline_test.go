@@ -102,7 +102,7 @@ func TestTimeline(t *testing.T) {
 		// The window has 240 columns of two minutes.
 		b.drag(187.5/240, 199.5/240, width)
 		b.want("#status", "3 schedules from 5 Jan 04:14 to 04:40")
-		b.want(".starts", "5 Jan 04:30", "5 Jan 04:15:30", "5 Jan 04:20")
+		b.want(".starts", "5 Jan 04:15:30", "5 Jan 04:20", "5 Jan 04:30")
 		b.want("#chart .band", "")
 		b.want("#unknown .count", "1")
 		b.screenshot(fmt.Sprint("timeline-range-", width))
@@ -158,7 +158,7 @@ func TestTimeline(t *testing.T) {
 	run("a random delay", func(b *tab, width int64) {
 		b.drag(125.5/240, 130.5/240, width)
 		b.want("#status", "2 schedules from 5 Jan 02:10 to 02:22")
-		b.want(".starts", "5 Jan 02:15:30", "5 Jan 01:00")
+		b.want(".starts", "5 Jan 01:00", "5 Jan 02:15:30")
 		b.wantSome(".row p", "at random up to 1h30m later")
 	})
 

@@ -27,7 +27,7 @@ const (
 	// a weekly trigger to the year 9999, and a daily one for a thousand years.
 	maxShared = 500_000
 	// countedSpan is how much further the numbers of fire times are compared.
-	countedSpan = 10 * 366 * 24 * time.Hour
+	countedSpan = 200 * 366 * 24 * time.Hour
 )
 
 // Compare returns up to n differences after from. Both triggers must have a zone

@@ -56,7 +56,7 @@ func WhyNotDrawn(r *audit.Result) string {
 	case r.Location == nil:
 		return "its zone is unresolved: " + cmp.Or(r.Zone.Text, "it is not in these files")
 	case len(r.Findings) > 0:
-		return r.Findings[0].Reason
+		return "warning: " + r.Findings[0].Reason
 	case r.System == find.Unknown && !r.NoExpression:
 		return "its system is not known, and the times depend on that"
 	}

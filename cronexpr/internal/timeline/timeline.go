@@ -30,7 +30,7 @@ type Timeline struct {
 	From, Until time.Time
 	Origin      time.Time     // the start of the first column, a round time at or before From
 	Column      time.Duration // how long each column of the axis is
-	Starting    []int         // how many jobs start in each column
+	Starting    []int         // how many jobs start in each column, not counting those with a random delay
 	Rows        []Row         // one for each schedule, in the order given
 
 	grid *grid
@@ -115,7 +115,7 @@ func (t *Timeline) countStarting(rows []int) {
 	for job, variants := range t.ByJob(rows) {
 		for _, i := range variants {
 			for _, column := range t.Rows[i].Columns {
-				if lastCounted[column] != job+1 {
+				if t.Rows[i].Delay == 0 && lastCounted[column] != job+1 {
 					lastCounted[column] = job + 1
 					t.Starting[column]++
 				}

@@ -131,7 +131,9 @@ func checkRows(t *testing.T, line *Timeline) {
 			}
 		}
 		for column := range columns {
-			starting[column]++
+			if row.Delay == 0 {
+				starting[column]++
+			}
 		}
 		if want := slices.Sorted(maps.Keys(columns)); row.Starts != int64(len(starts)) || !slices.Equal(row.Columns, want) {
 			t.Errorf("%s: %d starts in %v, want %d in %v", row.Text, row.Starts, row.Columns, len(starts), want)
