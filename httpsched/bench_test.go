@@ -203,6 +203,7 @@ func newCrowd(b *testing.B, size int, dir, seconds string) *crowd {
 		fmt.Fprint(w, "done")
 	})})
 	check(b, err)
+	b.Cleanup(func() { c.Close() }) // also if the machine is too busy for the trial
 	var wg sync.WaitGroup
 	for first := range 16 {
 		wg.Go(func() {

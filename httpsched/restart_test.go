@@ -406,7 +406,7 @@ func TestARunWaitsForADiskThatFailsAtTheLastMoment(t *testing.T) {
 		g.must(201, "POST", postB+"/0002/86400/x", "") // finds the fault while the first is in Prepare
 		pass(time.Minute)
 		g.setSync(func(*os.File) error { return errors.New("no space left") })
-		pass(time.Hour)
+		pass(5 * time.Minute)
 		g.expect()
 		g.setSync(nil)
 		pass(time.Hour)
