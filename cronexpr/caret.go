@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 
 	"github.com/cronexpr/cronexpr/cronexpr/internal/find"
@@ -89,7 +90,7 @@ func printProblem(w io.Writer, p find.Finding) {
 	}
 }
 
+var packagePrefix = regexp.MustCompile(`(^|: )(cronexpr|runner): `)
+
 // withoutPrefix leaves out the name of the package that an error comes from.
-func withoutPrefix(err error) string {
-	return strings.NewReplacer("cronexpr: ", "", "runner: ", "").Replace(err.Error())
-}
+func withoutPrefix(err error) string { return packagePrefix.ReplaceAllString(err.Error(), "$1") }

@@ -3,13 +3,11 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/cronexpr/cronexpr"
 	"github.com/cronexpr/cronexpr/cronexpr/internal/convert"
 	"github.com/cronexpr/cronexpr/internal/dialect"
-	"github.com/cronexpr/cronexpr/runner"
 )
 
 // ruleTarget is the name by which --to asks for a recurrence rule.
@@ -28,9 +26,13 @@ func (c *console) convert(o *options) error {
 		return err
 	}
 	if o.toRule {
-		return c.convertToRule(s, o)
+		text, err := convert.Rule(s.Trigger, s.From)
+		if err != nil {
+			return err
+		}
+		return c.printConverted(s.header, ruleTarget, text, "", o)
 	}
-	e, err := s.oneExpression()
+	e, err := convert.Expression(s.Trigger, s.From)
 	if err != nil {
 		return err
 	}
@@ -63,14 +65,6 @@ func (c *console) convert(o *options) error {
 	return c.printConverted(s.header, nameOf(to), text, remark, o)
 }
 
-// oneExpression returns the expression with the subject's fire times from now on.
-func (s subject) oneExpression() (cronexpr.Expression, error) {
-	if !s.Expression.IsZero() {
-		return s.Expression, nil
-	}
-	return s.Trigger.Expression(s.From)
-}
-
 // readAs opens what convert writes to standard error.
 func (h header) readAs() string {
 	if h.Dialect == 0 {
@@ -90,37 +84,6 @@ func (c *console) printConverted(h header, to, text, remark string, o *options) 
 	fmt.Fprintf(c.stderr, "%s\n%s", h.readAs(), remark)
 	c.printf("%s\n", text)
 	return nil
-}
-
-// convertToRule writes a rule on lines of its own, as calendars take it.
-func (c *console) convertToRule(s subject, o *options) error {
-	rule := s.Trigger
-	if !isRule(rule) {
-		e, err := s.oneExpression()
-		if err != nil {
-			return fmt.Errorf("a rule is written from a cron expression, and %w", err)
-		}
-		rule, err = runner.RuleOf(e, s.From)
-		if err != nil {
-			return err
-		}
-	}
-	text, err := rule.MarshalText()
-	if err != nil {
-		return fmt.Errorf("%w; name the zone with --zone", err)
-	}
-	return c.printConverted(s.header, ruleTarget, strings.ReplaceAll(string(text), " ", "\n"), "", o)
-}
-
-// isRule reports whether t's text is the lines of a rule and nothing more.
-func isRule(t runner.Trigger) bool {
-	lines := strings.Fields(t.String())
-	for _, line := range lines {
-		if !strings.HasPrefix(line, "DTSTART") && !strings.HasPrefix(line, "RRULE") && !strings.HasPrefix(line, "EXDATE") && !strings.HasPrefix(line, "RDATE") {
-			return false
-		}
-	}
-	return len(t.Parts()) == 1
 }
 
 func (c *console) convertZone(s subject, e cronexpr.Expression, to cronexpr.Dialect, o *options) error {

@@ -9,8 +9,8 @@ import (
 	"unicode/utf16"
 )
 
-// marshal indents v's lines after the first by prefix. It escapes what a terminal
-// or a CI runner would act on, which package json leaves as it is.
+// marshal returns v as indented JSON, with prefix before each line but the first.
+// It also escapes what a terminal or a CI runner would act on, which package json does not.
 func marshal(v any, prefix string) []byte {
 	var b bytes.Buffer
 	encoder := json.NewEncoder(&b)

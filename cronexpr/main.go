@@ -1,5 +1,5 @@
 // Cronexpr lists, explains, checks, compares, converts and pictures cron
-// expressions, one at a time or all those in a repository.
+// expressions and other triggers, one at a time or all those in a repository.
 //
 //	cronexpr next '0 15 10 ? * 6L' --zone America/New_York -n 3
 //
@@ -8,6 +8,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -32,7 +33,7 @@ type console struct {
 	stderr           io.Writer
 	now              time.Time // in the local zone
 	columns          int
-	colour, progress bool
+	colour, progress bool // whether standard output takes colour, and standard error a running count
 }
 
 func main() {
@@ -65,9 +66,7 @@ func (c *console) run(args []string) int {
 		return exitUsage
 	}
 	err := c.dispatch(args[0], args[1:])
-	if flushErr := c.stdout.Flush(); flushErr != nil {
-		err = flushErr
-	}
+	err = cmp.Or(c.stdout.Flush(), err)
 
 	var usage usageError
 	switch {

@@ -51,6 +51,7 @@ func width(text string) (columns int) {
 	return columns
 }
 
+// runeWidth is 0 for a combining mark, and 2 for East Asian characters and emoji.
 func runeWidth(r rune) int {
 	switch {
 	case r < '\u0300':
@@ -63,14 +64,16 @@ func runeWidth(r rune) int {
 	return 1
 }
 
-// clip cuts text to at most so many columns.
+// clip cuts text to at most so many columns, and marks the cut.
 func clip(text string, columns int) string {
 	cut, used := 0, 0
 	for i, r := range text {
 		if used < columns {
 			cut = i
 		}
-		if used += runeWidth(r); used > columns || i > 8*columns {
+		used += runeWidth(r)
+		// The limit on bytes is for combining marks, which take no column however many there are.
+		if used > columns || i > 8*columns {
 			return text[:cut] + "…"
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/cronexpr/cronexpr"
+	"github.com/cronexpr/cronexpr/cronexpr/internal/operand"
 	"github.com/cronexpr/cronexpr/cronexpr/internal/wall"
 	"github.com/cronexpr/cronexpr/runner"
 )
@@ -44,9 +45,7 @@ func Months(t runner.Trigger, from time.Time, n int) (months []Month) {
 	plain := t.WithoutDaysOff()
 	c := calendar{trigger: t, plain: plain, plainParts: plain.Parts(), loc: from.Location()}
 	// Days off take or move whole days, so they leave an expression's days alike.
-	if e, ok := plain.Schedule().(cronexpr.Expression); ok {
-		c.hasLikeDays = e.Location() == c.loc && plain.Equal(runner.Cron(e))
-	}
+	c.hasLikeDays = operand.PlainExpression(plain).Location() == c.loc
 	first := time.Date(from.Year(), from.Month(), 1, 0, 0, 0, 0, time.UTC)
 	for ; len(months) < n && first.Year() <= 9999; first = first.AddDate(0, 1, 0) {
 		months = append(months, c.month(first))

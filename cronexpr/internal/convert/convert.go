@@ -1,14 +1,45 @@
-// Package convert writes an expression for a system in another zone, where its
-// texts differ from season to season.
+// Package convert writes a trigger as an expression, as a recurrence rule, or for
+// a system in another zone.
 package convert
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/cronexpr/cronexpr"
+	"github.com/cronexpr/cronexpr/cronexpr/internal/operand"
+	"github.com/cronexpr/cronexpr/runner"
 )
+
+// Expression returns the expression that has t's wall times after from.
+func Expression(t runner.Trigger, from time.Time) (cronexpr.Expression, error) {
+	if e := operand.PlainExpression(t); !e.IsZero() {
+		return e, nil
+	}
+	return t.Expression(from)
+}
+
+// ruleText matches the text of a trigger that is a rule and nothing more.
+var ruleText = regexp.MustCompile(`^DTSTART\S+[^;\s]( (RRULE|EXDATE|RDATE)\S+[^;\s])*$`)
+
+// Rule returns the lines of a recurrence rule that has t's wall times from a time on.
+func Rule(t runner.Trigger, from time.Time) (string, error) {
+	if !ruleText.MatchString(t.String()) {
+		e, err := Expression(t, from)
+		if err != nil {
+			return "", fmt.Errorf("a rule is written by way of a cron expression: %w", err)
+		}
+		t, err = runner.RuleOf(e, from)
+		if err != nil {
+			return "", err
+		}
+	}
+	text, err := t.MarshalText()
+	return strings.ReplaceAll(string(text), " ", "\n"), err
+}
 
 // A Season is a time in which one list of texts holds.
 type Season struct {

@@ -4,7 +4,7 @@ package diff
 import (
 	"time"
 
-	"github.com/cronexpr/cronexpr"
+	"github.com/cronexpr/cronexpr/cronexpr/internal/operand"
 	"github.com/cronexpr/cronexpr/runner"
 )
 
@@ -33,7 +33,7 @@ const (
 // Compare returns up to n differences after from. Both triggers must have a zone
 // and instants of their own. Two plain expressions are compared for all time.
 func Compare(a, b runner.Trigger, from time.Time, n int) Result {
-	x, y := plainExpression(a), plainExpression(b)
+	x, y := operand.PlainExpression(a), operand.PlainExpression(b)
 	if x.IsZero() || y.IsZero() {
 		return compareTriggers(a, b, from, n, maxShared)
 	}
@@ -45,14 +45,6 @@ func Compare(a, b runner.Trigger, from time.Time, n int) Result {
 		}
 	}
 	return r
-}
-
-// plainExpression returns the expression that is all of t, or else the zero Expression.
-func plainExpression(t runner.Trigger) cronexpr.Expression {
-	if e, ok := t.Schedule().(cronexpr.Expression); ok && t.Equal(runner.Cron(e)) {
-		return e
-	}
-	return cronexpr.Expression{}
 }
 
 func compareTriggers(a, b runner.Trigger, at time.Time, n, visits int) (r Result) {

@@ -40,7 +40,8 @@ func TestFiresAgreeWithIteration(t *testing.T) {
 				got = append(got, map[bool]int64{true: d.At.Unix(), false: -d.At.Unix()}[d.InA])
 			}
 			slices.Sort(want)
-			if slices.Sort(got); !slices.Equal(got, want) {
+			slices.Sort(got)
+			if !slices.Equal(got, want) {
 				t.Errorf("%s and %s: got %d differences, want %d", a, b, len(got), len(want))
 			}
 		}

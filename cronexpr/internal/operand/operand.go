@@ -131,3 +131,11 @@ func (o *Operand) Expressions() (list []cronexpr.Expression) {
 	}
 	return list
 }
+
+// PlainExpression returns the expression that is all of t, or else the zero Expression.
+func PlainExpression(t runner.Trigger) cronexpr.Expression {
+	if e, ok := t.Schedule().(cronexpr.Expression); ok && t.Equal(runner.Cron(e)) {
+		return e
+	}
+	return cronexpr.Expression{}
+}
