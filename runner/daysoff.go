@@ -66,10 +66,11 @@ func (t Trigger) MoveLater() Trigger { return Trigger{schedule.Move(t.get(), str
 // the last. A month with too few has none.
 func (t Trigger) Nth(n int) Trigger { return Trigger{schedule.Nth(t.get(), n)} }
 
-// WithoutDaysOff returns t as it would be with no Except, move or Nth in any part.
+// WithoutDaysOff returns t as it would be with no Except, move, Nth or EXDATE in
+// any part.
 func (t Trigger) WithoutDaysOff() Trigger { return Trigger{schedule.WithoutDaysOff(t.get())} }
 
-// Displaced reports whether a day off takes away a fire time of
+// Displaced reports whether a day off or an EXDATE takes away a fire time of
 // [Trigger.WithoutDaysOff], and gives the time that it moves to, or the zero time
 // if it is dropped. It takes no account of Nth.
 func (t Trigger) Displaced(fire time.Time) (to time.Time, displaced bool) {

@@ -2,6 +2,7 @@ package runner
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -57,4 +58,37 @@ func TestFireTimeTables(t *testing.T) {
 			}
 		}
 	}
+}
+
+// These tables hold wording, which "go test -update" rewrites.
+
+func TestErrorsPointAtTheFault(t *testing.T) {
+	tabletest.Check(t, "testdata/errors.tsv", 1, func(row []string) []string {
+		text := tabletest.Unescape(row[0])
+		var fault *cronexpr.SyntaxError
+		if _, err := ParseTrigger(text); !errors.As(err, &fault) {
+			t.Fatalf("%q: the error is %v", text, err)
+		}
+		return []string{fault.Code, fault.Field, fmt.Sprintf("%q at %d", fault.Excerpt, fault.Offset), fault.Reason, fault.Hint}
+	})
+}
+
+func TestTextsAndDescriptions(t *testing.T) {
+	tabletest.Check(t, "testdata/descriptions.tsv", 1, func(row []string) []string {
+		trigger := parsed(t, row[0])
+		return []string{trigger.String(), trigger.Describe()}
+	})
+}
+
+func textOr(text fmt.Stringer, err error) []string {
+	if err != nil {
+		return []string{err.Error()}
+	}
+	return []string{text.String()}
+}
+
+func TestConversions(t *testing.T) {
+	from := instant(t, "2027-02-01T00:00:00Z")
+	tabletest.Check(t, "testdata/to-cron.tsv", 1, func(row []string) []string { return textOr(parsed(t, row[0]).Expression(from)) })
+	tabletest.Check(t, "testdata/to-rule.tsv", 1, func(row []string) []string { return textOr(RuleOf(cronexpr.MustParse(row[0]), from)) })
 }

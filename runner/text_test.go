@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/cronexpr/cronexpr"
+	"github.com/cronexpr/cronexpr/internal/tabletest"
 )
 
 func TestParseTrigger(t *testing.T) {
@@ -192,7 +193,8 @@ func TestTriggerText(t *testing.T) {
 	equal(t, "untouched by a failure", kept.IsOff(), true)
 }
 
-// Each row was written by the first release: a text, and its next two fire times.
+// Each row was written by the release that brought its form: a text, and its next
+// two fire times. No row may change.
 func TestStoredTextReadsTheSame(t *testing.T) {
 	data, err := os.ReadFile("testdata/stored.tsv")
 	equal(t, "reading", err, nil)
@@ -256,14 +258,32 @@ func FuzzParseTrigger(f *testing.F) {
 	for _, text := range []string{"-", "@every 1h 30m", "@delay 5s until 2027-01-04T09:00:00+01:00", "TZ=CET (@every 2w from 2027-01-04T09:00); @once 2027-01-04T09:00Z", "0 9 * * 1-5 from 2027-01-04T09:00:00Z"} {
 		f.Add(text)
 	}
+	for _, table := range []string{"descriptions", "errors"} {
+		for _, row := range tabletest.Read(f, "testdata/"+table+".tsv") {
+			f.Add(tabletest.Unescape(row[0]))
+		}
+	}
+	at := time.Date(2027, 1, 4, 0, 0, 0, 0, time.UTC)
 	f.Fuzz(func(t *testing.T, text string) {
 		trigger, err := ParseTrigger(text)
 		if err != nil {
+			var fault *cronexpr.SyntaxError
+			if !errors.As(err, &fault) || fault.Code == "" || fault.Offset < 0 || fault.Offset > len(text) || len(err.Error()) > 600 {
+				t.Fatalf("%q: the error is %#v", text, err)
+			}
 			return
 		}
 		back, err := ParseTrigger(trigger.String())
-		if err != nil || !back.Equal(trigger) {
-			t.Errorf("%q is written %q, which reads back as %q, %v", text, trigger, back, err)
+		if err != nil || !back.Equal(trigger) || trigger.Describe() == "" {
+			t.Fatalf("%q is written %q, which reads back as %q, %v", text, trigger, back, err)
+		}
+		next := trigger.Next(at).UTC()
+		switch {
+		case !next.Equal(back.Next(at)):
+			t.Errorf("%q fires at %v, but %q at %v", text, next, back, back.Next(at))
+		case next.IsZero() || !trigger.followsWall() || next.Year() > 9999:
+		case !next.After(at) || !trigger.Prev(next.Add(1)).Equal(next) || trigger.Prev(next).After(at) || trigger.Count(at, next) != 1:
+			t.Errorf("%q: Next is %v, but Prev gives %v and Count %d", text, next, trigger.Prev(next.Add(1)), trigger.Count(at, next))
 		}
 	})
 }

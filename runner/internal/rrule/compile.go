@@ -17,7 +17,8 @@ func (c *Recurrence) Compile() func(loc *time.Location) strand.Set {
 			set = append(set, p.strands(loc)...)
 		}
 		if c.listed != nil {
-			set = append(set, strand.OfInstants(instantsOf(c.listed, loc), 0, loc)...)
+			all := instantsOf(c.listed, loc)
+			set = append(set, strand.OfInstants(all, 0, loc).Within(all[0], all[len(all)-1])...)
 		}
 		if c.excluded != nil {
 			set = set.Without(instantsOf(c.excluded, loc))

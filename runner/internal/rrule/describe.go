@@ -15,8 +15,11 @@ var periodNames = []string{"second", "minute", "hour", "day", "week", "month", "
 // time), starting on 5 January 2027, 10 times".
 func (c *Recurrence) Describe() string {
 	texts := mapped(c.rules, func(r rule) string {
-		r = r.filled(c.start)
-		text := r.describe()
+		filled := r.filled(c.start)
+		if r.freq < daily { // the start, with its time, says the rest
+			filled.by[byMinute], filled.by[bySecond] = r.by[byMinute], r.by[bySecond]
+		}
+		text := filled.describe()
 		if c.Zone != nil {
 			text += " (" + english.Zone(c.Zone) + ")"
 		}
@@ -65,24 +68,27 @@ func (r *rule) describe() string {
 		}
 	}
 	add(" in ", mapped(r.by[byMonth], func(n int) string { return time.Month(n).String() }), "")
-	add(" in the ", r.by[byWeekNo].words(), " week of the year")
+	add(" in ", r.by[byWeekNo].words(), " week of the year")
 	// Each part about days narrows those before it.
-	on := " on "
+	on, ofMonth := " on ", " day of the month"
+	if r.freq == monthly || r.by[byMonth] != nil {
+		ofMonth = " day"
+	}
 	for _, part := range []struct {
-		words       []string
-		the, suffix string
+		words  []string
+		suffix string
 	}{
-		{r.by[byYearDay].words(), "the ", " day of the year"},
-		{r.by[byMonthDay].words(), "the ", " day of the month"},
-		{r.weekdayWords(), "", ""},
+		{r.by[byYearDay].words(), " day of the year"},
+		{r.by[byMonthDay].words(), ofMonth},
+		{r.weekdayWords(), ""},
 	} {
-		add(on+part.the, part.words, part.suffix)
+		add(on, part.words, part.suffix)
 		if len(part.words) > 0 {
-			on = " that falls on "
+			on = " when that is "
 		}
 	}
 	text += r.timeWords()
-	add(", only the ", r.by[bySetPos].words(), " of these in each "+periodNames[r.freq])
+	add(", only ", r.by[bySetPos].words(), " of these in each "+periodNames[r.freq])
 	if r.weekStart != int(time.Monday) {
 		text += ", in weeks that begin on " + time.Weekday(r.weekStart).String()
 	}
@@ -112,7 +118,7 @@ func (r *rule) timeWords() (text string) {
 		return " " + text
 	}
 	var words []string
-	if s.Seconds > 1 || s.Seconds == 1 && r.freq == secondly {
+	if s.Seconds != 0 {
 		words = append(words, english.Field(&s, syntax.Second))
 	}
 	if s.Minutes != 0 {
@@ -127,8 +133,8 @@ func (r *rule) timeWords() (text string) {
 	return text
 }
 
-// words gives "1st", "15th" and "last", in the order in which they come.
+// words gives "the 1st", "the 15th" and "the last", in the order in which they come.
 func (ns numbers) words() []string {
 	fromEnd, _ := slices.BinarySearch(ns, 0)
-	return mapped(slices.Concat(ns[fromEnd:], ns[:fromEnd]), english.Position)
+	return mapped(slices.Concat(ns[fromEnd:], ns[:fromEnd]), func(n int) string { return "the " + english.Position(n) })
 }

@@ -309,5 +309,15 @@ func (r *rule) isCadence() bool {
 // unit returns the seconds in a period of less than a day.
 func (r *rule) unit() int { return [...]int{secondly: 1, minutely: 60, hourly: 3600}[r.freq] }
 
+// WithoutExclusions returns c with no EXDATE, or nil if it has none.
+func (c *Recurrence) WithoutExclusions() *Recurrence {
+	if c.excluded == nil {
+		return nil
+	}
+	all := *c
+	all.excluded = nil
+	return &all
+}
+
 // Rules returns the number of RRULE lines.
 func (c *Recurrence) Rules() int { return len(c.rules) }

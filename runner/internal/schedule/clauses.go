@@ -103,13 +103,13 @@ func (c *clauses) takeAnchor() (time.Time, *cronexpr.SyntaxError) {
 	return anchor, err
 }
 
-// cost returns how many strands the Policy makes of k.
-func (c *clauses) cost(k Kind) int {
-	strands := max(len(k.strands(time.Time{})), 1)
+// effort returns the work that applying the Policy to k may take.
+func (c *clauses) effort(k Kind) int {
+	units := max(k.strands(time.Time{}).Effort(), 1)
 	if c.Move != 0 {
-		return 2 * strands
+		return 2 * units // what moves is a strand of its own
 	}
-	return strands
+	return units
 }
 
 // apply returns k, which is written at body, with the clauses applied.

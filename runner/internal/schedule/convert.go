@@ -56,7 +56,7 @@ func findExpression(k Kind, from time.Time) (e cronexpr.Expression, err error) {
 	sets, loc, err := set.Sets(first)
 	switch {
 	case errors.Is(err, strand.ErrDays), errors.Is(err, strand.ErrTimes):
-		return e, fmt.Errorf("%w, as an INTERVAL or a listed date can give", err)
+		return e, fmt.Errorf("%w, as INTERVAL, BYSETPOS, EXDATE and days off can make them", err)
 	case err != nil:
 		return e, err
 	}

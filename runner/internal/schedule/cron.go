@@ -67,13 +67,13 @@ func (c cron) storable() error {
 }
 
 func (c cron) strands(at time.Time) strand.Set {
+	if !c.CanFire() {
+		return nil
+	}
 	sets := bridge.Sets(c.Expression)
 	first, last := strand.FirstDay, strand.LastDay
 	if years := sets.Years.Members(); years != nil {
 		first, last = zone.FirstOfMonth(years[0], 1), zone.FirstOfMonth(years[len(years)-1]+1, 1)-1
-	}
-	if !c.CanFire() {
-		return nil
 	}
 	rule := strand.FirstPass
 	if sets.Hours == syntax.AllHours {
@@ -81,7 +81,7 @@ func (c cron) strands(at time.Time) strand.Set {
 	} else if c.IsCadence() {
 		rule = strand.BothPasses
 	}
-	days := strand.NewDays(first, last, func(m zone.Month) uint64 { return bridge.Days(sets, m.Year(), m.Number()) })
+	days := strand.NewDays(first, last, strand.MaskOf(sets))
 	clock := &strand.Clock{Hours: uint64(sets.Hours), Minutes: sets.Minutes, Seconds: sets.Seconds}
 	return strand.OfWalls(days, clock, cmp.Or(c.Location(), at.Location()), rule)
 }

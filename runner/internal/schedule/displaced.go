@@ -9,12 +9,14 @@ import (
 
 // This file tells what days off have done to a Kind.
 
-// WithoutDaysOff returns k with no Policy in any part.
+// WithoutDaysOff returns k with no Policy and no EXDATE in any part.
 func WithoutDaysOff(k Kind) Kind {
 	b := boundsOf(k)
 	switch inner := b.Kind.(type) {
 	case *daysOff:
 		return b.narrow(WithoutDaysOff(inner.inner))
+	case *rule:
+		return Bound(inner.unexcluded(), b.from, b.until)
 	case *union:
 		return Bound(inner.mapped(WithoutDaysOff), b.from, b.until)
 	}
@@ -31,7 +33,7 @@ func Displaced(k Kind, fire time.Time) (to time.Time, displaced bool) {
 	return to, true
 }
 
-// follow reports whether k has a fire time before "except" and "move", and returns
+// follow reports whether k has a fire time before EXDATE, "except" and "move", and returns
 // what those make of it, in the zone of its part.
 func follow(k Kind, fire time.Time) (to time.Time, has bool) {
 	b := boundsOf(k).in(fire.Location())
@@ -47,6 +49,11 @@ func follow(k Kind, fire time.Time) (to time.Time, has bool) {
 		to, has = follow(inner.dated, fire)
 		if !to.IsZero() {
 			to = inner.displace(to, fire)
+		}
+	case *rule:
+		has = inner.unexcluded().Next(fire.Add(-1)).Equal(fire)
+		if next := inner.Next(fire.Add(-1)); next.Equal(fire) {
+			to = next
 		}
 	default:
 		to = k.Next(fire.Add(-1))

@@ -36,7 +36,9 @@ func (o once) only(ok bool, t time.Time) time.Time {
 	return o.at.In(t.Location())
 }
 
-func (o once) strands(time.Time) strand.Set { return strand.OfInstants(o, 0, o.at.Location()) }
+func (o once) strands(time.Time) strand.Set {
+	return strand.OfInstants(o, 0, o.at.Location()).Within(o.at, o.at)
+}
 
 func (o once) same(other Kind) bool {
 	p, ok := other.(once)

@@ -26,16 +26,16 @@ const (
 	maxLength = 64 << 10
 	maxDepth  = 16
 	maxParts  = 2048
-	// maxCompiled bounds the rules and the parts with days off in one text. Each
-	// that never fires takes milliseconds to prove so.
-	maxCompiled = 200
+	// maxEffort bounds the rules and the parts with days off in one text. To prove
+	// that one never fires, compiling goes through every month up to the year 9999.
+	maxEffort = 100
 )
 
 // A parser reads one text.
 type parser struct {
 	scan.Scanner
-	depth, parts, compiled int
-	hasDaysOff             bool // somewhere in the text
+	depth, parts, effort int
+	hasDaysOff           bool // somewhere in the text
 }
 
 // Parse reads a trigger, with the dialect, zone and hash key of settings. Any
@@ -105,7 +105,7 @@ func (p *parser) trigger(settings cronexpr.Parser) (Kind, *cronexpr.SyntaxError)
 		k = Union(kinds...)
 	}
 	if c.hasPolicy() {
-		if err := p.spend(c.cost(k), parts[0].body); err != nil {
+		if err := p.spend(c.effort(k), parts[0].body); err != nil {
 			return nil, err
 		}
 	}
@@ -117,10 +117,10 @@ func hasZone(text string) bool {
 	return found
 }
 
-func (p *parser) spend(compiled int, at scan.Word) *cronexpr.SyntaxError {
-	p.compiled += compiled
-	if p.compiled > maxCompiled {
-		return at.Error("too-long", fmt.Sprintf("there are more than %d rules and parts with days off", maxCompiled), "split the trigger")
+func (p *parser) spend(effort int, at scan.Word) *cronexpr.SyntaxError {
+	p.effort += effort
+	if p.effort > maxEffort {
+		return at.Error("too-long", "there are too many rules and parts with days off", "split the trigger")
 	}
 	return nil
 }
@@ -236,7 +236,7 @@ func (p *parser) single(part part, c *clauses) (Kind, *cronexpr.SyntaxError) {
 	case wordless().MatchString(body.Text):
 		err = body.Error("bad-period", "a period needs a keyword", `write it as "@every 5m", or as "@delay 5m" to count from the end of a run`)
 	case misplaced().MatchString(body.Text):
-		err = body.Error("trailing-text", "a keyword or a rule takes no quote or other text around it", `put ";" between triggers`)
+		err = body.Error("trailing-text", "a keyword or a rule takes no quote or other text around it", `remove that, or put ";" between triggers`)
 	}
 	return Cron(e), err
 }
@@ -277,7 +277,7 @@ func (p *parser) periodic(keyword string, argument scan.Word, settings cronexpr.
 		}
 	}
 	if err != nil {
-		reason, hint, _ := strings.Cut(err.Error(), "; ")
+		reason, hint, _ := strings.Cut(strings.Replace(err.Error(), ": ", "; ", 1), "; ")
 		return nil, argument.Error("bad-period", reason, hint)
 	}
 	if keyword == "@delay" && period.Months == 0 {

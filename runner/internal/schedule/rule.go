@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"sync"
 	"time"
 
 	"github.com/cronexpr/cronexpr/internal/zone"
@@ -12,10 +13,17 @@ import (
 type rule struct {
 	*rrule.Recurrence
 	compiled
+	unexcluded func() Kind // the rule without its EXDATE
 }
 
 func newRule(c *rrule.Recurrence) Kind {
 	r, in := &rule{Recurrence: c}, c.Compile()
+	r.unexcluded = sync.OnceValue(func() Kind {
+		if all := c.WithoutExclusions(); all != nil {
+			return newRule(all)
+		}
+		return r
+	})
 	r.compile(r.Traits(), func(at time.Time) strand.Set {
 		if c.Zone == nil {
 			return in(at.Location())

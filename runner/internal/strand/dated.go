@@ -37,34 +37,59 @@ func (set Set) Trimmed() Set {
 	})
 }
 
+// Effort says how much work it may take to trim the set, in units of one strand of
+// wall times that goes on for centuries.
+func (set Set) Effort() (units int) {
+	for _, s := range set {
+		switch first, last := s.span(); {
+		case last-first < 100*365:
+		case s.instants != nil:
+			units += 4 // the zone's offset has to be looked up for each month
+		default:
+			units++
+		}
+	}
+	return units
+}
+
 // span returns two day numbers outside which s does not fire.
 func (s *Strand) span() (first, last int) {
 	return max(s.days.first, s.first.day()-2), min(s.days.last, s.last.day()+2)
 }
 
-func (s *Strand) daysIn(m zone.Month) (days uint64) {
-	first, last := m.First(), m.First()+m.Length()-1
-	if from, to := s.span(); last < from || to < first {
+func (s *Strand) daysIn(m zone.Month) uint64 {
+	first, last := s.span()
+	days := Between(m, first, last)
+	if days != 0 {
+		days &= s.days.In(m)
+	}
+	switch isCut := s.isCut(m.First(), m.First()+m.Length()-1); {
+	case days == 0 || s.instants == nil && !isCut:
+		return days
+	case s.period > 0 && !isCut:
+		return days & s.evenDaysIn(m)
+	case s.instants != nil && s.seek(wallTime(m.First()-2, 0), wallTime(m.First()+33, 0), Forward) == Forward.never():
 		return 0
 	}
-	days = s.days.In(m)
-	if s.instants == nil && !s.isCut(first, last) || days == 0 {
-		return days
-	}
-	if s.instants == nil {
-		return Filter(m, days, func(day int) bool {
-			_, ok := s.seekOn(day, 0, Forward)
-			return ok
-		})
-	}
-	days = 0
-	for day, end := first, s.midnight(last+1).step(Backward); day <= last; day++ {
-		fire := s.seek(s.midnight(day), end, Forward)
-		if fire == Forward.never() {
-			break
+	return Filter(m, days, func(day int) bool {
+		_, ok := s.seekOn(day, 0, Forward)
+		return ok
+	})
+}
+
+// evenDaysIn returns the days of a month that have one of some evenly spaced instants.
+func (s *Strand) evenDaysIn(m zone.Month) (days uint64) {
+	start, end := wallTime(m.First()-2, 0), wallTime(m.First()+33, 0)
+	p := zone.Period{End: -zone.Eternity}
+	for fire := momentOf(s.instants.Next(start.in(s.loc))); fire.before(end); {
+		if fire.sec >= p.End {
+			p = zone.PeriodAt(s.loc, fire.sec)
 		}
-		day = max(day, DayOf(fire.in(s.loc)))
+		day := fire.shift(int64(p.Offset)).day()
 		days |= Between(m, day, day)
+		// Go on to the first instant of the next day, or of the next offset.
+		next := Forward.nearer(wallTime(day+1, 0).shift(-int64(p.Offset)), moment{sec: p.End})
+		fire = fire.add((next.since(fire) - 1) / s.period * s.period).add(s.period)
 	}
 	return days
 }

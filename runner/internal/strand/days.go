@@ -5,6 +5,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/cronexpr/cronexpr/internal/bridge"
+	"github.com/cronexpr/cronexpr/internal/syntax"
 	"github.com/cronexpr/cronexpr/internal/zone"
 )
 
@@ -22,6 +24,11 @@ func Date(day int) time.Time { return wallTime(day, 0).in(time.UTC) }
 
 // A Mask gives some days of each month. Bit n is day n.
 type Mask func(m zone.Month) uint64
+
+// MaskOf returns the Mask of the days that cron fields select.
+func MaskOf(s syntax.Sets) Mask {
+	return func(m zone.Month) uint64 { return bridge.Days(s, m.Year(), m.Number()) }
+}
 
 // Between returns the days of m from one day number to another, both included.
 func Between(m zone.Month, first, last int) uint64 {
@@ -60,7 +67,7 @@ func NewDays(first, last int, mask Mask) *Days {
 }
 
 // EveryDay is the Mask of all days.
-func EveryDay(zone.Month) uint64 { return 1<<32 - 2 }
+func EveryDay(zone.Month) uint64 { return syntax.AllDays }
 
 // In returns the dates in one month.
 func (d *Days) In(m zone.Month) uint64 {

@@ -103,6 +103,12 @@ func (m moment) step(dir Direction) moment {
 	return m
 }
 
+// add is for a d that is not negative.
+func (m moment) add(d time.Duration) moment {
+	nsec := m.nsec + d%time.Second
+	return moment{m.sec + int64(d/time.Second+nsec/time.Second), nsec % time.Second}
+}
+
 // since is for moments less than 292 years apart.
 func (m moment) since(o moment) time.Duration {
 	return time.Duration(m.sec-o.sec)*time.Second + m.nsec - o.nsec

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/cronexpr/cronexpr/internal/bridge"
 	"github.com/cronexpr/cronexpr/internal/syntax"
 	"github.com/cronexpr/cronexpr/internal/zone"
 )
@@ -102,7 +101,7 @@ func (set Set) clockOn(day int) (c Clock, exact bool) {
 // selects reports whether s has exactly the dates in days, from first on.
 func selects(s syntax.Sets, days *Days, first int) bool {
 	for m := zone.MonthOf(first); m.First() <= LastDay; m = m.Add(1) {
-		if (bridge.Days(s, m.Year(), m.Number())^days.In(m))&Between(m, first, LastDay) != 0 {
+		if (MaskOf(s)(m)^days.In(m))&Between(m, first, LastDay) != 0 {
 			return false
 		}
 	}
@@ -123,18 +122,20 @@ func guessDays(days *Days, start zone.Month) []syntax.Sets {
 	fields := func(dates, workdays syntax.DaySet, weekdays syntax.WeekdaySet) syntax.Sets {
 		return syntax.Sets{Months: months, Days: dates, Workdays: workdays, Weekdays: weekdays}
 	}
-	// gather joins each item that selects some dates which those before it
-	// did not, and none but the wanted ones.
-	gather := func(item func(set uint64) syntax.Sets, candidates []uint64) (set uint64) {
-		for _, candidate := range candidates {
-			var adds, strays bool
-			for _, m := range sample {
-				its := bridge.Days(item(candidate), m.Year(), m.Number())
-				adds = adds || its&^bridge.Days(item(set), m.Year(), m.Number()) != 0
-				strays = strays || its&^days.In(m) != 0
+	// gather joins the items that select none but wanted dates, and then drops those
+	// that add nothing to the others, the later ones first.
+	gather := func(fields func(set uint64) syntax.Sets, items []uint64) (set uint64) {
+		exceeds := func(item uint64, others Mask) bool {
+			return slices.ContainsFunc(sample, func(m zone.Month) bool { return MaskOf(fields(item))(m)&^others(m) != 0 })
+		}
+		for _, item := range items {
+			if !exceeds(item, days.In) {
+				set |= item
 			}
-			if adds && !strays {
-				set |= candidate
+		}
+		for _, item := range slices.Backward(items) {
+			if !exceeds(item, MaskOf(fields(set&^item))) {
+				set &^= item
 			}
 		}
 		return set
@@ -146,11 +147,8 @@ func guessDays(days *Days, start zone.Month) []syntax.Sets {
 	for n := range 31 {
 		dateItems = append(dateItems, 1<<(63-n))
 	}
-	for n := range 7 {
-		weekdayItems = append(weekdayItems, uint64(syntax.EveryWeek)<<n)
-	}
 	for n := range 7 * (syntax.LastRow + 1) {
-		weekdayItems = append(weekdayItems, 1<<((n+7*syntax.LastRow)%(7*syntax.LastRow+7)))
+		weekdayItems = append(weekdayItems, 1<<n)
 	}
 	dates := func(set uint64) syntax.DaySet {
 		return syntax.DaySet{FromStart: uint32(set), FromEnd: uint32(set >> 32)}
