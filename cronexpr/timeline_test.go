@@ -39,6 +39,11 @@ func TestSuspendedJobsDoNotPileUp(t *testing.T) {
 	if !strings.Contains(r.Stdout, "1 with nothing in it") || strings.Contains(r.Stdout, "Pile-ups") {
 		t.Errorf("got %+v", r)
 	}
+	for _, format := range []string{"--json", "--html"} {
+		if r := runWith("", "timeline", "-f", file, format); !strings.Contains(r.Stdout, "switched off") {
+			t.Errorf("%s: got %+v", format, r)
+		}
+	}
 }
 
 func TestPageStandsAlone(t *testing.T) {
