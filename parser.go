@@ -98,6 +98,7 @@ func (r *reader) readZone() {
 	if !found {
 		return
 	}
+	name = cmp.Or(name, r.out.dialect.rules().EmptyZone)
 	end := len(r.text) - len(rest)
 	r.source.Zone, r.out.loc = syntax.Between(r.from, end), zone.Load(name)
 	if name == "" {
@@ -152,10 +153,9 @@ func (r *reader) readFields(toks []syntax.Token) {
 	// The text form needs both day fields beside seconds or a year, which no
 	// detected dialect has. A mark before the weekdays gives the rule: & if both
 	// must match, and | if one is enough.
-	mayHaveBoth := false
 	if r.source.Detected && count == 7 {
 		if mark := r.text[toks[starts[syntax.Weekday]].Start]; mark == '&' || mark == '|' {
-			mayHaveBoth, r.out.fields.EitherDay = true, mark == '|'
+			r.source.Marked, r.out.fields.EitherDay = true, mark == '|'
 			starts[syntax.Weekday]++
 		}
 	}
@@ -173,7 +173,7 @@ func (r *reader) readFields(toks []syntax.Token) {
 	if r.source.Detected && r.rules.First == syntax.Second && weekday&syntax.Wild == 0 {
 		r.refuseAmbiguousWeekday(toks[starts[syntax.Day]].Kind == syntax.Question, toks[starts[syntax.Weekday]:])
 	}
-	if (day|weekday)&syntax.Wild == 0 && r.faults == nil && r.rules.BothDays == dialect.Refuse && !mayHaveBoth {
+	if (day|weekday)&syntax.Wild == 0 && r.faults == nil && r.rules.BothDays == dialect.Refuse && !r.source.Marked {
 		r.fail(syntax.BothDays, syntax.Weekday, wholeField(toks[starts[syntax.Weekday-first]:]))
 	}
 	r.finish()

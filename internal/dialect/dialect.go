@@ -42,7 +42,7 @@ type Rules struct {
 	Padding      string // and around them
 	MacroPadding string // and around a macro
 	SkipsJunk    bool   // it ignores a strange character after a value, and what follows
-	StarEndsList bool   // it does not look at the items after a *, except in the day fields
+	StarEndsList bool   // after a * it checks only the steps of well-formed items, except in the day fields
 	Macros       MacroRule
 	Event        string   // a text that it takes and that has no fire times
 	Intervals    Interval // its way to say "every 90 minutes"
@@ -53,6 +53,7 @@ type Rules struct {
 	WithZone    func(name, text string) string // puts one in the text; nil if it has no place there
 	ZoneSetting string                         // where it takes one beside the text
 	ZoneNames   ZoneNames
+	EmptyZone   string // the zone that a prefix with no name stands for, if any
 
 	// For messages and Format.
 	Program         string // the system, if Name is not that

@@ -146,11 +146,11 @@ func (j *judge) beforeError(it syntax.Item) syntax.Item {
 }
 
 // sundayAsZero returns 0 for a 7, and for any number with a leading zero.
-func (j *judge) sundayAsZero(t syntax.Token) syntax.Token {
-	if t.Kind == syntax.Number && (t.Value == 7 || isPadded(j.At(t.Span))) {
-		t.Value = 0
+func (t *Text) sundayAsZero(weekday syntax.Token) syntax.Token {
+	if weekday.Kind == syntax.Number && (weekday.Value == 7 || isPadded(t.At(weekday.Span))) {
+		weekday.Value = 0
 	}
-	return t
+	return weekday
 }
 
 // describe completes "it ..." for sets in which a field may be empty.

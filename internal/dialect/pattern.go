@@ -12,6 +12,8 @@ type Pattern struct {
 	Advice    string // for when no text does better
 	all, none Trait
 	in        []syntax.Field // nil for every field
+
+	evenAfterStar bool // of a refusal: Rules.StarEndsList does not hide it
 }
 
 func (p Pattern) fits(t Trait) bool { return t&p.all == p.all && t&p.none == 0 }

@@ -159,7 +159,7 @@ var Table = [...]Rules{
 		Blanks:  unicodeSpaces, Padding: unicodeSpaces, Macros: LowerCase, Intervals: EveryMacro,
 		Quirks:   []Quirk{oddPrefix, overflow(Refused, 64)},
 		Clock:    Clock{Skipped: Loses, Repeated: BothPasses},
-		WithZone: syntax.PrefixZone, WeekdayNumbers: true,
+		WithZone: syntax.PrefixZone, EmptyZone: "UTC", WeekdayNumbers: true,
 	},
 	Gorhill: {
 		Name: "Gorhill", Program: "gorhill/cronexpr", First: syntax.Second, Last: syntax.Year, OptionalFirst: true, OptionalLast: true,
@@ -170,6 +170,10 @@ var Table = [...]Rules{
 			{Name: "a leading zero after #", all: PaddedN},
 			{Name: "a number of three digits", all: ThreeDigits, in: notInYear},
 			{Name: "a year with a leading zero", all: ZeroPadded, in: []syntax.Field{syntax.Year}},
+			{Name: "a year after 2099", all: After2099, Advice: "end the years by 2099, or write *"},
+			{Name: "a step above the field's highest value", all: StepAboveMax, evenAfterStar: true},
+			{Name: fullStep.Name, all: FullStep, in: inWeekday, evenAfterStar: true},
+			{Name: "a step above 59, or of three digits", all: LongStep, evenAfterStar: true},
 		},
 		Misreads: []Misreading{
 			{Pattern{Name: "a weekday with a leading zero", all: ZeroPadded, in: inWeekday}, PaddedIsSunday},
@@ -177,8 +181,7 @@ var Table = [...]Rules{
 			{reversed, SelectsNothing},
 		},
 		Blanks: " \t\n\f\r", Padding: " \t\n\f\r", MacroPadding: " \t\n\f\r", StarEndsList: true, Macros: LowerCase,
-		Quirks: []Quirk{noMidnight, lateYear, paddedMonth, sundayToSunday, longStep(syntax.Second), longStep(syntax.Minute), longStep(syntax.Hour),
-			longStep(syntax.Day), longStep(syntax.Month), longStep(syntax.Weekday), longStep(syntax.Year)},
+		Quirks:      []Quirk{noMidnight, paddedMonth, sundayToSunday},
 		ZoneSetting: "the zone of the program that reads it", WeekdayNumbers: true,
 	},
 	BusyBox: {
@@ -195,7 +198,7 @@ var Table = [...]Rules{
 		Caveats: []Warning{{Pattern{Name: "a step after * in the day of month", all: StarStep | Skipping, in: inDay},
 			"it counts from day 0: */2 is the even days, and the odd ones in other crons"}},
 		Blanks: " \t", Padding: " \t", MacroPadding: " \t", SkipsJunk: true, Macros: LowerCase, Event: "@reboot",
-		Quirks:    []Quirk{macroCrashes, overflow(Bug, 32)},
+		Quirks:    []Quirk{overflow(Bug, 32)},
 		Clock:     Clock{Skipped: Loses, Repeated: BothPasses},
 		ZoneNames: LibcZones, WeekdayNumbers: true,
 	},

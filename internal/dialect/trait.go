@@ -26,6 +26,8 @@ const (
 	OpenStep                       // a/n
 	FullStep                       // n is at least the number of the field's values
 	StepAboveMax                   // n is above the field's highest number
+	LongStep                       // n is above 59 or has over two digits, and is no year up to 2099
+	After2099                      // a or b is such a year
 	Seven                          // the number 7
 	EndsOnSeven                    // it is b, or a in an item with no b
 	ZeroPadded                     // 05
@@ -75,7 +77,7 @@ func (r *Rules) Traits(src *syntax.Source, f syntax.Field) []Trait {
 		first, last := r.Ends(it)
 		hasOffset := f == syntax.Day && it.N.Kind == syntax.Number
 		letters := src.Text[max(it.Start, it.First.End, it.Last.End):it.End]
-		traits[i] = place | formTraits[it.Form] | r.stepTraits(it) | valueTraits(src, it) |
+		traits[i] = place | formTraits[it.Form] | r.stepTraits(src, it) | valueTraits(src, it) |
 			Question.when(it.HasStar() && syntax.Fold(firstRune(src.At(it.Span))) == '?') | Reversed.when(it.Form == syntax.Range && first > last) |
 			Offset.when(hasOffset) | ZeroOffset.when(hasOffset && it.N.Value == 0) |
 			Lower.when(strings.ContainsAny(letters, "lw")) | Spaced.when(i > 0 && unicode.IsSpace(before))
@@ -91,13 +93,16 @@ func firstRune(text string) rune {
 
 func isPadded(number string) bool { return len(number) > 1 && number[0] == '0' }
 
-func (r *Rules) stepTraits(it *syntax.Item) Trait {
+func (r *Rules) stepTraits(src *syntax.Source, it *syntax.Item) Trait {
 	if !it.HasStep() {
 		return Star.when(it.HasStar())
 	}
 	step := int(it.Step.Value)
 	_, high := r.Numbers(it.Field)
-	return Stepped | Skipping.when(step > 1) | FullStep.when(step >= it.Field.Size()) | StepAboveMax.when(step > high) |
+	digits := len(src.At(it.Step.Span))
+	isYear := digits == 4 && syntax.MinYear <= step && step <= 2099
+	return Stepped | LongStep.when((step > 59 || digits > 2) && !isYear) |
+		Skipping.when(step > 1) | FullStep.when(step >= it.Field.Size()) | StepAboveMax.when(step > high) |
 		BareStep.when(it.Form == syntax.Every && !it.HasStar()) | StarStep.when(it.HasStar()) | OpenStep.when(it.Form == syntax.Value)
 }
 
@@ -107,7 +112,7 @@ func valueTraits(src *syntax.Source, it *syntax.Item) (traits Trait) {
 		text := src.At(t.Span)
 		switch t.Kind {
 		case syntax.Number:
-			traits |= Seven.when(t.Value == 7 && i < 2) | ThreeDigits.when(len(text) > 2) |
+			traits |= Seven.when(t.Value == 7 && i < 2) | ThreeDigits.when(len(text) > 2) | After2099.when(t.Value > 2099) |
 				EndsOnSeven.when(t.Value == 7 && (i == 1 || i == 0 && it.Form != syntax.Range)) |
 				(ZeroPadded | PaddedN.when(i == 2)).when(isPadded(text))
 			continue

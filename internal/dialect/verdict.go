@@ -148,7 +148,11 @@ func (j *judge) items() {
 			switch {
 			case traits&Spaced != 0, !ignored && !afterStar:
 				ignored = j.item(first+i, traits)
-			case traits&Hash != 0 && ignored: // comparing fire times would depend on the key
+			case afterStar:
+				if p, refused := j.refusal(f, traits); refused && p.evenAfterStar {
+					j.objectTo(first+i, Refused, p, "")
+				}
+			case traits&Hash != 0: // comparing fire times would depend on the key
 				j.objectTo(first+i, Misread, Pattern{Name: "H after an item that ends the field"}, "it ignores the rest of the field")
 			}
 			afterStar = afterStar || j.StarEndsList && traits&Star != 0 && f != syntax.Day && f != syntax.Weekday
@@ -159,8 +163,8 @@ func (j *judge) items() {
 // item judges one item, and reports whether the system ignores the rest of its field.
 func (j *judge) item(index int, traits Trait) (endsField bool) {
 	matches := func(p Pattern) bool { return p.Matches(j.Items[index].Field, traits) }
-	if k := slices.IndexFunc(j.Refuses, matches); k >= 0 {
-		j.objectTo(index, Refused, j.Refuses[k], "")
+	if p, refused := j.refusal(j.Items[index].Field, traits); refused {
+		j.objectTo(index, Refused, p, "")
 	} else if k := slices.IndexFunc(j.Undocumented, matches); k >= 0 {
 		j.objectTo(index, Undocumented, j.Undocumented[k], "")
 	} else if k := slices.IndexFunc(j.Misreads, func(m Misreading) bool { return matches(m.Pattern) }); k >= 0 {
@@ -170,6 +174,16 @@ func (j *judge) item(index int, traits Trait) (endsField bool) {
 		j.objectTo(index, Caveat, j.Caveats[k].Pattern, j.Caveats[k].Effect)
 	}
 	return false
+}
+
+// refusal returns the first kind of refused item that an item is of.
+func (j *judge) refusal(f syntax.Field, traits Trait) (p Pattern, refused bool) {
+	for _, p := range j.Refuses {
+		if p.Matches(f, traits) {
+			return p, true
+		}
+	}
+	return Pattern{}, false
 }
 
 func (j *judge) objectTo(index int, code string, p Pattern, effect string) {

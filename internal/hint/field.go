@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/cronexpr/cronexpr/internal/dialect"
+	"github.com/cronexpr/cronexpr/internal/english"
 	"github.com/cronexpr/cronexpr/internal/render"
 	"github.com/cronexpr/cronexpr/internal/syntax"
 )
@@ -85,7 +86,7 @@ func EvenInterval(form dialect.Interval, f syntax.Field, step int) string {
 	unit := [...]time.Duration{time.Second, time.Minute, time.Hour, 24 * time.Hour, syntax.Weekday: 24 * time.Hour, syntax.Year: 0}[f]
 	switch text := form.Write(time.Duration(step) * unit); {
 	case text == "":
-		return "list the " + strings.Replace(f.String()+"s", "day of months", "days", 1) + " that you mean"
+		return "list the " + english.Plural(2, syntax.FirstWord(f.String())) + " that you mean"
 	case step == math.MaxUint16: // the lexer has lost the real number
 		return offer
 	default:

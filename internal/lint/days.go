@@ -91,10 +91,12 @@ func (c *checker) shortMonths() {
 }
 
 func (c *checker) bothDays() {
+	// If one of the fields selects every value, either means every day.
+	either := c.Sets.EitherDay || c.Sets.HasAllDays() && c.Sets.HasAllWeekdays()
 	switch {
-	case c.BothDays == dialect.Narrow, c.demandsBothDays(syntax.Day), c.demandsBothDays(syntax.Weekday):
-		// Whoever writes these means both.
-	case c.Items != nil && c.MeansEither(c.Spelling(syntax.Day), c.Spelling(syntax.Weekday)) && (c.Sets.EitherDay || !c.DayZero):
+	case c.Marked, c.BothDays == dialect.Narrow, c.demandsBothDays(syntax.Day), c.demandsBothDays(syntax.Weekday):
+		// Whoever writes these has chosen the rule.
+	case either && c.Items != nil && c.MeansEither(c.Spelling(syntax.Day), c.Spelling(syntax.Weekday)):
 		hint := "write * in one of them"
 		both := c.Sets
 		both.EitherDay = false

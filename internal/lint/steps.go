@@ -15,9 +15,12 @@ import (
 
 func (c *checker) wildcards() {
 	s := &c.Sets
-	// Whoever writes */1 in a larger field means once for each of its values.
-	restricted := s.Hours != syntax.AllHours || !s.HasAllDates() || !s.HasAllWeekdays() ||
-		slices.ContainsFunc(c.Items, func(it syntax.Item) bool { return it.Field >= syntax.Hour && it.HasStep() })
+	// Whoever writes */1 in a larger field means once for each of its values. But
+	// generators write 1/1 in the day of month for a plain *.
+	meansOnce := func(it syntax.Item) bool {
+		return it.HasStep() && (it.Field == syntax.Hour || it.Field > syntax.Hour && it.HasStar())
+	}
+	restricted := s.Hours != syntax.AllHours || !s.HasAllDates() || !s.HasAllWeekdays() || slices.ContainsFunc(c.Items, meansOnce)
 	whole := "0" + c.RangeMark() + "59"
 	for _, unit := range []syntax.Field{syntax.Minute, syntax.Second} {
 		// Under seconds such as */10, every minute is surely meant.

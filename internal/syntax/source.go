@@ -4,6 +4,7 @@ package syntax
 type Source struct {
 	Text     string // as given
 	Detected bool   // no dialect was named
+	Marked   bool   // & or | stands before the weekdays
 	Zone     Span   // the prefix, from CRON_TZ= to the end of the name, or systemd's name at the end
 	Body     Span   // the fields or the macro, without the prefix, cron(...) and blanks
 	Spare    Span   // a comma with no item after it, which the dialect passes over

@@ -149,7 +149,7 @@ func (w writer) cron(s shape) string {
 		fields[i] = w.pick(mark+fields[i], fields[i]+mark, strings.Replace(fields[i], ",", ","+mark, 1))
 	}
 	if s.zones && w.oneIn(6) {
-		fields = slices.Insert(fields, 0, w.pick("CRON_TZ=", "TZ=", "TZ=", "tz=")+w.pick("UTC", "Asia/Tokyo", "Asia/Kathmandu", "asia/tokyo"))
+		fields = slices.Insert(fields, 0, w.pick("CRON_TZ=", "TZ=", "TZ=", "tz=")+w.pick("UTC", "Asia/Tokyo", "Asia/Kathmandu", "asia/tokyo", ""))
 	}
 	return w.mistype(strings.Join(fields, " "))
 }

@@ -136,8 +136,12 @@ func (p *parser) part(settings cronexpr.Parser) (next part, err *cronexpr.Syntax
 		p.Pos = len(p.Text) - len(rest)
 		settings.Location = zone.Load(name)
 		if settings.Location == nil {
-			_, err := parseExpression(settings, scan.Word{Text: p.Text[start:p.Pos] + " @daily", Start: start})
-			return next, err // which says what is wrong with the name
+			// The dialect knows what a missing name stands for, and words the error.
+			e, err := parseExpression(settings, scan.Word{Text: p.Text[start:p.Pos] + " @daily", Start: start})
+			if err != nil {
+				return next, err
+			}
+			settings.Location = e.Location()
 		}
 		p.SkipBlanks()
 	}
