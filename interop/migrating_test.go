@@ -7,6 +7,7 @@ import (
 	"time"
 
 	gorhill "github.com/gorhill/cronexpr"
+	"github.com/robfig/cron/v3"
 
 	"github.com/cronexpr/cronexpr"
 	"github.com/cronexpr/cronexpr/runner"
@@ -42,7 +43,7 @@ func serve(path string, loc *time.Location, report, wait func()) error {
 	}
 	r.Start()
 	wait()
-	return nil
+	return r.Shutdown(context.Background())
 }
 
 // The program is down at 04:00 on Friday the 7th.
@@ -55,6 +56,18 @@ func TestPortFromRobfigMakesUpARun(t *testing.T) {
 		must(t, serve(path, loc, task, func() { time.Sleep(12 * time.Hour) }))
 		return func() {}
 	})
+}
+
+func TestPortFromOptionalWeekday(t *testing.T) {
+	const text = "0 30 2 * *"
+	from := time.Date(2027, 1, 1, 12, 0, 0, 0, time.UTC)
+	theirs, err := cron.NewParser(cron.Second | cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.DowOptional).Parse(text)
+	must(t, err)
+	ours, err := cronexpr.Parser{Dialect: cronexpr.Robfig}.Parse(text + " *")
+	must(t, err)
+	if got, want := ours.Next(from), theirs.Next(from); !got.Equal(want) {
+		t.Errorf("with a * appended it fires at %v, want %v", got, want)
+	}
 }
 
 var parser = cronexpr.Parser{Dialect: cronexpr.Gorhill}
