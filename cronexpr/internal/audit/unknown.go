@@ -29,7 +29,7 @@ type consensus struct {
 }
 
 func (j *Judge) inEveryDialect(r *Result) (cronexpr.Expression, []find.Finding) {
-	q := question{r.Schedule.Text, r.SecondsFirst}
+	q := question{cmp.Or(r.Plain, r.Schedule.Text), r.SecondsFirst}
 	c, known := j.consensus[q]
 	if !known {
 		if j.consensus == nil || len(j.consensus) == maxRemembered {

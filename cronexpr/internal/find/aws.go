@@ -12,7 +12,25 @@ import (
 	"github.com/cronexpr/cronexpr/internal/english"
 )
 
+// hasOtherProvider reports whether a serverless file deploys to another cloud than AWS.
+func hasOtherProvider(n *tree.Node) bool {
+	for n.Parent != nil {
+		n = n.Parent
+	}
+	provider := cmp.Or(n.Get("provider", "name").Scalar(), n.Get("provider").Scalar(), "aws")
+	return provider != "aws" && !placeholder.MatchString(provider)
+}
+
+// suspectCommas is for cron(5, 0, 1, *, ?, *), which AWS's own samples have and its manual does not.
+func suspectCommas(e *Entry) {
+	if text := e.Schedule.Text; len(strings.Fields(text)) == 6 && strings.Count(text, ", ") == 5 {
+		e.Plain = strings.ReplaceAll(text, ", ", "  ")
+		e.warn(e.Schedule, "undocumented", "AWS does not say that commas may part the fields", "part them with spaces alone")
+	}
+}
+
 func checkRule(_ *evaluation, _ *tree.Node, e *Entry) {
+	suspectCommas(e)
 	if strings.HasPrefix(e.Schedule.Text, "at(") {
 		e.flag(e.Schedule, refused, "a rule takes no at(...)", "use EventBridge Scheduler, or write cron(...) with a year")
 	}
@@ -21,6 +39,7 @@ func checkRule(_ *evaluation, _ *tree.Node, e *Entry) {
 var rate = regexp.MustCompile(`^(rate\((\d+) (?:minute|hour|day))s?\)$`)
 
 func checkScheduler(ev *evaluation, n *tree.Node, e *Entry) {
+	suspectCommas(e)
 	// Unlike a rule, Scheduler takes a unit in the singular or the plural.
 	if m := rate.FindStringSubmatch(e.Schedule.Text); m != nil && m[2] == "1" {
 		e.Plain = m[1] + ")"

@@ -158,10 +158,11 @@ func (ev *evaluation) text(d *document, n *tree.Node) (text string, known bool) 
 		ev.used = append(ev.used, d.spot(n))
 		return ev.fill(d, n, func(name string) (string, bool) { return ev.variable(d, name) })
 	case tree.Name:
-		if strings.HasSuffix(n.Text, "CRON_DISABLED") && d.format&inJVM != 0 {
-			return "-", true
+		r := ev.definition(d, n)
+		if text := libraryConstant(n.Text); r.node == nil && text != "" {
+			return text, true
 		}
-		return ev.follow(ev.definition(d, n))
+		return ev.follow(r)
 	case tree.Join:
 		ev.used = append(ev.used, d.spot(n))
 		text, known = ev.join(d, n.Children, "")
@@ -170,7 +171,7 @@ func (ev *evaluation) text(d *document, n *tree.Node) (text string, known bool) 
 		}
 		return ev.expand(text, func(name string) (string, bool) { return ev.variable(d, name) })
 	case tree.Call:
-		if len(n.Children) == 1 && slices.Contains([]string{"jsii.String", "jsii.Number", "aws.String", "tostring", "trimspace"}, n.Text) {
+		if len(n.Children) == 1 && slices.Contains([]string{"jsii.String", "jsii.Number", "aws.String", "tostring", "trimspace", "str"}, n.Text) {
 			return ev.text(d, n.Children[0])
 		}
 	}

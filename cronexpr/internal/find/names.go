@@ -1,6 +1,9 @@
 package find
 
 import (
+	"fmt"
+	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/cronexpr/cronexpr/cronexpr/internal/tree"
@@ -73,6 +76,34 @@ func (d *document) indexDefinitions() {
 			d.definitions[definition{block, n.Key}] = append(d.definitions[definition{block, n.Key}], n)
 		}
 	}
+}
+
+var (
+	nestEvery = regexp.MustCompile(`^CronExpression\.EVERY_(?:(\d+)_)?(SECOND|MINUTE|HOUR)S?$`)
+	nestAt    = regexp.MustCompile(`^CronExpression\.(EVERY_DAY|MONDAY_TO_FRIDAY)_AT_(?:(\d+)([AP])M|(NOON)|MIDNIGHT)$`)
+)
+
+// libraryConstant returns the schedule that one of Spring's or NestJS's own constants stands for, or "".
+func libraryConstant(name string) string {
+	if len(name) > maxShape {
+		return ""
+	}
+	if m := nestEvery.FindStringSubmatch(name); m != nil {
+		every := strings.TrimSuffix("*/"+m[1], "/")
+		return map[string]string{"SECOND": every + " * * * * *", "MINUTE": every + " * * * *", "HOUR": "0 " + every + " * * *"}[m[2]]
+	}
+	if m := nestAt.FindStringSubmatch(name); m != nil {
+		hour, _ := strconv.Atoi(m[2])
+		hour %= 12
+		if m[3] == "P" || m[4] == "NOON" {
+			hour += 12
+		}
+		return fmt.Sprintf("0 %d * * %s", hour, map[string]string{"EVERY_DAY": "*", "MONDAY_TO_FRIDAY": "1-5"}[m[1]])
+	}
+	if strings.HasSuffix(name, "CRON_DISABLED") {
+		return "-"
+	}
+	return map[string]string{"CronExpression.EVERY_WEEK": "0 0 * * 0", "CronExpression.EVERY_1ST_DAY_OF_MONTH_AT_MIDNIGHT": "0 0 1 * *"}[name]
 }
 
 // terraformName knows the locals and the variables of a module.

@@ -53,13 +53,15 @@ var places = compile([]*place{
 	{in: inHCL | inJSON, mark: "aws_scheduler_schedule", path: "aws_scheduler_schedule * schedule_expression", system: EventBridge, zone: "schedule_expression_timezone", host: Service, check: checkScheduler},
 	{in: inHCL | inJSON, mark: "aws_ssm_maintenance_window", path: "aws_ssm_maintenance_window * schedule", host: Service, check: checkWindow},
 	{in: inHCL | inJSON, mark: "aws_autoscaling_schedule", path: "aws_autoscaling_schedule * recurrence", host: Service},
-	{in: inData, mark: "openwhisk", file: serverlessFile, path: "events schedule", host: Service},
+	{in: inData, mark: "provider", file: serverlessFile, path: "events schedule", when: hasOtherProvider, host: Service},
 	{in: inData, mark: "schedule", file: serverlessFile, path: "events schedule method=scheduler rate", system: EventBridge, zone: "timezone", host: Service, check: checkScheduler},
 	{in: inData, mark: "schedule", file: serverlessFile, path: "events schedule rate", system: EventBridge, host: Service, check: checkRule},
 	{in: inData, mark: "schedule", file: serverlessFile, path: "events|eventBridge schedule", system: EventBridge, host: Service, check: checkRule},
 	{in: inCode, mark: "Schedule", path: "events.Schedule.expression|awsevents.Schedule.expression() 0", system: EventBridge, host: Service, check: checkRule},
 	{in: inCode, mark: "Schedule", path: "Schedule.cron|ScheduleExpression.cron()", when: hasArgument, host: Service, compose: composeCDKCron},
 	{in: inCode, mark: "Duration", path: "Schedule.rate|ScheduleExpression.rate()", when: hasArgument, host: Service, compose: composeCDKRate},
+	{in: inCode, mark: "CfnSchedule", path: "scheduleExpression|ScheduleExpression|schedule_expression", host: Service, loose: true, check: checkScheduler},
+	{in: inJVM, mark: "CfnSchedule", path: "scheduleExpression() 0", host: Service, loose: true, check: checkScheduler},
 	{in: inHCL, mark: "schedule_expression", path: "schedule_expression", host: Service, loose: true, check: suspectBareFields},
 
 	// Other clouds.
@@ -82,7 +84,7 @@ var places = compile([]*place{
 	{in: inJVM, mark: "Scheduled", path: "Scheduled() cron", system: Spring, zone: "zone", check: checkScheduled},
 	{in: inGo, mark: "robfig/cron", path: "AddFunc|AddJob() 0", system: Robfig, check: checkRobfig},
 	{in: inJavaScript, mark: "node-cron", path: "cron.schedule|nodeCron.schedule|cron.createTask() 0", system: NodeCron, zone: "timezone"},
-	{in: inJavaScript, mark: "@nestjs/schedule", path: "Cron() 0", Reading: secondsFirst},
+	{in: inJavaScript, mark: "@nestjs/schedule", path: "Cron() 0", Reading: secondsFirst, check: nameMethod},
 	{in: inPython, mark: "airflow", path: "schedule|schedule_interval", host: Service, loose: true},
 	{in: inPython, mark: "celery", path: "crontab()", host: Service, compose: composeCelery},
 	{in: inCSharp, mark: "RecurringJob", path: "AddOrUpdate() *", host: Service, loose: true, Reading: secondsFirst}, // Hangfire

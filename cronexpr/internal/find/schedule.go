@@ -2,13 +2,10 @@ package find
 
 import (
 	"cmp"
-	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/cronexpr/cronexpr/cronexpr/internal/tree"
-	"github.com/cronexpr/cronexpr/internal/syntax"
 )
 
 // This file makes entries of the values in a tree.
@@ -78,7 +75,8 @@ func (ev *evaluation) schedule(value *tree.Node, p *place) (text string, known b
 func (s *search) addShape(d *document, n *tree.Node, inPlace bool) bool {
 	form := shapeOf(sketch(n))
 	mayHaveDefault := n.Kind == tree.String && len(n.Text) <= maxShape && strings.Contains(n.Text, ":") && strings.Contains(n.Text, "${")
-	if form == shapeless && !mayHaveDefault || isCrontabLine(sketch(n)) || d.format&inCode != 0 && isFragmentOrOption(n) {
+	isQuotation := d.depth > 0 && n.Key == "" && n.Parent.Is(tree.Line) // a string that quotes a schedule is mostly prose
+	if form == shapeless && !mayHaveDefault || isQuotation || isCrontabLine(sketch(n)) || d.format&inCode != 0 && isFragmentOrOption(n) {
 		return false
 	}
 	ev, names := &evaluation{search: s, document: d, alone: true}, namesOf(n, d.format)
@@ -96,6 +94,9 @@ func (s *search) addShape(d *document, n *tree.Node, inPlace bool) bool {
 		return false
 	}
 	p := &place{Reading: Reading{ByShape: true}}
+	if slices.ContainsFunc(names[:min(len(names), 2)], spanName.MatchString) {
+		p.Allowed = "wildcard"
+	}
 	switch {
 	case form == evident && text != "" && text[0] != '@':
 		p.host = Service
@@ -149,76 +150,6 @@ func (ev *evaluation) addSchedule(n *tree.Node, p *place, schedule Value) *found
 	return f
 }
 
-// cutZone moves a zone that stands before or after the fields to e.Zone.
-func (e *Entry) cutZone() {
-	text := syntax.Trim(e.Schedule.Text)
-	zone, rest, found := syntax.CutZone(text)
-	if m := zoneAtEnd.FindStringSubmatch(text); !found && m != nil {
-		zone, rest, found = m[1], strings.TrimSuffix(text, m[0]), true
-	}
-	if found {
-		e.Zone = newValue(e.Schedule.Place, zone)
-		fields := newValue(e.Schedule.Place, syntax.Trim(rest))
-		e.Schedule.Place, e.Schedule.Text = fields.Place, fields.Text
-	}
-}
-
-var zoneKey = regexp.MustCompile(`(?i)(time[_-]?zone|^tz|^cron_tz)$`)
-
-// zonesBeside returns the values around n whose keys speak of a zone. In a call, the
-// options are an argument of their own.
-func (d *document) zonesBeside(n *tree.Node) []*tree.Node {
-	zones, known := d.zoneKeys[n.Parent]
-	if known || n.Parent == nil {
-		return zones
-	}
-	for _, sibling := range n.Parent.Children {
-		options := []*tree.Node{sibling}
-		if n.Parent.Kind == tree.Call && sibling.Kind == tree.Map && sibling.Key == "" {
-			options = sibling.Children
-		}
-		for _, option := range options {
-			if len(option.Key) < 64 && len(zones) < 4 && option.Kind != tree.Null && zoneKey.MatchString(option.Key) {
-				zones = append(zones, option)
-			}
-		}
-	}
-	if d.zoneKeys == nil {
-		d.zoneKeys = map[*tree.Node][]*tree.Node{}
-	}
-	d.zoneKeys[n.Parent] = zones
-	return zones
-}
-
-// setZone takes a known system's zone from its own key, and reports any other. An
-// unknown system's is under the nearest key that speaks of a zone.
-func (ev *evaluation) setZone(n *tree.Node, p *place, e *Entry) {
-	if e.System == Unknown {
-		for ; n != nil && e.Zone.Text == ""; n = n.Parent {
-			if zones := ev.zonesBeside(n); zones != nil {
-				e.Zone = ev.beside(zones[0])
-			}
-			if ev.format&inCode != 0 && n.Key != "" {
-				break
-			}
-		}
-		return
-	}
-	if p.zone != "" {
-		e.Zone = ev.beside(n.Parent.Get(p.zone))
-	}
-	for _, zone := range ev.zonesBeside(n) {
-		switch {
-		case zone.Key == p.zone:
-			e.Zone = ev.beside(zone)
-		case p.zone != "":
-			e.flag(ev.asWritten(zone), misread, fmt.Sprintf("there is no key %s here, so this zone does not apply", zone.Key), "write "+p.zone)
-		case p.system == EventBridge:
-			e.flag(ev.asWritten(zone), misread, "a rule takes no zone, and runs in UTC", "write the times in UTC, or use EventBridge Scheduler")
-		}
-	}
-}
-
 // switches gives, by key, the value that switches a job off, in lower case.
 var switches = map[string]string{
 	"suspend": "true", "suspended": "true", "paused": "true", "disabled": "true",
@@ -232,51 +163,4 @@ func (ev *evaluation) isSwitchedOff(n *tree.Node) bool {
 		}
 	}
 	return false
-}
-
-// genericKey matches the keys that say what a value is, and not whose.
-var genericKey = regexp.MustCompile(`(?i)^(|spec|properties|(cron_?)?(schedules?|expression|jobs?|time)|crons?|schedule_?(expression|interval)|recurrence|periodic|triggers?|events?|eventbridge|rate|default|value|on|metadata|start|end|rule|when|at|patch\w*|manifest|with|jobTemplate|err|_|ansible\.\w+\.cron)$`)
-
-// nameOf returns the nearest name around n that tells its job from others.
-func nameOf(n *tree.Node) string {
-	for leaf := n; n != nil; n = n.Parent {
-		if isResource(n) || n.Parent != nil && n.Parent.Parent.Get("Resources") == n.Parent {
-			return n.Key
-		}
-		name := firstScalar(n, "name", "dag_id", "id", "displayName")
-		if n != leaf && (name == "" || n.Kind == tree.Call) {
-			name = cmp.Or(name, firstScalar(n.Get("metadata"), "name", "generateName"), n.Get("target", "name").Scalar(), firstArgument(n))
-		}
-		if name != "" && !strings.Contains(name, "{") {
-			return syntax.Shorten(name, maxText)
-		}
-		if len(n.Key) > 64 || !genericKey.MatchString(n.Key) && n.Parent.Get("kind") == nil && (n.Parent == nil || n.Parent.Key != "Events") {
-			return n.Key[:min(len(n.Key), maxShape)]
-		}
-	}
-	return ""
-}
-
-// isResource reports whether n is the body of a resource of Terraform's.
-func isResource(n *tree.Node) bool {
-	return n.Parent != nil && n.Parent.Parent != nil && n.Parent.Parent.Key == "resource"
-}
-
-// firstArgument returns the string with which a call such as DAG("export", ...) names its
-// job, or the function that follows the schedule in one such as AddFunc("@daily", export).
-func firstArgument(n *tree.Node) string {
-	if n.Kind != tree.Call {
-		return ""
-	}
-	i := slices.IndexFunc(n.Children[:min(len(n.Children), 2)], func(argument *tree.Node) bool {
-		return argument.Kind == tree.String && argument.Key == "" && shapeOf(sketch(argument)) == shapeless
-	})
-	switch {
-	case len(n.Children) < 2:
-	case i >= 0:
-		return n.Children[i].Text
-	case n.Children[1].Key == "" && (n.Children[1].Kind == tree.Name || n.Children[1].Kind == tree.Call):
-		return n.Children[1].Text
-	}
-	return ""
 }

@@ -106,10 +106,12 @@ func phraseInterval(text string) time.Duration {
 var (
 	saysSchedule = regexp.MustCompile(`(?i)cron|schedul|recurrence`)
 	speaksOfTime = regexp.MustCompile(`(?i)cron|sched|recurr|cadence|every|interval|freq|period|time|when|trigger|job|repeat|nightly|daily|hourly|weekly|monthly|backup|window|spec$|expr`)
+	// The name of a span of time, in which every minute is meant to match.
+	spanName = regexp.MustCompile(`(?i)(periods|windows?)$`)
 	// A name that passes on to what it holds, such as the default of a variable.
 	neutralName = regexp.MustCompile(`(?i)^(|default|defaultValue|value|expr|expression|spec|pattern|rule|string|jsii\.string|aws\.string|\d+)$`)
 	// The name of a text that is only shown or compared.
-	proseName = regexp.MustCompile(`(?i)^examples?|^if$|(descriptions?|desc|examples?|placeholder|help(text)?|label|message|msg|comments?|hint|title|summary|usage|doc(s|_md)?|tooltip|notes?|allowed\w*|conditions?|expected|equals?|includes|contains|startswith|hasprefix|replace|presets?)$|(^|\.)(print\w*|log|info|debug|warn\w*|errorf?)$`)
+	proseName = regexp.MustCompile(`(?i)^examples?|^if$|(descriptions?|desc|examples?|placeholder|help(text)?|label|message|msg|comments?|hint|title|summary|usage|doc(s|_md|umentation)?|tooltip|notes?|allowed\w*|conditions?|expected|equals?|includes|contains|startswith|hasprefix|replace|presets?)$|(^|\.)(print\w*|log|info|debug|warn\w*|errorf?)$`)
 )
 
 // isNamedAs reports whether the names that lead to a text of some shape make it a schedule.
@@ -142,6 +144,9 @@ func namesOf(n *tree.Node, f format) (names []string) {
 	for leaf := n; n != nil && len(names) < most; n = n.Parent {
 		if n != leaf && (n.Kind == tree.Call || n.Kind == tree.Map) {
 			add(n.Text)
+		}
+		if n != leaf && n.Kind == tree.Line {
+			add(syntax.FirstWord(n.Text[:min(len(n.Text), 100)])) // the command
 		}
 		if n != leaf && n.Kind == tree.Map && f&inCode == 0 {
 			add(n.Get("type").Scalar()) // as of a trigger
