@@ -238,6 +238,29 @@ func TestVariants(t *testing.T) {
 	}
 }
 
+// The sniffer passes most files over unparsed, and must lose nothing that a file which is named gives.
+func TestSnifferLosesNothing(t *testing.T) {
+	texts := []string{
+		"0 3 * * *", "0 0 1 1 0", "0 3 1 * 1", "H H * * *", "H H(1-4) 1 1 1", "0 0 L * ?", "0 9 ? JAN MON", "0 0 12 LW * ?", "0 9 1 JAN *",
+		"TZ=UTC 0 3 * * *", "0\t3\t*\t*\t*", "0\u00a03\u00a0*\u00a0*\u00a0*", " 0 3 * * *", "@daily", "@dayly", "@every 5m", "every 5m",
+		"cron(0 3 ? JAN MON 2030)", "rate(5 minutes)", "Rate(five minutes)", "${CRON:-0 0 1 1 0}", "${CRON:-@daily}", "0 3 * * * /bin/a",
+	}
+	for name, format := range map[string]string{
+		"a.yaml": "cron: '%s'", "b.yaml": "jobs:\n- schedule: \"%s\"", "a.json": `{"schedule":"%s"}`, "a.env": "CRON=%s",
+		"a.tf": `recurrence = "%s"`, "a.go": `var cronSpec = "%s"`, "a.py": `schedule='%s'`,
+	} {
+		for _, text := range texts {
+			if name == "a.tf" && text[0] == '$' { // which is code there
+				continue
+			}
+			fileTree{name: fmt.Sprintf(format, text)}.enter(t)
+			if walked, named := summaries(new(Finder), "."), summaries(new(Finder), name); len(named) != 1 || !slices.Equal(walked, named) {
+				t.Errorf("%s with %q: a walk gives %q, and the file %q", name, text, walked, named)
+			}
+		}
+	}
+}
+
 func TestColumnsInALongLine(t *testing.T) {
 	fileTree{"a.json": `{"a": "` + strings.Repeat("é", 5000) + `", "cron": "@daily"}`}.enter(t)
 	if got, want := summaries(new(Finder), "."), `a.json:1:5020 unknown  "@daily"`; len(got) != 1 || got[0] != want {

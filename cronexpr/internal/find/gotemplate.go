@@ -30,6 +30,8 @@ const (
 	anyKey = "\x00*"
 	// No real template has longer outputs, and a few lines could double them again and again.
 	maxTerms, maxKeys = 8, 32
+	// maxTemplate bounds the bytes that package parse is given, as its cost is not linear.
+	maxTemplate = 256 << 10
 )
 
 // actionsIn returns the actions that write something between two offsets. A template
@@ -40,12 +42,13 @@ func (f *file) actionsIn(start, end int) []action {
 		t.Mode = parse.SkipFuncCheck
 		defined := map[string]*parse.Tree{}
 		r := templateReader{actions: []action{}}
-		if _, err := t.Parse(f.text, "", "", defined); err == nil {
-			for _, template := range defined {
-				top := output{terms: []term{{isTop: true}}}
-				r.variables = map[string]output{"$": top}
-				r.list(template.Root, top)
-			}
+		if len(f.text) <= maxTemplate {
+			_, _ = t.Parse(f.text, "", "", defined) // what it cannot parse stays unresolved
+		}
+		for _, template := range defined {
+			top := output{terms: []term{{isTop: true}}}
+			r.variables = map[string]output{"$": top}
+			r.list(template.Root, top)
 		}
 		f.actions = r.actions
 		slices.SortFunc(f.actions, func(a, b action) int { return a.offset - b.offset })
@@ -70,7 +73,8 @@ func (r *templateReader) list(list *parse.ListNode, dot output) {
 	for _, node := range list.Nodes {
 		switch n := node.(type) {
 		case *parse.ActionNode:
-			if written := r.declare(n.Pipe, r.pipeline(n.Pipe, dot)); n.Pipe.Decl == nil {
+			written := r.declare(n.Pipe, r.pipeline(n.Pipe, dot))
+			if n.Pipe.Decl == nil {
 				r.actions = append(r.actions, action{int(n.Pos), written})
 			}
 		case *parse.IfNode:

@@ -22,8 +22,11 @@ func (s *search) searchInside(d *document, n *tree.Node) bool {
 	if n.Kind == tree.Join {
 		text = sketch(n)
 	}
+	if len(text) < len("@daily a") {
+		return false
+	}
 	isPatch := strings.Contains(text, "/spec/schedule")
-	if d.depth == maxNesting || !strings.ContainsAny(text, " \t=") || !isPatch && !mayHoldSchedules(text, inYAML|inLines) {
+	if d.depth == maxNesting || !isPatch && !d.file.mayHoldSchedules(text, inYAML|inLines) {
 		return false
 	}
 	names := namesOf(n, d.format)

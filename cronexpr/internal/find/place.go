@@ -12,7 +12,7 @@ import (
 // A place is a row of the table: a path at which a value is a schedule of some system.
 type place struct {
 	in    format
-	mark  string         // a text that the document has
+	mark  string         // a text that the document has; a | parts alternatives
 	file  *regexp.Regexp // if set, matches the file's absolute path
 	named bool           // only in a file that the user names
 
@@ -38,7 +38,9 @@ type place struct {
 	// check adds what else the place tells, or minds.
 	check func(*evaluation, *tree.Node, *Entry)
 
-	steps []step
+	marks        []string
+	marksSayCron bool // so a text that does not need not be searched for them
+	steps        []step
 }
 
 type step struct {
@@ -49,6 +51,8 @@ type step struct {
 
 func compile(rows []*place) []*place {
 	for _, p := range rows {
+		p.marks = strings.Split(p.mark, "|")
+		p.marksSayCron = strings.Count(strings.ToLower(p.mark), "cron") >= len(p.marks)
 		for word := range strings.FieldsSeq(p.path) {
 			var s step
 			if key, value, isTest := strings.Cut(word, "="); isTest {
@@ -72,14 +76,14 @@ func callName(name string) string {
 
 var callDots = strings.NewReplacer("_", ".", "::", ".", "@", ".")
 
-func (p *place) appliesTo(text string, f format) bool {
-	return p.in&f != 0 && strings.Contains(text, p.mark)
+// appliesTo reports whether the row can match in a text of a file.
+func (p *place) appliesTo(c *candidate, text string, f format) bool {
+	return p.in&f != 0 && (c.named || !p.named) && (p.file == nil || p.file.MatchString(c.absolute)) && containsAny(text, p.marks...)
 }
 
-// placesIn returns the rows that can match in a text of a file.
 func placesIn(c *candidate, text string, f format) (rows []*place) {
 	for _, p := range places {
-		if p.appliesTo(text, f) && (c.named || !p.named) && (p.file == nil || p.file.MatchString(c.absolute)) {
+		if p.appliesTo(c, text, f) {
 			rows = append(rows, p)
 		}
 	}
@@ -120,6 +124,8 @@ func (p *place) holds(value *tree.Node) bool {
 }
 
 func (s step) isCallOf(call *tree.Node) bool {
-	name := "." + callName(call.Text)
-	return slices.ContainsFunc(s.names, func(end string) bool { return strings.HasSuffix(name, "."+end) })
+	return slices.ContainsFunc(s.names, func(end string) bool {
+		// The last letter rules out most calls at once.
+		return len(call.Text) >= len(end) && call.Text[len(call.Text)-1]|0x20 == end[len(end)-1] && strings.HasSuffix("."+callName(call.Text), "."+end)
+	})
 }

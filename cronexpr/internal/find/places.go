@@ -29,17 +29,17 @@ var places = compile([]*place{
 
 	// Operators.
 	{in: inData, mark: "velero.io", path: "apiVersion=velero.io/* spec schedule", host: Cluster},
-	{in: inData, mark: "cnpg.io", path: "kind=ScheduledBackup spec schedule", host: Cluster, Reading: secondsFirst},
+	{in: inData, mark: "ScheduledBackup", path: "kind=ScheduledBackup spec schedule", host: Cluster, Reading: secondsFirst},
 	{in: inData, mark: "keda.sh", path: "type=cron metadata start|end", host: Cluster},
 
 	// Continuous integration.
 	{in: inYAML, mark: "schedule", file: workflowFile, path: "on schedule cron", system: GitHub, zone: "timezone", host: Service, check: checkWorkflow},
 	{in: inYAML, mark: "schedule", file: workflowFile, path: "on schedule", system: GitHub, host: Service, check: checkWorkflow},
 	{in: inYAML, mark: "schedule", named: true, path: "jobs=* on schedule cron", system: GitHub, zone: "timezone", host: Service, check: checkWorkflow},
-	{in: inYAML, mark: "cronjob", path: "updates schedule cronjob", host: Service},       // Dependabot
-	{in: inYAML, mark: "triggers", path: "triggers schedule cron", host: Service},        // CircleCI
-	{in: inYAML, mark: "schedules", path: "schedules cron", host: Service, loose: true},  // Azure Pipelines
-	{in: inJSON, mark: "crons", path: "crons schedule", file: vercelFile, host: Service}, // Vercel
+	{in: inYAML, mark: "cronjob", path: "updates schedule cronjob", host: Service},             // Dependabot
+	{in: inYAML, mark: "triggers", path: "triggers schedule cron", host: Service, loose: true}, // CircleCI
+	{in: inYAML, mark: "schedules", path: "schedules cron", host: Service, loose: true},        // Azure Pipelines
+	{in: inJSON, mark: "crons", path: "crons schedule", file: vercelFile, host: Service},       // Vercel
 	// Renovate's schedule is a span of time, in which every minute counts.
 	{in: inJSON, mark: "chedule", file: renovateFile, path: "schedule|automergeSchedule", host: Service, loose: true, Reading: Reading{Allowed: "wildcard"}},
 
@@ -48,7 +48,7 @@ var places = compile([]*place{
 	{in: inData, mark: "AWS::Scheduler", path: "Type=AWS::Scheduler::Schedule Properties ScheduleExpression", system: EventBridge, zone: "ScheduleExpressionTimezone", host: Service, check: checkScheduler},
 	{in: inData, mark: "AWS::Serverless", path: "Type=Schedule Properties Schedule", system: EventBridge, host: Service, check: checkRule},
 	{in: inData, mark: "ScheduleV2", path: "Type=ScheduleV2 Properties ScheduleExpression", system: EventBridge, zone: "ScheduleExpressionTimezone", host: Service, check: checkScheduler},
-	{in: inData, mark: "MaintenanceWindow", path: "Type=AWS::SSM::MaintenanceWindow Properties Schedule", host: Service, check: checkWindow},
+	{in: inData, mark: "AWS::SSM::MaintenanceWindow", path: "Type=AWS::SSM::MaintenanceWindow Properties Schedule", host: Service, check: checkWindow},
 	{in: inHCL | inJSON, mark: "aws_cloudwatch_event_rule", path: "aws_cloudwatch_event_rule * schedule_expression", system: EventBridge, host: Service, check: checkRule},
 	{in: inHCL | inJSON, mark: "aws_scheduler_schedule", path: "aws_scheduler_schedule * schedule_expression", system: EventBridge, zone: "schedule_expression_timezone", host: Service, check: checkScheduler},
 	{in: inHCL | inJSON, mark: "aws_ssm_maintenance_window", path: "aws_ssm_maintenance_window * schedule", host: Service, check: checkWindow},
@@ -57,9 +57,9 @@ var places = compile([]*place{
 	{in: inData, mark: "schedule", file: serverlessFile, path: "events schedule method=scheduler rate", system: EventBridge, zone: "timezone", host: Service, check: checkScheduler},
 	{in: inData, mark: "schedule", file: serverlessFile, path: "events schedule rate", system: EventBridge, host: Service, check: checkRule},
 	{in: inData, mark: "schedule", file: serverlessFile, path: "events|eventBridge schedule", system: EventBridge, host: Service, check: checkRule},
-	{in: inCode, mark: "Schedule", path: "events.Schedule.expression|awsevents.Schedule.expression() 0", system: EventBridge, host: Service, check: checkRule},
-	{in: inCode, mark: "Schedule", path: "Schedule.cron|ScheduleExpression.cron()", when: hasArgument, host: Service, compose: composeCDKCron},
-	{in: inCode, mark: "Duration", path: "Schedule.rate|ScheduleExpression.rate()", when: hasArgument, host: Service, compose: composeCDKRate},
+	{in: inCode, mark: "Schedule.expression|Schedule.Expression|Schedule_Expression", path: "events.Schedule.expression|awsevents.Schedule.expression() 0", system: EventBridge, host: Service, check: checkRule},
+	{in: inCode, mark: "cron(|Cron(", path: "Schedule.cron|ScheduleExpression.cron()", when: hasArgument, host: Service, compose: composeCDKCron},
+	{in: inCode, mark: ".rate(|.Rate(|_Rate(", path: "Schedule.rate|ScheduleExpression.rate()", when: hasArgument, host: Service, compose: composeCDKRate},
 	{in: inCode, mark: "CfnSchedule", path: "scheduleExpression|ScheduleExpression|schedule_expression", host: Service, loose: true, check: checkScheduler},
 	{in: inJVM, mark: "CfnSchedule", path: "scheduleExpression() 0", host: Service, loose: true, check: checkScheduler},
 	{in: inHCL, mark: "schedule_expression", path: "schedule_expression", host: Service, loose: true, check: suspectBareFields},
@@ -81,7 +81,7 @@ var places = compile([]*place{
 	// Libraries. Quarkus and Micronaut have a @Scheduled too, with grammars of their own.
 	{in: inJVM, mark: "io.quarkus.scheduler", path: "Scheduled() cron", Reading: secondsFirst, check: nameMethod},
 	{in: inJVM, mark: "io.micronaut.scheduling", path: "Scheduled() cron", Reading: secondsFirst, check: nameMethod},
-	{in: inJVM, mark: "Scheduled", path: "Scheduled() cron", system: Spring, zone: "zone", check: checkScheduled},
+	{in: inJVM, mark: "Scheduled(|Scheduled (", path: "Scheduled() cron", system: Spring, zone: "zone", check: checkScheduled},
 	{in: inGo, mark: "robfig/cron", path: "AddFunc|AddJob() 0", system: Robfig, check: checkRobfig},
 	{in: inJavaScript, mark: "node-cron", path: "cron.schedule|nodeCron.schedule|cron.createTask() 0", system: NodeCron, zone: "timezone"},
 	{in: inJavaScript, mark: "@nestjs/schedule", path: "Cron() 0", Reading: secondsFirst, check: nameMethod},

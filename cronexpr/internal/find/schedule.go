@@ -74,7 +74,7 @@ func (ev *evaluation) schedule(value *tree.Node, p *place) (text string, known b
 // addShape adds a string if its shape and its names say that it is a schedule.
 func (s *search) addShape(d *document, n *tree.Node, inPlace bool) bool {
 	form := shapeOf(sketch(n))
-	mayHaveDefault := n.Kind == tree.String && len(n.Text) <= maxShape && strings.Contains(n.Text, ":") && strings.Contains(n.Text, "${")
+	mayHaveDefault := len(n.Text) <= maxShape && strings.Contains(n.Text, "${") && strings.Contains(n.Text, ":")
 	isQuotation := d.depth > 0 && n.Key == "" && n.Parent.Is(tree.Line) // a string that quotes a schedule is mostly prose
 	if form == shapeless && !mayHaveDefault || isQuotation || isCrontabLine(sketch(n)) || d.format&inCode != 0 && isFragmentOrOption(n) {
 		return false

@@ -91,7 +91,7 @@ func (s *search) searchFile(f *file) {
 	if f.format == inTimer {
 		s.readTimer(f)
 	} else {
-		for d := range f.documents(func(text string) bool { return f.named || mayHoldSchedules(text, f.format) }) {
+		for d := range f.documents(func(text string) bool { return f.named || f.mayHoldSchedules(text, f.format) }) {
 			s.searchDocument(d)
 		}
 	}

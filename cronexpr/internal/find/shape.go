@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/cronexpr/cronexpr/cronexpr/internal/tree"
 	"github.com/cronexpr/cronexpr/internal/syntax"
@@ -31,7 +32,6 @@ var (
 	evidentText  = regexp.MustCompile(`^((?i:cron) ?\( ?[\d*?H]\S* +\S|rate\(\d+ (minute|hour|day)s?\)$|@every +\d\S*$)`)
 	doubtfulText = regexp.MustCompile(`^((?i:rate) ?\([\w .]+\)*$|@every +\S|@[a-z]+ly$)`)
 	everyPhrase  = regexp.MustCompile(`^every (\d{1,6})? ?(s|m|h|d|(?:second|minute|min|hour)s?)$`)
-	calendarName = regexp.MustCompile(`(?i)(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|sun|mon|tue|wed|thu|fri|sat)[a-z]*`)
 	zoneAtEnd    = regexp.MustCompile(` +(UTC|[A-Z][A-Za-z]+/[A-Z][\w/+-]+)$`)
 )
 
@@ -59,11 +59,16 @@ func shapeOf(text string) shape {
 }
 
 func fieldsShape(text string) shape {
-	words := strings.Fields(strings.Map(syntax.Fold, text))
+	text = strings.Map(syntax.Fold, text)
+	stars := strings.Count(text, "*") + strings.Count(text, "?")
+	if stars == 0 && !isDigit(text[0]) && text[0] != 'H' {
+		return shapeless
+	}
+	words := strings.Fields(text)
 	if len(words) < 3 || len(words) > 8 || len(words[0]) > 2 && !isField(words[0]) && !strings.Contains(words[0], "*") {
 		return shapeless
 	}
-	if zoneAtEnd.MatchString(text) {
+	if len(words) > 5 && zoneAtEnd.MatchString(text) {
 		words = words[:len(words)-1]
 	}
 	odd, outOfRange := 0, 0
@@ -74,7 +79,6 @@ func fieldsShape(text string) shape {
 			outOfRange++
 		}
 	}
-	stars := strings.Count(text, "*") + strings.Count(text, "?")
 	whole := 5 <= len(words) && len(words) <= 7
 	switch {
 	case whole && odd == 0 && stars > 0:
@@ -85,12 +89,21 @@ func fieldsShape(text string) shape {
 	return shapeless
 }
 
+const calendarNames = " jan feb mar apr may jun jul aug sep oct nov dec sun mon tue wed thu fri sat"
+
+// isField reports whether a word has only digits, cron's signs and the names of months and days.
 func isField(word string) bool {
 	const signs = "0123456789*?/,#()~-HLW"
 	if strings.Trim(word, signs) == "" {
 		return strings.Trim(word, "/,#()-") != ""
 	}
-	return strings.Trim(calendarName.ReplaceAllString(word, ""), signs) == ""
+	for name := range strings.FieldsFuncSeq(word, func(r rune) bool { return r >= utf8.RuneSelf || !isLetter(byte(r)) }) {
+		if len(name) > 1 && name != "LW" && (len(name) < 3 || !strings.Contains(calendarNames, " "+strings.ToLower(name[:3]))) {
+			return false
+		}
+		word = strings.Replace(word, name, "", min(1, len(name)-1))
+	}
+	return strings.Trim(word, signs) == ""
 }
 
 // phraseInterval returns the period of "every 15s" or "every hour", as Ruby's schedulers take them, or 0.
@@ -189,7 +202,7 @@ func sketch(n *tree.Node) string {
 		return ""
 	}
 	if n.Kind == tree.String {
-		if !strings.ContainsAny(n.Text, "${<%") {
+		if !strings.ContainsAny(n.Text, "${%") || !strings.ContainsAny(n.Text, "*?@(") {
 			return n.Text
 		}
 		return filledIn.ReplaceAllString(tree.Mask(n.Text, 0), "0")

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"syscall"
 	"unsafe"
+
+	"github.com/cronexpr/cronexpr/internal/syntax"
 )
 
 // Nearly all files hold no schedule. This file tells which may, far faster than they
@@ -37,11 +39,11 @@ func (c *candidate) sniff(buffer []byte) bool {
 	case c.settle(buffer[:n]), c.named:
 		return true
 	case utf16Order(buffer[:n]) != nil:
-		return c.format != 0 && (err == nil || mayHoldSchedules(decode(buffer[:n]), c.format))
+		return c.format != 0 && (err == nil || c.mayHoldSchedules(decode(buffer[:n]), c.format))
 	}
 	for c.format != 0 {
 		// Nothing keeps the text, so the buffer need not be copied.
-		if mayHoldSchedules(unsafe.String(&buffer[0], n), c.format) {
+		if c.mayHoldSchedules(unsafe.String(&buffer[0], n), c.format) {
 			return true
 		}
 		if err != nil {
@@ -77,40 +79,70 @@ func (c *candidate) settle(start []byte) bool {
 	return c.crontab == yes
 }
 
-// mayHoldSchedules is true of every text in which a row of the table or a shape can match.
-func mayHoldSchedules(text string, f format) bool {
-	if hasStarredFields(text) || hasMacro(text) {
+// mayHoldSchedules reports whether a row of the table or a shape may match in a text of the file.
+func (c *candidate) mayHoldSchedules(text string, f format) bool {
+	if hasStarredFields(text, f) || hasMacro(text) {
 		return true
 	}
-	speaks, wrapped := scanWords(text)
-	return wrapped || speaks && (hasNumberFields(text) || slices.ContainsFunc(places, func(p *place) bool { return p.appliesTo(text, f) }))
+	w := scanWords(text, f)
+	applies := func(p *place) bool { return !p.loose && (w.cron || !p.marksSayCron) && p.appliesTo(c, text, f) }
+	return w.wrapped || (w.cron || w.schedule) && (slices.ContainsFunc(places, applies) || hasNumberFields(text, f) || hasEveryPhrase(text))
 }
 
-// hasStarredFields looks for a * that is in or before three neighbouring fields.
-func hasStarredFields(text string) bool {
+// opensValue reports whether a value or a line can start after a text.
+func opensValue(before string, f format) bool {
+	if before == "" || strings.IndexByte("\"'`=\r\n", before[len(before)-1]) >= 0 || strings.HasSuffix(before, `\n`) || strings.HasSuffix(before, ":-") {
+		return true
+	}
+	trimmed := strings.TrimRight(before[max(0, len(before)-64):], " \t")
+	if trimmed == "" || trimmed[len(trimmed)-1] <= '\r' {
+		return true
+	}
+	// Only these have values without quotes. HCL has them in its heredocs.
+	return f&(inYAML|inLines|inHCL) != 0 && (strings.IndexByte(":-[,=", trimmed[len(trimmed)-1]) >= 0 || strings.Contains(lastWord(trimmed), "&"))
+}
+
+func lastWord(text string) string {
+	text = text[max(0, len(text)-64):]
+	return text[strings.LastIndexAny(text, " \t\n")+1:]
+}
+
+// hasStarredFields looks for a * among three fields, in a value and not in a sentence.
+func hasStarredFields(text string, f format) bool {
 	for at := 0; ; at++ {
 		distance := strings.IndexByte(text[at:], '*')
 		if distance < 0 {
 			return false
 		}
 		at += distance
-		// The look at the next byte rules out most of the stars in code at once.
-		if at+1 < len(text) && (!isLetter(text[at+1]) && text[at+1] != '*') && fieldsAround(text, at) >= 3 {
+		// The next byte rules out most of the stars in code at once.
+		if at+1 == len(text) || isLetter(text[at+1]) || text[at+1] == '*' || text[at+1] == '\n' {
+			continue
+		}
+		start, end, count := fieldsAround(text, at)
+		if count >= 3 && (opensValue(text[:start], f) || endsInField.MatchString(lastWord(strings.TrimRight(text[:start], " ")))) {
 			return true
 		}
+		at = end - 1
 	}
 }
+
+// endsInField matches a word that may be an earlier part of the same schedule: a placeholder,
+// a zone, a field with letters, or the sign that opens a value.
+var endsInField = regexp.MustCompile(`(?:[}:=~"'` + "`" + `]|%>|[$%]\w+|\$\(.*\)|TZ=.*|\b[A-Z]{1,3}|\b\d+[LW]|H\(.*\))$`)
 
 func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
-// fieldsAround counts the words of digits and cron's signs that adjoin an offset. It
-// counts none if they are a product such as 24 * 60 * 60.
-func fieldsAround(text string, at int) (words int) {
+// fieldsAround returns the span of the digits and cron's signs around an offset, and the
+// number of words in it. It counts none if they are a product such as 24 * 60 * 60.
+func fieldsAround(text string, at int) (start, end, count int) {
 	const reach = 64
-	inField := func(c byte) bool { return isDigit(c) || strings.IndexByte("* \t?/,-", c) >= 0 }
-	start, end := at, at
+	inField := func(c byte) bool {
+		return isDigit(c) || c == '*' || c == ' ' || c == '\t' || c == '?' || c == '/' || c == ',' || c == '-'
+	}
+	start, end = at, at
 	for start > max(0, at-reach) && inField(text[start-1]) {
 		start--
 	}
@@ -120,28 +152,28 @@ func fieldsAround(text string, at int) (words int) {
 	isProduct, afterStar := true, false
 	for word := range strings.FieldsSeq(text[start:end]) {
 		if strings.Trim(word, "/,-") != "" {
-			isProduct = isProduct && (words == 0 || afterStar != strings.Contains(word, "*"))
-			words, afterStar = words+1, strings.Contains(word, "*")
+			isProduct = isProduct && (count == 0 || afterStar != strings.Contains(word, "*"))
+			count, afterStar = count+1, strings.Contains(word, "*")
 		}
 	}
 	if isProduct {
-		return 0
+		count = 0
 	}
-	return words
+	return start, end, count
 }
 
-// hasNumberFields looks for the start of a schedule that has few stars or none: a quote
-// or a key's end, and then fields that are not a product.
-func hasNumberFields(text string) bool {
+// hasNumberFields looks for a value that starts with a field, and has the shape of a schedule.
+func hasNumberFields(text string, f format) bool {
 	for at := 1; at+4 < len(text); at++ {
-		if c := text[at]; (isDigit(c) || c == 'H' || c == '*') && strings.IndexByte(`"'= `+"`", text[at-1]) >= 0 {
-			line := text[at:min(at+64, len(text))]
-			if end := strings.IndexAny(line, "\"'`\n"); end >= 0 {
-				line = line[:end]
-			}
-			if strings.Count(line, " ") >= 2 && fieldsShape(line) != shapeless {
-				return true
-			}
+		if c := text[at]; !isDigit(c) && c != 'H' && c != '*' || isDigit(text[at-1]) || isLetter(text[at-1]) {
+			continue
+		}
+		value := text[at:min(at+64, len(text))]
+		if end := strings.IndexAny(value, "}\"'`\r\n"); end >= 0 {
+			value = value[:end]
+		}
+		if strings.Count(value, " ")+strings.Count(value, "\u00a0") >= 2 && opensValue(text[:at], f) && fieldsShape(value) != shapeless {
+			return true
 		}
 	}
 	return false
@@ -164,40 +196,58 @@ func hasMacro(text string) bool {
 	}
 }
 
-// scanWords reports, in one pass and in any letter case, whether a text speaks of cron
-// or of schedules, and whether it has a string that starts as cron(, rate( or "every 5".
-func scanWords(text string) (speaks, wrapped bool) {
+// words says what a text speaks of, in any letter case.
+type words struct {
+	cron, schedule bool
+	wrapped        bool // a value starts with cron( or rate(
+}
+
+// scanWords makes one pass, in which it compares four bytes at a time.
+func scanWords(text string, f format) (w words) {
 	const (
 		cron = 'c'<<24 | 'r'<<16 | 'o'<<8 | 'n'
-		ched = 'c'<<24 | 'h'<<16 | 'e'<<8 | 'd'
-		ecur = 'e'<<24 | 'c'<<16 | 'u'<<8 | 'r'
-		ate  = 'a'<<24 | 't'<<16 | 'e'<<8 | '('
-		ncal = 'n'<<24 | 'c'<<16 | 'a'<<8 | 'l'
+		ched = 'c'<<24 | 'h'<<16 | 'e'<<8 | 'd' // of schedule
+		curr = 'c'<<24 | 'u'<<16 | 'r'<<8 | 'r' // of recurrence
+		cale = 'c'<<24 | 'a'<<16 | 'l'<<8 | 'e' // of OnCalendar
+		rate = 'r'<<24 | 'a'<<16 | 't'<<8 | 'e'
 	)
-	var last uint32 // four bytes, in lower case
+	var last uint32
 	for i := range len(text) {
 		last = last<<8 | uint32(text[i]|0x20)
-		if last != cron && last != ched && last != ecur && last != ate && last != ncal {
+		if last != cron && last != ched && last != curr && last != cale && last != rate {
 			continue
 		}
 		rest := text[i+1:]
+		isCall := strings.HasPrefix(rest, "(") && opensValue(text[:i-3], f)
 		switch last {
 		case cron:
-			speaks, wrapped = true, strings.HasPrefix(rest, "(") && i >= 4 && opensValue(text[i-4])
-		case ate:
-			wrapped = i >= 5 && text[i-4]|0x20 == 'r' && opensValue(text[i-5]) && (speaks || rest != "" && isDigit(rest[0]))
-		case ched:
-			speaks = speaks || len(rest) > 2 && strings.EqualFold(rest[:2], "ul")
+			w.cron, w.wrapped = true, isCall
+		case rate:
+			w.wrapped = isCall && (w.cron || w.schedule || len(rest) > 1 && isDigit(rest[1]))
 		default:
-			speaks = speaks || strings.HasPrefix(rest, "rence") || strings.HasPrefix(rest, "endar=")
+			w.schedule = w.schedule || syntax.HasPrefix(rest, "ul") || strings.HasPrefix(rest, "ndar=") ||
+				i >= 5 && syntax.HasPrefix(text[i-5:], "recurrence")
 		}
-		if wrapped {
+		if w.wrapped {
 			break
 		}
 	}
-	return speaks, wrapped || speaks && everyPhraseIn(text)
+	return w
 }
 
-func opensValue(c byte) bool { return strings.IndexByte("\"'` =[", c) >= 0 }
-
-func everyPhraseIn(text string) bool { return containsAny(text, `"every `, `'every `, `: every `) }
+func hasEveryPhrase(text string) bool {
+	for {
+		_, rest, found := strings.Cut(text, "every ")
+		if !found {
+			return false
+		}
+		phrase := rest[:min(len(rest), 16)]
+		if end := strings.IndexAny(phrase, "\"'\r\n"); end >= 0 {
+			phrase = phrase[:end]
+		}
+		if everyPhrase.MatchString("every " + phrase) {
+			return true
+		}
+		text = rest
+	}
+}

@@ -1,7 +1,6 @@
 package find
 
 import (
-	"cmp"
 	"iter"
 	"path"
 	"regexp"
@@ -18,8 +17,8 @@ import (
 type timer struct {
 	name        string
 	calendars   []*found
-	intervals   []*found // OnBootSec and its like
-	cleared     int      // how many of the calendars an empty setting has removed
+	interval    *found // of OnBootSec and its like, the one that repeats
+	cleared     int    // how many of the calendars an empty setting has removed
 	randomDelay time.Duration
 }
 
@@ -54,9 +53,8 @@ func (s *search) readTimer(f *file) {
 	for i, calendar := range t.calendars {
 		calendar.Disabled, calendar.RandomDelay = i < t.cleared, t.randomDelay
 	}
-	if len(t.calendars) == t.cleared && t.intervals != nil { // one stands for all: that which repeats
-		longest := slices.MaxFunc(t.intervals, func(a, b *found) int { return cmp.Compare(a.Interval, b.Interval) })
-		s.add(longest.Entry, longest.in).RandomDelay = t.randomDelay
+	if len(t.calendars) == t.cleared && t.interval != nil {
+		s.add(t.interval.Entry, t.interval.in).RandomDelay = t.randomDelay
 	}
 }
 
@@ -76,10 +74,10 @@ func (s *search) readTimerPart(t *timer, f *file) {
 		case strings.HasPrefix(key, "["):
 			section = key
 		case key == "RandomizedDelaySec":
-			t.randomDelay = timeSpan(n.Text)
+			t.randomDelay = max(timeSpan(n.Text), 0)
 		case !isCalendar && !intervalKey.MatchString(key):
 		case n.Text == "": // it empties the list of all kinds
-			t.cleared, t.intervals = len(t.calendars), nil
+			t.cleared, t.interval = len(t.calendars), nil
 		case isCalendar:
 			ev := &evaluation{search: s, document: d}
 			text, known := ev.schedule(n, new(place))
@@ -98,9 +96,10 @@ func (s *search) readTimerPart(t *timer, f *file) {
 			} else if strings.HasPrefix(key, "OnUnit") {
 				e.Interval = max(span, 0)
 			}
-			t.intervals = append(t.intervals, &found{Entry: e, in: f.absolute})
+			if t.interval == nil || t.interval.Findings == nil && (e.Findings != nil || e.Interval > t.interval.Interval) {
+				t.interval = &found{Entry: e, in: f.absolute}
+			}
 		}
-		t.randomDelay = max(t.randomDelay, 0)
 	}
 }
 

@@ -2,6 +2,9 @@ package tree
 
 import "slices"
 
+// maxBranches bounds the conditions within one another that become a Choice.
+const maxBranches = 8
+
 // item makes nodes of an item's parts: its value under its key, after any
 // annotations and blocks that stand before the key.
 func (p *parser) item(parts []part) []*Node {
@@ -28,7 +31,7 @@ func (p *parser) item(parts []part) []*Node {
 			key = before.Text
 		}
 	}
-	n := expression(parts[valueStart:], MaxDepth)
+	n := expression(parts[valueStart:], maxBranches)
 	if n == nil {
 		return nodes
 	}
@@ -70,7 +73,7 @@ func isWord(p part, word string) bool { return p.Node != nil && p.Kind == Name &
 func (p *parser) block(parts []part) *Node {
 	last := len(parts) - 1
 	if last < 1 || !parts[last].Is(Map) {
-		return expression(parts, MaxDepth)
+		return expression(parts, maxBranches)
 	}
 	body, header := parts[last].Node, parts[:last]
 	if p.blocks && len(header) <= 3 && !slices.ContainsFunc(header, func(p part) bool { return !p.Is(Name) && !p.Is(String) }) {
@@ -91,7 +94,7 @@ func (p *parser) block(parts []part) *Node {
 			return body
 		}
 	}
-	return expression(parts, MaxDepth)
+	return expression(parts, maxBranches)
 }
 
 // expression makes one node of parts, or nil if they hold no value.

@@ -189,6 +189,11 @@ func (l *lexer) quoted(prefix string, depth int) *Node {
 	}
 
 	l.at += len(quote)
+	if length := plainLength(l.text[l.at:], quote[0], opener); strings.HasPrefix(l.text[l.at+length:], quote) { // as most strings are
+		n := &Node{Kind: String, Text: l.text[l.at : l.at+length], Start: l.at, End: l.at + length}
+		l.at += length + len(quote)
+		return n
+	}
 	join := &Node{Kind: Join, Start: l.at}
 	var piece strings.Builder
 	addCode := func(code *Node) {
@@ -219,8 +224,9 @@ func (l *lexer) quoted(prefix string, depth int) *Node {
 			}
 			addCode(&Node{Kind: Name, Text: l.text[start:l.at], Start: start, End: l.at})
 		default:
-			piece.WriteByte(rest[0])
-			l.at++
+			length := 1 + plainLength(rest[1:], quote[0], opener)
+			piece.WriteString(rest[:length])
+			l.at += length
 		}
 	}
 	last := &Node{Kind: String, Text: piece.String(), Start: join.Start, End: join.End}
@@ -229,6 +235,20 @@ func (l *lexer) quoted(prefix string, depth int) *Node {
 	}
 	last.End = last.Start
 	return join.add(last)
+}
+
+// plainLength returns how many bytes at the start of a string's text stand for themselves.
+func plainLength(text string, quote byte, opener string) int {
+	code := quote
+	if opener != "" {
+		code = opener[0]
+	}
+	for i := range len(text) {
+		if c := text[i]; c == quote || c == '\\' || c == '\n' || c == code {
+			return i
+		}
+	}
+	return len(text)
 }
 
 // unescape knows the escapes that can part a schedule's fields or lines.

@@ -13,12 +13,12 @@ func Outline(text string) Document {
 	root := &Node{Kind: Null}
 	o.open = []level{{root, -1}}
 	d := Document{Root: root, Template: o.masked != text}
-	for o.at < len(text) {
-		if o.nodes > maxNodes || len(o.open) > MaxDepth {
-			d.Fault = &Fault{Offset: o.at, Reason: "it has too many values, or nests too deeply", Partial: true}
-			break
-		}
+	for o.at < len(text) && d.Fault == nil {
+		start := o.at
 		o.line()
+		if o.nodes > maxNodes || len(o.open) > MaxDepth {
+			d.Fault = &Fault{Offset: start, Reason: "it has too many values, or nests too deeply", Partial: true}
+		}
 	}
 	return d
 }
@@ -33,6 +33,12 @@ type outline struct {
 type level struct {
 	*Node
 	indent int
+}
+
+// holdsText reports whether the value is a string, which no line after it can make a map.
+// An action is none, as it may only decide whether such lines are there.
+func (l level) holdsText() bool {
+	return l.Kind == String && !strings.HasPrefix(l.Text, "{{") && !strings.HasPrefix(l.Text, "{%")
 }
 
 func (o *outline) line() {
@@ -85,7 +91,7 @@ func keyLength(line string) int {
 
 // child adds a value to the map or list that is open at an indentation.
 func (o *outline) child(parentKind Kind, indent, offset int) *Node {
-	for o.open[len(o.open)-1].indent >= indent {
+	for o.open[len(o.open)-1].indent >= indent || o.open[len(o.open)-1].holdsText() {
 		o.open = o.open[:len(o.open)-1]
 	}
 	parent := o.open[len(o.open)-1]
