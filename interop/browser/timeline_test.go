@@ -128,7 +128,7 @@ func TestTimeline(t *testing.T) {
 	run("filter", func(b *tab, width int64) {
 		b.do(chromedp.SendKeys(chromedp.CSS("#filter"), "mon"))
 		b.want(names, "/opt/shop/bin/monitor-disks")
-		b.do(chromedp.Navigate(pages+"day.htm"), chromedp.Evaluate[chromedp.Void]("history.back()"))
+		b.do(chromedp.Navigate(pages+"day.htm"), chromedp.NavigateBack())
 		b.waitFor(`location.pathname.endsWith("night.htm") && document.querySelector("#filter")?.value === "mon"`)
 		b.want(names, "/opt/shop/bin/monitor-disks")
 		b.open(pages+"night.htm", width)
