@@ -100,7 +100,7 @@ func (s *search) options(left *table) (options []option) {
 		}
 	}
 	if options == nil && s.stuck == nil {
-		s.stuck = fmt.Errorf("a fire falls on %d %v in %s years only, which no expression can say",
+		s.stuck = fmt.Errorf("a fire time falls on %d %v in %s years only, which no expression can say",
 			bits.TrailingZeros32(day), time.Month(first.month), [...]string{"common", "leap"}[first.kind/7])
 	}
 	slices.SortStableFunc(options, func(a, b option) int { return a.size - b.size })

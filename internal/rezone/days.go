@@ -21,7 +21,7 @@ type dayShift struct {
 type source struct{ sameYear, overNewYear bool }
 
 func (d dayShift) sets() ([]syntax.Sets, error) {
-	// Only five fields can say "either", and they have no seconds.
+	// Most systems can say "either" only in five fields, which have no seconds.
 	if d.by == 0 && (!d.from.EitherDay || d.from.Seconds == 1) {
 		return []syntax.Sets{*d.from}, nil
 	}

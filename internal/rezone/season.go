@@ -63,7 +63,7 @@ func (m *move) season() (list []Expression, end int64, err error) {
 	}
 	wall := time.Unix(fire, 0).In(m.target)
 	if first, last := m.years(); wall.Year() < first || wall.Year() > last {
-		return nil, never, fmt.Errorf("a fire falls in %d, which no expression can name", wall.Year())
+		return nil, never, fmt.Errorf("a fire time falls in %d, which no expression can name", wall.Year())
 	}
 
 	// The offsets at the next fire time are the useful ones, if they hold until then.
