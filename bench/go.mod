@@ -10,6 +10,7 @@ require (
 	github.com/reugn/go-quartz v0.15.2
 	github.com/robfig/cron/v3 v3.0.1
 	github.com/cronexpr/cronexpr v0.0.0
+	github.com/teambition/rrule-go v1.8.2
 )
 
 require github.com/jonboulle/clockwork v0.5.0 // indirect

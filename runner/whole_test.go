@@ -89,7 +89,7 @@ func TestLimits(t *testing.T) {
 		strings.Repeat("-;", 2048) + "-":                                                       "more than 2048 parts",
 		"DTSTART:20270101T000000Z" + strings.Repeat(" RRULE:FREQ=DAILY", 101):                  "too many rules",
 		strings.Repeat("@daily;", 50) + "@hourly except SAT move later":                        "too many rules and parts",
-		strings.Repeat("(", 15) + "@daily" + strings.Repeat(" except SAT,SUN move later)", 15): "too many rules and parts",
+		strings.Repeat("(", 15) + "@every 5h from 2027-01-04T09:00Z" + strings.Repeat(" except SAT,SUN move later)", 15): "too many rules and parts",
 	} {
 		_, err := ParseTrigger(text)
 		wantError(t, err, want)

@@ -107,7 +107,7 @@ func (c *clauses) takeAnchor() (time.Time, *cronexpr.SyntaxError) {
 func (c *clauses) effort(k Kind) int {
 	units := max(k.strands(time.Time{}).Effort(), 1)
 	if c.Move != 0 {
-		return 2 * units // what moves is a strand of its own
+		return 2 * units // what moves may be a strand of its own
 	}
 	return units
 }

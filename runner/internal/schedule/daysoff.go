@@ -86,10 +86,11 @@ func withPolicy(k Kind, change func(*Policy)) Kind {
 }
 
 func (d *daysOff) apply(at time.Time) strand.Set {
-	all := d.dated.strands(at)
-	set := all.On(d.Off.Working)
-	if d.Move != 0 && !d.Off.IsEmpty() {
-		set = append(set, all.Moved(d.working(), d.Move)...)
+	set := d.dated.strands(at)
+	if d.Move == 0 || d.Off.IsEmpty() {
+		set = set.On(d.Off.Working)
+	} else {
+		set = set.Moved(d.working(), d.Move)
 	}
 	if d.Nth != 0 {
 		firing := set.Days()

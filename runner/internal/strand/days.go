@@ -59,6 +59,8 @@ type Days struct {
 	// and above it that month's first day. A trigger is asked about times near
 	// each other, so a costly mask is worked out once a month and not on each call.
 	recent [12]atomic.Uint64
+	// blocks holds the same for runs of blockDays, which need no calendar to search.
+	blocks [16]atomic.Uint64
 }
 
 // NewDays returns the dates that mask gives from one day number to another.
@@ -100,20 +102,33 @@ func (d *Days) Seek(from, limit int, dir Direction) (day int, ok bool) {
 	} else {
 		from, limit = min(from, d.last), max(limit, d.first)
 	}
-	if !dir.Reaches(from, limit) {
-		return 0, false
-	}
-	for m := zone.MonthOf(from); dir.Reaches(from, limit); m = m.Add(int(dir)) {
-		if n, ok := dir.nearest(d.In(m), min(from-m.First()+1, 31)); ok {
-			day = m.First() + n - 1
-			return day, dir.Reaches(day, limit)
+	for dir.Reaches(from, limit) {
+		first := from &^ (blockDays - 1)
+		days := d.blocks[uint(from)/blockDays%uint(len(d.blocks))].Load()
+		if days>>32 != uint64(first) {
+			days = d.block(first)
 		}
-		from = m.First() - 1
+		if n, ok := dir.nearest(days&(1<<32-1), from-first); ok {
+			return first + n, dir.Reaches(first+n, limit)
+		}
+		from = first - 1
 		if dir == Forward {
-			from = m.First() + m.Length()
+			from = first + blockDays
 		}
 	}
 	return 0, false
+}
+
+const blockDays = 32
+
+// block returns the dates among blockDays from first on, and remembers them.
+func (d *Days) block(first int) (days uint64) {
+	for m := zone.MonthOf(first); m.First() < first+blockDays; m = m.Add(1) {
+		days |= d.In(m) >> 1 << (m.First() - first + 31) >> 31 // a month begins up to 30 days before
+	}
+	days = uint64(first)<<32 | days&(1<<32-1)
+	d.blocks[uint(first)/blockDays%uint(len(d.blocks))].Store(days)
+	return days
 }
 
 // Count returns the number of dates from one day number to another, both included.

@@ -7,8 +7,8 @@ import (
 	"github.com/cronexpr/cronexpr/internal/zone"
 )
 
-// Moved returns the fire times that are not on a working day, each moved in a
-// direction to the nearest one that is, at the same time of day.
+// Moved returns the set with each fire time that is not on a working day moved in
+// a direction to the nearest one that is, at the same time of day.
 func (set Set) Moved(working *Days, dir Direction) (all Set) {
 	for _, s := range set {
 		m := &moved{s, Set{s}.Days(), working, dir}
@@ -18,6 +18,13 @@ func (set Set) Moved(working *Days, dir Direction) (all Set) {
 		} else {
 			first = m.reach(first)
 		}
+		// If every day has the same times, only the days change.
+		if s.isUniform && !s.isCut(FirstDay, LastDay) {
+			days := NewDays(first, last, func(month zone.Month) uint64 { return m.firing.In(month)&working.In(month) | m.arrivals(month) })
+			all = append(all, OfWalls(days, s.times, s.loc, s.rule)...)
+			continue
+		}
+		all = append(all, Set{s}.On(working.mask)...)
 		all = append(all, OfWalls(NewDays(first, last, m.arrivals), m, s.loc, s.rule)...)
 	}
 	return all

@@ -49,13 +49,23 @@ func (s *Strand) midnight(day int) moment { return FirstPass.place(wallTime(day,
 // seekWall returns the nearest wall time at or beyond one, up to a day number.
 func (s *Strand) seekWall(wall moment, lastDay int, dir Direction) moment {
 	today, clock := wall.split()
-	for from := today; ; from += int(dir) {
+	from, opening, closing := today, s.earliest, s.latest
+	if dir == Backward {
+		opening, closing = closing, opening
+	}
+	if s.isUniform && (closing-clock)*time.Duration(dir) < 0 {
+		from += int(dir) // today is over
+	}
+	for ; ; from += int(dir) {
 		day, ok := s.days.Seek(from, lastDay, dir)
 		if !ok {
 			return dir.never()
 		}
 		if day != today {
 			clock = dir.opening()
+		}
+		if s.isUniform && (opening-clock)*time.Duration(dir) >= 0 {
+			return wallTime(day, opening)
 		}
 		if found, ok := s.times.Seek(day, clock, dir); ok {
 			return wallTime(day, found)

@@ -18,6 +18,9 @@ type Strand struct {
 
 	times Times // for wall times
 	rule  ClockRule
+	// If times is a Clock, every day has these as its first and last.
+	isUniform        bool
+	earliest, latest time.Duration
 
 	instants Instants      // for instants
 	period   time.Duration // between instants, if they are evenly spaced
@@ -37,7 +40,13 @@ type Set []*Strand
 
 // OfWalls returns the Set of some times of day on some days.
 func OfWalls(days *Days, times Times, loc *time.Location, rule ClockRule) Set {
-	return Set{{loc: loc, days: days, times: times, rule: rule, first: Backward.never(), last: Forward.never()}}
+	s := &Strand{loc: loc, days: days, times: times, rule: rule, first: Backward.never(), last: Forward.never()}
+	if clock, ok := times.(*Clock); ok {
+		s.isUniform = true
+		s.earliest, _ = clock.Seek(0, Forward.opening(), Forward)
+		s.latest, _ = clock.Seek(0, Backward.opening(), Backward)
+	}
+	return Set{s}
 }
 
 // OfInstants returns the Set of some instants, whose dates are those in loc. If
