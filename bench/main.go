@@ -47,7 +47,7 @@ func main() {
 	keys := flag.Args()
 	for _, key := range keys {
 		if !slices.ContainsFunc(tables, func(t table) bool { return t.key == key }) {
-			fmt.Fprintln(os.Stderr, "usage: go run . [next] [rules] [walk] [parse] [untuned] [load] [runner] [blocking] [million]")
+			fmt.Fprintln(os.Stderr, "usage: go run . [next] [rules] [walk] [parse] [unseen] [trigger] [recurrence] [daysoff] [count] [load] [runner] [blocking] [million]")
 			os.Exit(2)
 		}
 	}

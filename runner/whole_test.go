@@ -86,9 +86,9 @@ func TestEveryUnderRobfig(t *testing.T) {
 
 func TestLimits(t *testing.T) {
 	for text, want := range map[string]string{
-		strings.Repeat("-;", 2048) + "-":                                                       "more than 2048 parts",
-		"DTSTART:20270101T000000Z" + strings.Repeat(" RRULE:FREQ=DAILY", 101):                  "too many rules",
-		strings.Repeat("@daily;", 50) + "@hourly except SAT move later":                        "too many rules and parts",
+		strings.Repeat("-;", 2048) + "-":                                                                                 "more than 2048 parts",
+		"DTSTART:20270101T000000Z" + strings.Repeat(" RRULE:FREQ=DAILY", 101):                                            "too many rules",
+		strings.Repeat("@daily;", 50) + "@hourly except SAT move later":                                                  "too many rules and parts",
 		strings.Repeat("(", 15) + "@every 5h from 2027-01-04T09:00Z" + strings.Repeat(" except SAT,SUN move later)", 15): "too many rules and parts",
 	} {
 		_, err := ParseTrigger(text)
