@@ -91,6 +91,14 @@ func (e entry) series() plan.Series { return plan.Of(e.trigger, e.Since) }
 
 func (e entry) isDue(now time.Time) bool { return !e.Next.IsZero() && !e.Next.After(now) }
 
+// overdue returns how many fire times the row is due.
+func (e entry) overdue(now time.Time) int64 {
+	if !e.isDue(now) {
+		return 0
+	}
+	return e.series().Count(e.Next, now)
+}
+
 // setNext moves the row to the fire time next. If that has passed, the row goes
 // to the back of the queue, so that a long backlog takes turns with other rows.
 func (e entry) setNext(next, now time.Time) {
@@ -195,10 +203,10 @@ func (b *batch) takeMissed(s step) {
 	b.settle(s.entry, Event{Outcome: Missed, Scheduled: s.due.FirstMissed, Count: s.due.Missed, Err: reason})
 }
 
-// abandon counts all that e is due as missed. The caller gives it another Next.
-func (b *batch) abandon(e entry, reason error) {
-	if e.isDue(b.now) {
-		b.settle(e, Event{Outcome: Missed, Scheduled: e.Next, Count: e.series().Count(e.Next, b.now), Err: reason})
+// miss counts n fire times as missed, from e's Next on. The caller moves it on.
+func (b *batch) miss(e entry, n int64, reason error) {
+	if n > 0 {
+		b.settle(e, Event{Outcome: Missed, Scheduled: e.Next, Count: n, Err: reason})
 	}
 }
 
@@ -231,11 +239,9 @@ func (b *batch) fail(e entry, err error) {
 // complain reports an error and keeps it in the row, from which every replica
 // knows that a further one is a repeat.
 func (b *batch) complain(e entry, err error) {
-	ev := Event{Name: e.Name, Outcome: Failed, Scheduled: e.Next, Err: err}
+	ev := Event{Name: e.Name, Outcome: Failed, Err: err}
 	if e.isDue(b.now) {
-		ev.Lateness = b.now.Sub(e.Next)
-	} else {
-		ev.Scheduled = time.Time{}
+		ev.Scheduled, ev.Lateness = e.Next, b.now.Sub(e.Next)
 	}
 	b.reports = append(b.reports, report{ev, e.Error != ""})
 	e.Error = strings.ToValidUTF8(strings.ReplaceAll(fmt.Sprintf("%.1000v", err), "\x00", ""), "?")

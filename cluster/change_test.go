@@ -31,8 +31,8 @@ func TestChangeOfBoundsKeepsTheGrid(t *testing.T) {
 			w.pass("01-10 12:00", deploy(test.before))
 			w.clean()
 			w.pass("01-23 00:00", deploy(test.after))
-			w.wantTicks("added", test.want...)
-			w.wantTicks("stored", test.want...)
+			w.wantJobs("added", test.want...)
+			w.wantJobs("stored", test.want...)
 		})
 	}
 }
@@ -53,12 +53,12 @@ func TestOnceThatIsPausedOverItsInstantRunsOnResume(t *testing.T) {
 	w.put(s, stored(t, "put while paused", once))
 	w.pass("03:30", s)
 	for _, name := range names {
-		w.wantTicks(name)
+		w.wantJobs(name)
 		must(t, s.Resume(t.Context(), name))
 	}
 	w.settle(s)
 	for _, name := range names {
-		w.wantTicks(name, "01:30")
+		w.wantJobs(name, "01:30")
 		w.wantMissed(s, name, 0)
 	}
 
@@ -71,7 +71,7 @@ func TestOnceThatIsPausedOverItsInstantRunsOnResume(t *testing.T) {
 	}
 	w.pass("04:00", s)
 	for _, name := range []string{"added", "stored", "put while paused", "overdue"} {
-		w.wantTicks(name)
+		w.wantJobs(name)
 	}
-	w.wantTicks("union", "04:00")
+	w.wantJobs("union", "04:00")
 }

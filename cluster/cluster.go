@@ -63,7 +63,7 @@ type Scheduler struct {
 	migrated    atomic.Bool
 	failing     atomic.Int32 // how many sweepers cannot reach the database
 	telling     atomic.Int32 // how many goroutines are calling the handlers
-	untold      atomic.Int64 // how many events were dropped, as too many were
+	untold      atomic.Int64 // how many events have been dropped because the handlers hang
 
 	mu        sync.Mutex
 	jobs      map[string]*added

@@ -100,6 +100,9 @@ func TestAddRefusesIncompleteJobs(t *testing.T) {
 	wantError(t, s.Add(Job{Name: "a", Trigger: job.Trigger, Args: job.Args, Window: 5}), "no time to insert")
 	wantError(t, s.Add(Job{Name: "a", Trigger: job.Trigger, Args: job.Args, Window: -time.Hour}), "no time to insert")
 	wantError(t, s.Add(Job{Name: "a", Trigger: job.Trigger, Args: job.Args, CatchUp: 3}), "not a CatchUp")
+	for _, kind := range []string{"", "a\x00"} {
+		wantError(t, s.Add(Job{Name: "a", Trigger: job.Trigger, Args: func(k Tick) river.JobArgs { return storedArgs{Tick: k, kind: kind} }}), "cannot store the kind")
+	}
 	must(t, s.Add(job))
 	if err := s.Add(job); !errors.Is(err, runner.ErrDuplicate) {
 		t.Errorf("second Add: got %v, want ErrDuplicate", err)

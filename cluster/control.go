@@ -34,7 +34,7 @@ func (s *Scheduler) delete(ctx context.Context, tx pgx.Tx, name string) error {
 			return errors.New("the program adds it, so it would come back: pause it, or remove it from the code")
 		}
 		e, _ := b.open(row) // one that cannot be read is deleted all the same
-		b.abandon(e, errors.New("its schedule was deleted first"))
+		b.miss(e, e.overdue(b.now), errors.New("its schedule was deleted first"))
 		return b.tx.Delete(ctx, name)
 	})
 }
@@ -47,18 +47,16 @@ func (s *Scheduler) Pause(ctx context.Context, name string) error {
 			return nil
 		}
 		e, _ := b.open(row) // one that cannot be read is paused all the same
-		if once := plan.LastOnce(e.trigger, e.Next, b.now); once.IsZero() {
-			b.abandon(e, errPaused)
-		} else if n := e.series().Count(e.Next, b.now) - 1; e.isDue(b.now) && n > 0 { // the other parts of a union
-			b.settle(e, Event{Outcome: Missed, Scheduled: e.Next, Count: n, Err: errPaused})
+		missed := e.overdue(b.now)
+		if !plan.LastOnce(e.trigger, e.Next, b.now).IsZero() {
+			missed--
 		}
+		b.miss(e, missed, errors.New("its schedule was paused first"))
 		e.Paused = true
 		e.setNext(e.Next, b.now)
 		return b.tx.Advance(ctx, []*table.Row{row})
 	})
 }
-
-var errPaused = errors.New("its schedule was paused first")
 
 // Resume goes on with a paused schedule's next fire time from now. It makes up
 // only a [runner.Once] whose instant has passed meanwhile, as the runner does.

@@ -21,7 +21,7 @@ func TestPauseAndResumeFromAnotherReplica(t *testing.T) {
 		t.Helper()
 		must(t, errors.Join(f("added"), f("stored")))
 	}
-	w.jump("01:00:10") // a Resume with no Pause must not drop the tick that is due
+	w.jump("01:10") // a Resume with no Pause must not drop the fire time that is due
 	each(func(name string) error { return admin.Resume(t.Context(), name) })
 	w.settle(s)
 	each(func(name string) error { return admin.Pause(t.Context(), name) })
@@ -38,8 +38,8 @@ func TestPauseAndResumeFromAnotherReplica(t *testing.T) {
 	}
 	each(func(name string) error { return admin.Resume(t.Context(), name) })
 	w.pass("04:30", s)
-	w.wantTicks("added", "01:00", "04:30")
-	w.wantTicks("stored", "01:00", "04:30")
+	w.wantJobs("added", "01:00", "04:30")
+	w.wantJobs("stored", "01:00", "04:30")
 }
 
 func TestDelete(t *testing.T) {
@@ -50,9 +50,9 @@ func TestDelete(t *testing.T) {
 	wantError(t, s.Delete(t.Context(), "added"), "would come back")
 	must(t, w.scheduler(nil).Delete(t.Context(), "added"))
 	w.pass("01:00", s)
-	w.wantTicks("a")
-	w.wantTicks("b", "01:00")
-	w.wantTicks("added", "01:00")
+	w.wantJobs("a")
+	w.wantJobs("b", "01:00")
+	w.wantJobs("added", "01:00")
 }
 
 func TestUnknownNames(t *testing.T) {
@@ -76,7 +76,7 @@ func TestRunNow(t *testing.T) {
 	s := w.replica(nil, coded(t, "added", hourly))
 	w.put(s, stored(t, "paused", hourly), Schedule{Name: "single", Trigger: parse(t, hourly), Args: note{}, SkipIfUnfinished: true})
 	must(t, s.Pause(t.Context(), "paused"))
-	w.jump("01:00:20") // with a tick overdue
+	w.jump("01:00:20") // with a fire time overdue
 	for _, name := range []string{"added", "paused", "single"} {
 		id, err := s.RunNow(t.Context(), name)
 		must(t, err)
@@ -90,9 +90,9 @@ func TestRunNow(t *testing.T) {
 	_, err := w.scheduler(nil).RunNow(t.Context(), "added")
 	wantError(t, err, "only a replica that has added")
 	w.settle(s)
-	w.wantTicks("added", "01:00:20", "01:00")
-	w.wantTicks("paused", "01:00:20")
-	w.wantTicks("single", "01:00:20")
+	w.wantJobs("added", "01:00:20", "01:00")
+	w.wantJobs("paused", "01:00:20")
+	w.wantJobs("single", "01:00:20")
 }
 
 func TestBackfill(t *testing.T) {
@@ -108,14 +108,14 @@ func TestBackfill(t *testing.T) {
 		}
 	}
 	w.pass("02:00", s)
-	w.wantTicks("a", "01:00", "1999-12-31 23:00", "00:00", "02:00")
+	w.wantJobs("a", "01:00", "1999-12-31 23:00", "00:00", "02:00")
 
 	_, err := s.Backfill(t.Context(), "dense", at("1999-01-01 00:00"), w.now)
 	wantError(t, err, "more than 100000 fire times")
 	_, err = s.Backfill(t.Context(), "dense", w.now, at("00:00"))
 	wantError(t, err, "not a span")
-	if n, err := s.Backfill(t.Context(), "dense", at("00:00"), at("00:04")); n != 241 || len(w.ticks("dense")) != n || err != nil {
-		t.Errorf("got %d ticks, %d jobs and %v, want 241", n, len(w.ticks("dense")), err)
+	if n, err := s.Backfill(t.Context(), "dense", at("00:00"), at("00:04")); n != 241 || len(w.fireTimes("dense")) != n || err != nil {
+		t.Errorf("got %d times, %d jobs and %v, want 241", n, len(w.fireTimes("dense")), err)
 	}
 }
 

@@ -68,14 +68,14 @@ func TestBadRowHoldsUpNoOtherAndIsReportedOnce(t *testing.T) {
 			w.exec(test.mend)
 			w.put(s, stored(t, "bad", hourly))
 			w.pass("03:00", s)
-			if ticks, status := w.ticks("bad"), w.get(s, "bad"); !slices.ContainsFunc(ticks, w.now.Equal) || status.Error != "" {
-				t.Errorf("once mended it has jobs for %v and the status %+v", ticks, status)
+			if times, status := w.fireTimes("bad"), w.get(s, "bad"); !slices.ContainsFunc(times, w.now.Equal) || status.Error != "" {
+				t.Errorf("once mended it has jobs for %v and the status %+v", times, status)
 			}
 		})
 	}
 }
 
-func TestFailingHookHoldsUpNoOtherAndLosesNoTick(t *testing.T) {
+func TestFailingHookHoldsUpNoOtherAndLosesNothing(t *testing.T) {
 	for name, fail := range map[string]func() error{
 		"error": func() error { return errors.New("boom") },
 		"panic": func() error { panic("boom") },
@@ -107,11 +107,11 @@ func TestFailingHookHoldsUpNoOtherAndLosesNoTick(t *testing.T) {
 				}
 				w.pass("01:00:05", s)
 				w.wantOthers(40)
-				w.wantTicks("bad")
+				w.wantJobs("bad")
 
 				mended.Store(true)
 				w.pass("01:00:10", s)
-				w.wantTicks("bad", "01:00")
+				w.wantJobs("bad", "01:00")
 				w.wantReports("boom")
 				if status := w.get(s, "bad"); status.Error != "" {
 					t.Errorf("got %+v", status)
@@ -121,7 +121,7 @@ func TestFailingHookHoldsUpNoOtherAndLosesNoTick(t *testing.T) {
 	}
 }
 
-func TestFaultyArgsHoldUpNoLaterTick(t *testing.T) {
+func TestFaultyArgsHoldUpNoLaterFireTime(t *testing.T) {
 	w := newWorld(t)
 	job := coded(t, "bad", hourly)
 	job.Args = func(k Tick) river.JobArgs {
@@ -137,7 +137,7 @@ func TestFaultyArgsHoldUpNoLaterTick(t *testing.T) {
 	for hour := range 6 {
 		w.pass(fmt.Sprintf("%02d:00", hour+1), s)
 	}
-	w.wantTicks("bad", "01:00", "04:00", "06:00")
+	w.wantJobs("bad", "01:00", "04:00", "06:00")
 	w.wantMissed(s, "bad", 3)
 	w.wantOthers(6)
 	w.wantReports("bad: fire time 2000-01-01T02:00:00Z: will retry until the next is due: bad Args: panic: boom", "bad: fire time 2000-01-01T05:00:00Z")
@@ -158,29 +158,39 @@ func (w *world) withBrokenArgs(catchUp CatchUp) (s *Scheduler, broken *atomic.Bo
 	return s, broken
 }
 
-func TestFaultyArgsAreRetriedUntilTheNextTick(t *testing.T) {
+func TestFaultyArgsAreRetriedUntilTheNextIsDue(t *testing.T) {
 	w := newWorld(t)
 	s, broken := w.withBrokenArgs(CatchUpLatest)
 	w.pass("01:00", s)
 	w.pass("01:59:59.9", s)
 	if due := column[time.Time](w, "SELECT due_at FROM cronexpr_schedule")[0]; !due.Equal(at("02:00")) {
-		t.Errorf("the pause lasts until %v, past the next tick", due)
+		t.Errorf("the pause lasts until %v, past the next fire time", due)
 	}
 	broken.Store(false)
 	w.pass("02:00", s)
-	w.wantTicks("bad", "02:00")
+	w.wantJobs("bad", "02:00")
 	w.wantEvents("bad", "failed 0 01:00:00 0s", "failed 0 01:00:00 59m59.9s", "missed 1 01:00:00 1h0m0s", "enqueued 1 02:00:00 0s")
 	w.wantReports("boom")
 }
 
-func TestFaultyArgsLoseNoTickUnderCatchUpAll(t *testing.T) {
+func TestArgsThatAreMendedInTimeLoseNothing(t *testing.T) {
+	w := newWorld(t)
+	s, broken := w.withBrokenArgs(CatchUpLatest)
+	w.pass("01:00", s)
+	broken.Store(false)
+	w.pass("01:59", s)
+	w.pass("02:00", s)
+	w.wantJobs("bad", "01:00", "02:00")
+}
+
+func TestFaultyArgsLoseNothingUnderCatchUpAll(t *testing.T) {
 	w := newWorld(t)
 	s, broken := w.withBrokenArgs(CatchUpAll)
 	w.pass("01:00", s)
 	w.pass("03:00", s)
 	broken.Store(false)
 	w.pass("03:01", s)
-	w.wantTicks("bad", "01:00", "02:00", "03:00")
+	w.wantJobs("bad", "01:00", "02:00", "03:00")
 	w.wantReports("boom")
 }
 
@@ -190,7 +200,7 @@ func TestStopFinishesTheBatchInHand(t *testing.T) {
 	s := w.scheduler(withHook(func(context.Context, *rivertype.JobInsertParams) error { stop(); return nil }))
 	w.put(s, stored(t, "a", "@once 2000-01-01T00:10:00Z"))
 	must(t, s.Run(ctx))
-	w.wantTicks("a", "00:10")
+	w.wantJobs("a", "00:10")
 	w.wantReports()
 }
 
@@ -249,7 +259,7 @@ func TestSlowCodeHoldsUpNoOther(t *testing.T) {
 				w.settle(s)
 			}
 			w.wantOthers(80)
-			w.wantTicks("bad", "01:00", "02:00")
+			w.wantJobs("bad", "01:00", "02:00")
 			w.wantReports("bad: its Args or River's hooks are slow")
 		})
 	}
@@ -345,7 +355,7 @@ func TestFrozenReplicaIsEvicted(t *testing.T) {
 			})
 			<-locked
 			start(t, s)
-			pgtest.Wait(t, "the job", func() bool { return len(w.ticks("a")) == 1 })
+			pgtest.Wait(t, "the job", func() bool { return len(w.fireTimes("a")) == 1 })
 		})
 	}
 }
@@ -362,16 +372,16 @@ func TestLockedRowHoldsUpNoOther(t *testing.T) {
 	must(t, err)
 	w.jump("01:00")
 	w.sweep(s.bulk)
-	w.wantTicks("z19", "01:00")
-	w.wantTicks("added", "01:00")
+	w.wantJobs("z19", "01:00")
+	w.wantJobs("added", "01:00")
 
 	must(t, tx.Commit(t.Context()))
 	w.pass("01:00:01", s)
-	w.wantTicks("bad", "01:00")
-	w.wantTicks("locked job", "01:00")
+	w.wantJobs("bad", "01:00")
+	w.wantJobs("locked job", "01:00")
 }
 
-func TestJobThatPostgreSQLCannotStoreHoldsUpNoLaterTick(t *testing.T) {
+func TestJobThatPostgreSQLCannotStoreHoldsUpNoLaterFireTime(t *testing.T) {
 	w := newWorld(t)
 	s := w.replica(withHook(func(_ context.Context, job *rivertype.JobInsertParams) error {
 		if job.Args.(note).At.Equal(at("01:00")) {
@@ -381,7 +391,7 @@ func TestJobThatPostgreSQLCannotStoreHoldsUpNoLaterTick(t *testing.T) {
 	}), coded(t, "a", "CRON_TZ=UTC 0,59 0 1,2 * * *"))
 	w.pass("01:00", s)
 	w.pass("01:00:59", s)
-	w.wantTicks("a", "01:00:59")
+	w.wantJobs("a", "01:00:59")
 	w.wantMissed(s, "a", 1)
 	w.wantReports("PostgreSQL cannot store the job")
 }
@@ -406,7 +416,7 @@ func TestPausesGrowToALimitAndAPutEndsThem(t *testing.T) {
 	}
 	w.put(s, stored(t, "a", hourly))
 	w.settle(s)
-	w.wantTicks("a", "01:00")
+	w.wantJobs("a", "01:00")
 }
 
 func TestBatchesGrowAgainAfterAFault(t *testing.T) {
@@ -422,6 +432,6 @@ func TestBatchesGrowAgainAfterAFault(t *testing.T) {
 	w.pass("01:00", s)
 	w.wantOthers(40)
 	if n := batches.Load(); n > 20 {
-		t.Errorf("41 ticks took %d batches", n)
+		t.Errorf("41 times took %d batches", n)
 	}
 }

@@ -237,20 +237,20 @@ func (w *world) get(s *Scheduler, name string) Status {
 	return status
 }
 
-// ticks returns the fire time of each of a schedule's jobs, in the order of insertion.
-func (w *world) ticks(name string) (ticks []time.Time) {
+// fireTimes returns the fire time of each of a schedule's jobs, in the order of insertion.
+func (w *world) fireTimes(name string) (times []time.Time) {
 	w.Helper()
 	for _, text := range column[string](w, "SELECT args->>'cron_at' FROM river_job WHERE args->>'cron_name' = $1 AND args ? 'cron_at' ORDER BY id", name) {
 		tick, err := time.Parse(time.RFC3339Nano, text)
 		must(w.T, err)
-		ticks = append(ticks, tick)
+		times = append(times, tick)
 	}
-	return ticks
+	return times
 }
 
-func (w *world) wantTicks(name string, want ...string) {
+func (w *world) wantJobs(name string, want ...string) {
 	w.Helper()
-	if got := w.ticks(name); !slices.EqualFunc(got, want, func(t time.Time, text string) bool { return t.Equal(at(text)) }) {
+	if got := w.fireTimes(name); !slices.EqualFunc(got, want, func(t time.Time, text string) bool { return t.Equal(at(text)) }) {
 		w.Errorf("%s has jobs for %v\nwant %v", name, got, want)
 	}
 }

@@ -90,6 +90,9 @@ func (s *Scheduler) newAdded(job Job) (*added, error) {
 		return nil, err
 	}
 	d.Kind = args.Kind()
+	if d.Kind == "" || !isText(d.Kind) {
+		return nil, fmt.Errorf("River cannot store the kind %.100q", d.Kind) //nolint:staticcheck // a name
+	}
 	return &added{Job: job, definition: d, addedAt: now}, nil
 }
 

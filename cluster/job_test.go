@@ -30,7 +30,7 @@ func TestJobAfterEveryReplicaWasDown(t *testing.T) {
 		"schedule changed":   {hourly, "CRON_TZ=UTC 15 * * * *", 0, "05:30", []string{"05:00"}}, // as after a Put
 		"ended meanwhile":    {hourly, hourly + " until 2000-01-01T03:30:00Z", 0, "05:30", []string{"03:00"}},
 		"not yet begun":      {hourly, hourly + " from 2000-01-01T05:10:00Z", 0, "05:30", nil},
-		"switched off":       {hourly, "-", 0, "05:30", []string{"05:00"}},
+		"switched off":       {hourly, "-", 0, "05:30", nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
@@ -39,7 +39,7 @@ func TestJobAfterEveryReplicaWasDown(t *testing.T) {
 			job := coded(t, "a", test.after)
 			job.Window = test.window
 			w.replica(nil, job)
-			w.wantTicks("a", test.want...)
+			w.wantJobs("a", test.want...)
 		})
 	}
 }
@@ -48,12 +48,12 @@ func TestOnceInTheCodeRunsHoweverLateAndNeverAgain(t *testing.T) {
 	w := newWorld(t)
 	job := coded(t, "a", "@once 1999-12-01T00:00:00Z")
 	w.replica(nil, job)
-	w.wantTicks("a", "1999-12-01 00:00")
+	w.wantJobs("a", "1999-12-01 00:00")
 	w.clean()
 	w.jump("06-01 00:00")
 	w.replica(nil) // another program, which forgets the rows that nobody seems to want
 	w.replica(nil, job)
-	w.wantTicks("a")
+	w.wantJobs("a")
 }
 
 func TestJobAddedDuringRunCatchesUp(t *testing.T) {
@@ -61,10 +61,10 @@ func TestJobAddedDuringRunCatchesUp(t *testing.T) {
 	w.replica(nil, coded(t, "a", hourly))
 	s := w.replica(nil)
 	w.pass("02:45", s)
-	w.wantTicks("a") // no replica has it
+	w.wantJobs("a") // no replica has it
 	must(t, s.Add(coded(t, "a", hourly)))
 	w.settle(s)
-	w.wantTicks("a", "02:00")
+	w.wantJobs("a", "02:00")
 }
 
 // The same holds for another anchor, or another key for an H.
@@ -75,16 +75,16 @@ func TestReplicasThatDisagreeOnAJobsTrigger(t *testing.T) {
 	for _, now := range []string{"00:30", "00:30:05", "00:30:10", "00:30:15", "01:00", "01:30", "01:59:58"} {
 		w.pass(now, old, canary)
 	}
-	w.wantTicks("a", "00:30", "01:30")
+	w.wantJobs("a", "00:30", "01:30")
 
 	// The canary is killed, and the others are never restarted.
 	w.pass("02:00:03", old)
 	w.pass("02:00:08", old)
-	w.wantTicks("a", "00:30", "01:30")
+	w.wantJobs("a", "00:30", "01:30")
 	for _, now := range []string{"02:00:13", "02:30", "03:00"} {
 		w.pass(now, old)
 	}
-	w.wantTicks("a", "00:30", "01:30", "02:00", "03:00")
+	w.wantJobs("a", "00:30", "01:30", "02:00", "03:00")
 	w.wantReports()
 }
 
@@ -99,7 +99,7 @@ func TestRollbackOfAJobThatWasSwitchedOff(t *testing.T) {
 	for _, now := range []string{"00:10:05", "00:10:10", "00:10:15", "01:00", "02:00"} {
 		w.pass(now, old)
 	}
-	w.wantTicks("a", "01:00", "02:00")
+	w.wantJobs("a", "01:00", "02:00")
 }
 
 func TestJobGivenByAPointerKeepsItsPlace(t *testing.T) {
@@ -115,7 +115,7 @@ func TestJobGivenByAPointerKeepsItsPlace(t *testing.T) {
 	w.jump("05:30")
 	start()
 	for _, name := range []string{"added", "stored"} {
-		w.wantTicks(name, "01:00", "02:00", "03:00", "04:00", "05:00")
+		w.wantJobs(name, "01:00", "02:00", "03:00", "04:00", "05:00")
 	}
 	w.await("SELECT bool_and(since = $1) FROM cronexpr_schedule", at("00:10"))
 }
@@ -129,7 +129,7 @@ func TestChangedJobEnqueuesALongBacklogFirst(t *testing.T) {
 	job.Trigger = parse(t, hourly)
 	s := w.replica(nil, job)
 	w.pass("01:00", s)
-	if n := len(w.ticks("a")); n != 2401 {
+	if n := len(w.fireTimes("a")); n != 2401 {
 		t.Errorf("got %d jobs, want 2401", n)
 	}
 }
@@ -157,7 +157,7 @@ func TestStoredScheduleTakesOverFromAJob(t *testing.T) {
 	for _, now := range []string{"01:00:20", "02:00", "03:00"} {
 		w.pass(now, s)
 	}
-	w.wantTicks("a", "01:00", "02:00", "03:00")
+	w.wantJobs("a", "01:00", "02:00", "03:00")
 	if got := column[string](w, "SELECT DISTINCT args->>'text' FROM river_job"); !slices.Equal(got, []string{"stored"}) {
 		t.Errorf("the jobs have the arguments %q", got)
 	}

@@ -115,9 +115,9 @@ func TestSecondMigrationKeepsRowsAndRights(t *testing.T) {
 	s := w.replica(nil)
 	must(t, errors.Join(s.Resume(t.Context(), "owed"), s.Resume(t.Context(), "done")))
 	w.settle(s)
-	w.wantTicks("hourly", "01:00")
-	w.wantTicks("owed", "00:30")
-	w.wantTicks("done")
+	w.wantJobs("hourly", "01:00")
+	w.wantJobs("owed", "00:30")
+	w.wantJobs("done")
 }
 
 // Running replicas would wait behind a migration that waited for a backup.
@@ -152,13 +152,13 @@ func TestRecordsOfTheFirstRelease(t *testing.T) {
 		retention      time.Duration
 		want           []string
 	}{
-		"caught up":             {[]string{onTheHour}, "00:00", hourly, 0, []string{"05:00"}},
-		"a rate":                {[]string{rate}, "00:00", rate, 0, []string{"05:00"}},
-		"bounds":                {[]string{onTheHour}, "00:00", hourly + " from 2000-01-01T00:00:00Z until 2000-01-01T03:00:00Z", 0, []string{"03:00"}},
-		"changed and back":      {[]string{onTheHour, atHalfPast}, "00:00", hourly, 0, []string{"05:00"}},
-		"changed":               {[]string{atHalfPast}, "00:00", hourly, 0, nil},
-		"deployed after a tick": {[]string{onTheHour}, "05:05", hourly, 0, nil},
-		"its job may be gone":   {[]string{onTheHour}, "00:00", hourly, 30 * time.Minute, nil},
+		"caught up":                  {[]string{onTheHour}, "00:00", hourly, 0, []string{"05:00"}},
+		"a rate":                     {[]string{rate}, "00:00", rate, 0, []string{"05:00"}},
+		"bounds":                     {[]string{onTheHour}, "00:00", hourly + " from 2000-01-01T00:00:00Z until 2000-01-01T03:00:00Z", 0, []string{"03:00"}},
+		"changed and back":           {[]string{onTheHour, atHalfPast}, "00:00", hourly, 0, []string{"05:00"}},
+		"changed":                    {[]string{atHalfPast}, "00:00", hourly, 0, nil},
+		"deployed after a fire time": {[]string{onTheHour}, "05:05", hourly, 0, nil},
+		"its job may be gone":        {[]string{onTheHour}, "00:00", hourly, 30 * time.Minute, nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
@@ -172,9 +172,9 @@ func TestRecordsOfTheFirstRelease(t *testing.T) {
 			s := w.replica(config, coded(t, "added", test.trigger))
 			w.put(s, stored(t, "stored", test.trigger))
 			w.settle(s)
-			w.wantTicks("added", test.want...)
-			w.wantTicks("stored", test.want...)
-			w.wantTicks("retired")
+			w.wantJobs("added", test.want...)
+			w.wantJobs("stored", test.want...)
+			w.wantJobs("retired")
 			if n := column[int](w, "SELECT count(*) FROM river_job WHERE kind = 'cronexpr_schedule'")[0]; n > 0 {
 				t.Errorf("%d records are left", n)
 			}

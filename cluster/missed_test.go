@@ -64,7 +64,7 @@ func TestLatenessAloneDecidesWhatIsMissed(t *testing.T) {
 				w.settle(s)
 				for catchUp, times := range want {
 					for _, way := range []string{"added ", "stored "} {
-						w.wantTicks(way+catchUp.String(), times...)
+						w.wantJobs(way+catchUp.String(), times...)
 						w.wantMissed(s, way+catchUp.String(), int64(test.due-len(times)))
 					}
 				}
@@ -93,7 +93,7 @@ func TestBusyPoolLosesNothing(t *testing.T) {
 	}
 	sleepers.Wait()
 	w.await("SELECT next_at IS NULL FROM cronexpr_schedule")
-	if got := w.ticks("a"); len(got) != want {
+	if got := w.fireTimes("a"); len(got) != want {
 		t.Errorf("got jobs for %v, want %d", got, want)
 	}
 }
@@ -104,7 +104,7 @@ func TestChangedTriggerAfterAShortOutageLosesNothing(t *testing.T) {
 	w.put(s, stored(t, "a", secondly))
 	w.jump("00:10:04")
 	w.put(s, stored(t, "a", hourly))
-	w.wantTicks("a", "00:10:01", "00:10:02", "00:10:03", "00:10:04")
+	w.wantJobs("a", "00:10:01", "00:10:02", "00:10:03", "00:10:04")
 	w.wantMissed(s, "a", 0)
 }
 

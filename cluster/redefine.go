@@ -57,15 +57,13 @@ func (b *batch) flush(ctx context.Context, entries []entry) (fault, err error) {
 	return result.Err, err
 }
 
-var errReplaced = errors.New("its trigger was replaced before it could be enqueued")
-
 // apply gives the row its new definition.
 func (b *batch) apply(c change) {
 	since, keeps := c.keepsGrid()
 	e := entry{Row: c.Row, trigger: c.trigger}
 	switch {
 	case !keeps:
-		b.abandon(c.entry, errReplaced)
+		b.miss(c.entry, c.overdue(b.now), errors.New("its trigger was replaced first"))
 		b.start(e, c.from)
 	case !c.entry.trigger.Equal(c.trigger): // other bounds
 		e.Since = since

@@ -72,14 +72,14 @@ func TestTriggers(t *testing.T) {
 			if got := w.get(s, "stored").Trigger; !got.Equal(schedule.Trigger) {
 				t.Errorf("it is stored as %v", got)
 			}
-			w.wantTicks("stored", test.want...)
-			w.wantTicks("added", test.want...)
+			w.wantJobs("stored", test.want...)
+			w.wantJobs("added", test.want...)
 
 			w.clean()
 			w.put(s, schedule)
 			w.replica(nil, job)
-			w.wantTicks("stored")
-			w.wantTicks("added")
+			w.wantJobs("stored")
+			w.wantJobs("added")
 			w.wantReports()
 		})
 	}
@@ -104,7 +104,7 @@ func TestBusinessScheduleCountsWhatItMissesAndTakesANewHoliday(t *testing.T) {
 	w.put(s, stored(t, "a", weekdays+",2000-01-11"))
 	w.pass("01-11 09:00", s)
 	w.pass("01-12 09:00", s)
-	w.wantTicks("a", "01-10 09:00", "01-12 09:00")
+	w.wantJobs("a", "01-10 09:00", "01-12 09:00")
 }
 
 func TestRateWithNoAnchorCountsFromItsFirstPut(t *testing.T) {
@@ -115,7 +115,7 @@ func TestRateWithNoAnchorCountsFromItsFirstPut(t *testing.T) {
 		w.put(s, stored(t, "a", "@every 90m"))
 		w.pass(now, s)
 	}
-	w.wantTicks("a", "00:10", "01:40", "03:10")
+	w.wantJobs("a", "00:10", "01:40", "03:10")
 }
 
 func TestOnceIsNotRepeatedByAChangeAndBack(t *testing.T) {
@@ -124,12 +124,12 @@ func TestOnceIsNotRepeatedByAChangeAndBack(t *testing.T) {
 	once := stored(t, "a", "@once 2000-01-01T00:05:00Z")
 	w.put(s, once)
 	w.settle(s)
-	w.wantTicks("a", "00:05")
+	w.wantJobs("a", "00:05")
 	w.clean()
 	w.put(s, stored(t, "a", "-"))
 	w.put(s, once)
 	w.settle(s)
-	w.wantTicks("a")
+	w.wantJobs("a")
 }
 
 func TestLongCatchUpWaitsItsTurn(t *testing.T) {
@@ -138,12 +138,12 @@ func TestLongCatchUpWaitsItsTurn(t *testing.T) {
 	w.put(s, Schedule{Name: "backlog", Trigger: parse(t, secondly), Args: note{}, CatchUp: CatchUpAll}, stored(t, "punctual", "CRON_TZ=UTC 15 * * * *"))
 	s.bulk.limit = 1
 	w.pass("00:15:30", s)
-	if got := column[string](w, "SELECT args->>'cron_name' FROM river_job ORDER BY id"); slices.Index(got, "punctual") > 3 {
+	if got := column[string](w, "SELECT args->>'cron_name' FROM river_job ORDER BY id"); slices.Index(got, "punctual") != 1 {
 		t.Errorf("the punctual schedule got job %d", slices.Index(got, "punctual"))
 	}
-	w.wantTicks("punctual", "00:15")
-	if ticks := w.ticks("backlog"); len(ticks) != 330 || !slices.IsSortedFunc(ticks, time.Time.Compare) {
-		t.Errorf("got %d jobs, want 330 in order: %v", len(ticks), ticks)
+	w.wantJobs("punctual", "00:15")
+	if times := w.fireTimes("backlog"); len(times) != 330 || !slices.IsSortedFunc(times, time.Time.Compare) {
+		t.Errorf("got %d jobs, want 330 in order: %v", len(times), times)
 	}
 }
 
@@ -151,12 +151,12 @@ func TestPutOfTheSameTriggerKeepsItsPlace(t *testing.T) {
 	w := newWorld(t)
 	s := w.replica(nil)
 	w.put(s, stored(t, "a", "CRON_TZ=UTC 0 1 1-7 * */7"))
-	w.jump("01-02 01:00:30") // the tick is due, and has no job yet
+	w.jump("01-02 01:00:30") // the fire time is due, and has no job yet
 	respelled := Schedule{Name: "a", Trigger: parse(t, "CRON_TZ=UTC 0 0 1 ? * SUN#1"), Args: note{Text: "new"}}
 	w.put(s, respelled)
-	w.wantTicks("a")
+	w.wantJobs("a")
 	w.settle(s)
-	w.wantTicks("a", "01-02 01:00")
+	w.wantJobs("a", "01-02 01:00")
 	if got := column[string](w, "SELECT args->>'text' FROM river_job"); !slices.Equal(got, []string{"new"}) {
 		t.Errorf("the job has the arguments %q", got)
 	}
@@ -166,7 +166,7 @@ func TestPutOfTheSameTriggerKeepsItsPlace(t *testing.T) {
 	before := column[string](w, version)
 	w.put(s, respelled)
 	w.settle(s)
-	w.wantTicks("a")
+	w.wantJobs("a")
 	if !slices.Equal(column[string](w, version), before) {
 		t.Error("an unchanged schedule was written again")
 	}
@@ -179,7 +179,7 @@ func TestChangedTriggerCountsFromThePut(t *testing.T) {
 	w.jump("02:40")
 	w.put(s, Schedule{Name: "a", Trigger: parse(t, "CRON_TZ=UTC 30 * * * *"), Args: note{Text: "new"}, CatchUp: CatchUpAll})
 	w.pass("04:00", s)
-	w.wantTicks("a", "01:00", "02:00", "03:30")
+	w.wantJobs("a", "01:00", "02:00", "03:30")
 	if got := column[string](w, "SELECT args->>'text' FROM river_job ORDER BY id"); !slices.Equal(got, []string{"old", "old", "new"}) {
 		t.Errorf("the jobs have the arguments %q", got)
 	}
@@ -229,8 +229,8 @@ func TestEveryQueryModeOfPgx(t *testing.T) {
 				w.put(s, Schedule{name, parse(t, trigger), note{Text: name}, CatchUpAll, 49 * time.Hour, true})
 			}
 			w.pass("02:00", s)
-			w.wantTicks("added", "02:00")
-			w.wantTicks(name, "01:00")
+			w.wantJobs("added", "02:00")
+			w.wantJobs(name, "01:00")
 			if got := column[string](w, "SELECT args->>'text' FROM river_job WHERE args ? 'text'"); !slices.Equal(got, []string{name}) {
 				t.Errorf("the job has the arguments %q", got)
 			}
@@ -259,7 +259,7 @@ func TestPutsRaceWithEachOtherAndWithReplicas(t *testing.T) {
 		s := w.scheduler(withMiddleware(func(ctx context.Context, _ []*rivertype.JobInsertParams, insert insertFunc) ([]*rivertype.JobInsertResult, error) {
 			results, err := insert(ctx)
 			if slices.ContainsFunc(results, func(r *rivertype.JobInsertResult) bool { return r.UniqueSkippedAsDuplicate }) {
-				t.Error("only River's unique key kept a tick from a second job")
+				t.Error("only River's unique key kept a fire time from a second job")
 			}
 			return results, err
 		}))
@@ -291,13 +291,13 @@ func TestSkipIfUnfinished(t *testing.T) {
 			want = append(want, now)
 		}
 	}
-	w.wantTicks("a", want...)
-	if skipped, others := w.get(s, "a").Skipped, len(w.ticks("overlaps")); skipped != 6 || others != 9 {
-		t.Errorf("%d ticks skipped, want 6; %d jobs of a schedule that may overlap, want 9", skipped, others)
+	w.wantJobs("a", want...)
+	if skipped, others := w.get(s, "a").Skipped, len(w.fireTimes("overlaps")); skipped != 6 || others != 9 {
+		t.Errorf("%d times skipped, want 6; %d jobs of a schedule that may overlap, want 9", skipped, others)
 	}
 	w.clean()
 	w.pass("11:00", s)
-	w.wantTicks("a", "11:00")
+	w.wantJobs("a", "11:00")
 }
 
 type urgent struct {
@@ -348,8 +348,8 @@ func TestClockSetBack(t *testing.T) {
 	w.put(s, stored(t, "stored", "CRON_TZ=UTC 0 12 * * *"))
 	check := func(want ...string) {
 		t.Helper()
-		w.wantTicks("added", want...)
-		w.wantTicks("stored", want...)
+		w.wantJobs("added", want...)
+		w.wantJobs("stored", want...)
 		w.clean()
 	}
 	w.pass("12:30", s)

@@ -41,7 +41,7 @@ type sweeper struct {
 	// avoids those of other replicas, and the old versions of rows, which stay in
 	// the index for as long as any transaction in the database is open.
 	floor  time.Time
-	isFull bool // the sweep in hand starts at the head all the same, in case of a change by hand
+	isFull bool // this sweep ignores floor, to find rows that are stranded or were changed by hand
 
 	lastFull   time.Time // by the database's clock, as floor is
 	lastEvict  time.Time
@@ -175,7 +175,7 @@ func (w *sweeper) begin(ctx context.Context) (now time.Time, quiet bool, err err
 func (w *sweeper) find(ctx context.Context, r table.Range) (*table.Row, error) {
 	now := r.Until
 	r.Until = now.Add(pollPeriod)
-	for limit := 4; ; limit = min(4*limit, bulkSize) { // the first row nearly always is
+	for limit := 4; ; limit = min(4*limit, bulkSize) { // the first row is nearly always the one
 		var rows []*table.Row
 		err := w.transact(ctx, 0, func(ctx context.Context, b *batch) (err error) {
 			rows, err = b.tx.Peek(ctx, r, limit)

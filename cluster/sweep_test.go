@@ -41,8 +41,8 @@ func TestReplicaLeavesAloneWhatItCannotHandle(t *testing.T) {
 	for second := 1; second <= 3; second++ {
 		w.exec(setZone, "Mars/Olympus")
 		w.pass(fmt.Sprint("00:10:0", second), unable)
-		if n := len(w.ticks("any")); n != second || len(w.ticks("hooks")) == second {
-			t.Errorf("the replica has enqueued %d of its own, and %v of the other's", n, w.ticks("hooks"))
+		if n := len(w.fireTimes("any")); n != second || len(w.fireTimes("hooks")) == second {
+			t.Errorf("the replica has enqueued %d of its own, and %v of the other's", n, w.fireTimes("hooks"))
 		}
 		w.exec(setZone, "UTC")
 		w.settle(able)
@@ -60,7 +60,7 @@ func TestScheduleThatNoReplicaCanHandleIsReportedOnce(t *testing.T) {
 	for _, now := range []string{"01:00", "01:00:30", "01:01"} {
 		w.pass(now, s, other)
 	}
-	w.wantTicks("a")
+	w.wantJobs("a")
 	w.wantReports("a: no replica has taken it, and this one cannot: the job's own hooks need a replica that has its worker")
 
 	w.replica(withStampedWorker())
@@ -76,7 +76,7 @@ func TestManyRowsOfOthersHideNoneOfOnesOwn(t *testing.T) {
 	w.exec(`INSERT INTO cronexpr_schedule (name, trigger, kind, next_at, due_at)
 		SELECT i, 'CRON_TZ=UTC 0 * * * *', 'note', $1, $1 FROM generate_series(1, 2500) AS i ON CONFLICT DO NOTHING`, at("01:00"))
 	w.pass("01:00", s)
-	w.wantTicks("1500", "01:00")
+	w.wantJobs("1500", "01:00")
 	w.wantOthers(2)
 }
 
@@ -89,7 +89,7 @@ func TestReplicasWithOtherZoneRules(t *testing.T) {
 		w.exec("UPDATE cronexpr_schedule SET trigger = 'CRON_TZ=' || $1 || ' 0 * * * *'", []string{"Asia/Kolkata", "UTC"}[i%2])
 		w.pass(w.get(s, "a").Next.Format(stamp), s)
 	}
-	if got := w.ticks("a"); len(got) != 10 {
+	if got := w.fireTimes("a"); len(got) != 10 {
 		t.Errorf("got jobs for %v, want one in each of ten hours", got)
 	}
 }
@@ -104,7 +104,7 @@ func TestPutThatCommitsLateIsEnqueuedAtOnce(t *testing.T) {
 		return err
 	}))
 	w.settle(s)
-	w.wantTicks("a", "00:10:01")
+	w.wantJobs("a", "00:10:01")
 }
 
 // A peekSpy keeps the latest query of find.

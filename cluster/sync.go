@@ -97,7 +97,7 @@ var errShadowed = errors.New("a stored schedule has this name, and runs in place
 func (b *batch) isSettled(row *table.Row, job *added) bool {
 	stored := row.Args != nil
 	if stored && !job.shadowed {
-		b.tell(report{Event: Event{Name: job.Name, Outcome: Failed, Err: errShadowed}})
+		b.reports = append(b.reports, report{Event: Event{Name: job.Name, Outcome: Failed, Err: errShadowed}})
 	}
 	job.shadowed = stored
 	return stored || b.agrees(row, job) && row.Disputed.IsZero() && (!job.isNew() || row.Kind == job.definition.Kind)
@@ -150,7 +150,7 @@ func (b *batch) reconcile(ctx context.Context, row *table.Row, job *added) (done
 	if err != nil {
 		return false, err
 	}
-	if c.owes(b.now) {
+	if c.owes(b.now) && !c.trigger.IsOff() { // a deployment that switches a job off must not run it
 		fault, err := b.flush(ctx, []entry{c.entry})
 		if err != nil {
 			return false, err

@@ -86,7 +86,7 @@ func TestRollingUpgradeFromTheLastRelease(t *testing.T) {
 	stopFourth()
 
 	for _, name := range []string{"stored", "added"} {
-		times := slices.SortedFunc(slices.Values(w.ticks(name)), time.Time.Compare)
+		times := slices.SortedFunc(slices.Values(w.fireTimes(name)), time.Time.Compare)
 		if len(times) < 10 {
 			t.Errorf("%s has only the jobs %v", name, times)
 		}

@@ -13,15 +13,20 @@ import (
 	"github.com/riverqueue/river/rivertype"
 
 	"github.com/cronexpr/cronexpr/cluster"
+	"github.com/cronexpr/cronexpr/cluster/internal/table"
 )
 
 // burst times many schedules that are due at once, beside River alone.
 func (t *trial) burst(ctx context.Context) error {
-	one, err := t.riverAlone(ctx, 1)
+	insert := func(jobs []river.InsertManyParams) error {
+		_, err := t.scheduler.Client().InsertMany(ctx, jobs)
+		return err
+	}
+	one, err := t.timeBatches(ctx, 1, insert)
 	if err != nil {
 		return err
 	}
-	three, err := t.riverAlone(ctx, 3)
+	three, err := t.timeBatches(ctx, 3, insert)
 	if err != nil {
 		return err
 	}
@@ -29,6 +34,11 @@ func (t *trial) burst(ctx context.Context) error {
 	result := func(what string, d time.Duration) {
 		t.printf("%s: %.2f s, which is %.2f and %.2f times those", what, d.Seconds(), d.Seconds()/one.Seconds(), d.Seconds()/three.Seconds())
 	}
+	floor, err := t.floor(ctx)
+	if err != nil {
+		return err
+	}
+	result("The floor, which also locks and moves a row for each job, on three", floor)
 
 	if err := t.spawn(3, enqueuing); err != nil {
 		return err
@@ -56,8 +66,35 @@ func (t *trial) burst(ctx context.Context) error {
 	return t.oneJobEach(ctx, at)
 }
 
-// riverAlone times the same jobs into an empty table, and empties it again.
-func (t *trial) riverAlone(ctx context.Context, connections int) (time.Duration, error) {
+// floor times the least that any scheduler with this table must do. It moves the
+// rows on by one statement, reads none of them, and has its jobs ready.
+func (t *trial) floor(ctx context.Context) (time.Duration, error) {
+	schedules, err := daily(0, t.due, func(int) time.Time { return time.Now().Add(time.Hour).Truncate(time.Hour) })
+	if err == nil {
+		err = t.scheduler.Put(ctx, schedules...)
+	}
+	if err != nil {
+		return 0, err
+	}
+	took, err := t.timeBatches(ctx, 3, func(jobs []river.InsertManyParams) error {
+		return table.New(t.pool, "").Tx(ctx, time.Minute, func(tx table.Tx) error {
+			_, err := tx.Exec(ctx, `UPDATE cronexpr_schedule SET last_at = next_at, next_at = next_at + '1 day', due_at = due_at + '1 day'
+				WHERE ctid = ANY(ARRAY(SELECT ctid FROM cronexpr_schedule WHERE alone = false AND due_at IS NOT NULL
+					ORDER BY due_at, name LIMIT $1 FOR UPDATE SKIP LOCKED))`, len(jobs))
+			if err == nil {
+				_, err = t.scheduler.Client().InsertManyTx(ctx, tx.Tx, jobs)
+			}
+			return err
+		})
+	})
+	if err == nil {
+		_, err = t.pool.Exec(ctx, "TRUNCATE cronexpr_schedule; CHECKPOINT")
+	}
+	return took, err
+}
+
+// timeBatches times the insert of a burst's jobs into an empty table, and empties it again.
+func (t *trial) timeBatches(ctx context.Context, connections int, insert func([]river.InsertManyParams) error) (time.Duration, error) {
 	at := time.Now().Truncate(time.Second).UTC()
 	unique := &river.InsertOpts{UniqueOpts: river.UniqueOpts{ByArgs: true, ExcludeKind: true, ByState: rivertype.JobStates()}}
 	jobs := make([]river.InsertManyParams, t.due)
@@ -70,7 +107,7 @@ func (t *trial) riverAlone(ctx context.Context, connections int) (time.Duration,
 	for c := range connections {
 		inserters.Go(func() {
 			for i := c; i < len(batches) && errs[c] == nil; i += connections {
-				_, errs[c] = t.scheduler.Client().InsertMany(ctx, batches[i])
+				errs[c] = insert(batches[i])
 			}
 		})
 	}

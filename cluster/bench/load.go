@@ -76,7 +76,7 @@ func (t *trial) await(ctx context.Context, period time.Duration, query string, a
 
 // drained waits until no stored schedule is left to claim for at.
 func (t *trial) drained(ctx context.Context, at time.Time) error {
-	const first = "(SELECT due_at FROM cronexpr_schedule WHERE args IS NOT NULL AND due_at IS NOT NULL AND %s ORDER BY alone, due_at LIMIT 1)"
+	const first = "(SELECT due_at FROM cronexpr_schedule WHERE due_at IS NOT NULL AND %s ORDER BY alone, due_at LIMIT 1)"
 	time.Sleep(time.Until(at))
 	return t.await(ctx, 20*time.Millisecond, fmt.Sprintf("SELECT least("+first+", "+first+") > $1", "alone = false", "alone = true"), at)
 }
