@@ -301,7 +301,7 @@ func TestExcludeMayAskForAStatus(t *testing.T) {
 func TestReplaceChangesOverlap(t *testing.T) {
 	for overlap, want := range map[Overlap][]time.Duration{
 		Queue: {0, 0, 5 * sec, 6 * sec}, // the backlog waits for both runs
-		Allow: {0, 0, 3 * sec, 4 * sec}, // it moves whenever one ends
+		Allow: {0, 0, 0, 0},             // it need not wait any more
 	} {
 		bubble(t, Config{}, func(g *rig) {
 			run := takes(3*sec, 5*sec, sec)

@@ -10,23 +10,24 @@ type entry struct {
 	job *job
 	ctx context.Context // the Runner's, with the job's pprof label
 	position
-	next time.Time // the fire time that was last planned, on the job's clock; zero if none
+	next     time.Time // the fire time that was last planned, on the job's clock; zero if none
+	included time.Time // the first from there that Exclude accepted, when Status last asked
 	links
 
-	state      state
+	// runs holds the runs that are accepted and not over, in order. The first of
+	// them, as many as running says, have a place. The others wait.
+	runs    []*run
+	running int32
+	inLine  [2]bool // by lineID
+
+	state   state
+	unsaved bool   // it is in file.changed
+	changes uint32 // of state, by which a planner sees that it has been overtaken
+
+	reporting  int32   // announced events that a handler or the logger still holds
+	unreported int32   // those that came while it held maxReporting
 	series     Outcome // of the latest event
-	isHeir     bool    // it took the name of a removed job that had runs left, and has yet to fire
-	changes    uint32  // of state, by which a planner sees that it has been overtaken
-	generation uint32  // how many jobs have been removed from this entry
-	active     int32   // runs that Overlap has let in: waiting for a place, or with one
-	running    int32   // of those, the ones with a place
-	orphans    int32   // of those with none, the ones of removed jobs, to be skipped in their turn
-
-	ran  int64 // runs that went well
-	last Event // the latest that is Ran or Failed
-
-	ledger *ledger // nil unless the Runner is from Open
-	*rare
+	tally
 }
 
 // A state says what an entry is waiting for before it fires again. Its runs go
@@ -52,49 +53,32 @@ func (e *entry) setState(s state) {
 	e.changes++
 }
 
-// rare is what few jobs ever need. The others share nothingRare, so write to it
-// only through ownRare.
-type rare struct {
-	backlog   fifo[*run] // runs that wait for an earlier one
-	notBefore time.Time  // the end of InitialDelay, on the monotonic clock, until the job fires
+// waiting returns the runs that have no place yet.
+func (e *entry) waiting() []*run { return e.runs[e.running:] }
 
-	counts     [Missed + 1]int64 // by Outcome, except Ran
-	excluded   int64
-	reporting  int // announced events that a handler or the logger still holds
-	unreported int // those that came while it held maxReporting
+// hasOwnRuns reports whether e has runs, other than those that a removed job left.
+func (e *entry) hasOwnRuns() bool { return len(e.runs) > 0 && !e.runs[len(e.runs)-1].orphan }
 
-	askedAbout, answer time.Time // a fire time, and the first from there that Exclude accepted
+// A tally is what Status tells of a job's past.
+type tally struct {
+	ran, failed, skipped, missed, excluded int64
+
+	last Event // the latest that is Ran or Failed
 }
 
-var nothingRare rare
-
-func (e *entry) ownRare() *rare {
-	if e.rare == &nothingRare {
-		e.rare = new(rare)
-	}
-	return e.rare
-}
-
-// reuse gives a removed entry to a new job, which keeps nothing but the runs that are left.
-func (e *entry) reuse(j *job) {
-	*e = entry{
-		job: j, ctx: e.ctx, rare: &nothingRare, isHeir: true, changes: e.changes,
-		generation: e.generation, active: e.active, running: e.running, orphans: e.orphans,
-	}
-}
-
-// waiting returns the number of the job's runs that are accepted and have no place yet.
-func (e *entry) waiting() int { return int(e.active-e.running-e.orphans) + len(e.backlog) }
-
-// record counts ev, and keeps it if it is a run or a fault.
-func (e *entry) record(ev *Event) {
-	if ev.Outcome == Ran {
-		e.ran++
-	} else {
-		e.ownRare().counts[ev.Outcome]++
-	}
+// count adds an event of x to the tally of its job, unless that has been removed.
+func (x *run) count(ev *Event) {
+	e := x.entry
 	e.series = ev.Outcome
-	if ev.Outcome == Ran || ev.Outcome == Failed {
-		e.last = *ev
+	switch {
+	case x.orphan:
+	case ev.Outcome == Ran:
+		e.ran, e.last = e.ran+1, *ev
+	case ev.Outcome == Failed:
+		e.failed, e.last = e.failed+1, *ev
+	case ev.Outcome == Skipped:
+		e.skipped++
+	case ev.Outcome == Missed:
+		e.missed++
 	}
 }

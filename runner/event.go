@@ -69,25 +69,22 @@ const maxReporting = 1000
 // leaves it to a worker to report.
 func (r *Runner) announce(x *run, ev Event) {
 	ev.Job, ev.Scheduled = x.job.Name, x.fireTime
-	own, repeat := x.entry.ownRare(), x.entry.series == ev.Outcome
-	x.entry.series = ev.Outcome
-	if !x.isOrphan() {
-		x.entry.record(&ev)
-	}
+	e, repeat := x.entry, x.entry.series == ev.Outcome
+	x.count(&ev)
 	if repeat && ev.Outcome != Failed && r.config.OnEvent == nil {
 		return // only the first of a series is logged
 	}
 	r.chores.push(func() {
-		if own.reporting == maxReporting {
-			own.unreported++
+		if e.reporting == maxReporting {
+			e.unreported++
 			return
 		}
-		own.reporting++
+		e.reporting++
 		defer func() {
-			own.reporting--
-			if own.unreported > 0 {
-				r.logLater(slog.LevelWarn, "handlers were too slow to be given every event", slog.String("job", ev.Job), slog.Int("events", own.unreported))
-				own.unreported = 0
+			e.reporting--
+			if e.unreported > 0 {
+				r.logLater(slog.LevelWarn, "handlers were too slow to be given every event", slog.String("job", ev.Job), slog.Int("events", int(e.unreported)))
+				e.unreported = 0
 			}
 		}()
 		r.report(x.job, &ev)

@@ -1,11 +1,14 @@
 package runner
 
 import (
+	"errors"
 	"log/slog"
 	"time"
 )
 
 // This file takes an entry from one fire time to the next.
+
+var errOverdue = errors.New("the fire time is overdue")
 
 // install puts the job of e in force, in place of old, which may be nil.
 func (r *Runner) install(e *entry, old *job, now reading) {
@@ -23,8 +26,10 @@ func (r *Runner) install(e *entry, old *job, now reading) {
 func (r *Runner) place(e *entry, old *job, now reading) {
 	j := e.job
 	goesOn := old != nil && sameGrid(old.Trigger, j.Trigger)
+	isRestored := false
 	if old == nil && r.file != nil {
 		old, goesOn = r.restore(e, now)
+		isRestored = old != nil
 	}
 	r.touch(e)
 	if !goesOn {
@@ -35,15 +40,19 @@ func (r *Runner) place(e *entry, old *job, now reading) {
 			return
 		}
 	}
-	if j.LastRun.IsZero() {
+	lastRun := j.LastRun
+	if isRestored && j.clock == monoClock { // a deploy that changes a period runs nothing early
+		lastRun = later(lastRun, e.fired)
+	}
+	if lastRun.IsZero() {
 		return
 	}
-	p := e.afterLastRun(now)
+	cursor := e.cursor
+	e.goOnAfter(lastRun, now)
 	if old != nil { // only a new job makes up for the time since LastRun
-		p.cursor = later(p.cursor, e.cursor)
+		e.cursor = later(e.cursor, cursor)
 	}
-	e.position = p
-	r.checkLastRun(e, j.LastRun, now)
+	r.checkLastRun(e, lastRun, now)
 }
 
 // plan makes e wait for the first fire time from its position on.
@@ -81,20 +90,17 @@ func (r *Runner) advance(e *entry, now reading, due bool) {
 
 // apply starts the run that p chose, if any, and queues e for its next fire time.
 func (r *Runner) apply(e *entry, p *planner, wasEnded bool) {
-	awaited, moved := e.next, !p.cursor.Equal(e.cursor)
-	e.cursor, e.next = p.cursor, p.next
-	if !e.notBefore.IsZero() {
-		e.notBefore = p.notBefore
-	}
+	awaited := e.next
+	r.touch(e)
+	e.cursor, e.next, e.included = p.cursor, p.next, time.Time{}
 	if p.leftOut {
-		e.ownRare().excluded++
+		e.excluded++
 	}
 	if !p.missed.IsZero() {
 		r.announce(e.newRun(p.wall(p.missed)), Event{Outcome: Missed, Err: errOverdue})
 	}
-	accepted := !p.toRun.IsZero() && r.fire(e, p.wall(p.toRun))
-	if moved && !accepted { // an accepted run is written when it begins
-		r.touch(e)
+	if !p.toRun.IsZero() {
+		r.fire(e, p.wall(p.toRun))
 	}
 	if p.err != nil {
 		r.announce(e.newRun(p.wall(awaited)), Event{Outcome: Failed, Err: p.err})
@@ -105,7 +111,7 @@ func (r *Runner) apply(e *entry, p *planner, wasEnded bool) {
 		if expected := wasEnded || p.Trigger.IsOff() || p.Trigger.IsOnce(); !expected {
 			r.logLater(slog.LevelInfo, "job has no more fire times", slog.String("job", p.Name))
 		}
-	case p.isDelay && e.active > 0 && !e.isHeir:
+	case p.isDelay && e.hasOwnRuns():
 		e.setState(delayed)
 	default:
 		e.setState(queued)
@@ -113,16 +119,16 @@ func (r *Runner) apply(e *entry, p *planner, wasEnded bool) {
 	}
 }
 
-// fire makes a run of e for the wall time t, and reports whether it was accepted.
-func (r *Runner) fire(e *entry, t time.Time) bool {
+// fire makes a run of e for the wall time t.
+func (r *Runner) fire(e *entry, t time.Time) {
 	overlap := e.job.Overlap
 	// A Once has no later chance, and a new job is not to blame for the run of a
 	// removed one. Both wait where others are skipped.
-	if overlap == Skip && e.active > 0 && (e.isHeir || e.job.Trigger.isOnceAt(t)) {
+	if overlap == Skip && len(e.runs) > 0 && (!e.hasOwnRuns() || e.job.Trigger.isOnceAt(t)) {
 		overlap = Queue
 	}
-	e.fired, e.isHeir = later(e.fired, t.Round(0)), false
-	return r.admit(e.newRun(t), overlap)
+	e.fired = later(e.fired, t.Round(0))
+	r.admit(e.newRun(t), overlap)
 }
 
 // batch is how many jobs are fired in a row, before their runs start.

@@ -146,7 +146,7 @@ func (r *Runner) start() {
 	}
 	if r.file != nil {
 		r.sweepAfter(time.Hour) // by when the jobs that are added after Start have come
-		r.awaitSaved()
+		r.flush()
 	}
 }
 

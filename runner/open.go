@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
+	"slices"
 	"sync"
 	"time"
 
@@ -22,7 +24,7 @@ const keepAbsent = 30 * 24 * time.Hour
 // Open is like [New], but keeps the progress of each job, by its name, in the file
 // at path, which it creates if need be. A job that is added again after a restart
 // goes on where it was: if fire times have passed meanwhile, it runs once, within
-// its Grace. No run is repeated, even after a kill.
+// its Grace. No run is repeated, even after a kill or a power cut.
 //
 // The Runner has the file to itself until it stops. Open fails, and leaves the file
 // as it was, if it is in use, damaged or from a newer release, or cannot be written.
@@ -44,8 +46,7 @@ func (r *Runner) open(path string) (*Runner, error) {
 		r.cancel()
 		return nil, fmt.Errorf("runner: %w", err)
 	}
-	r.file = &file{journal: j, flush: j.Flush, absent: absent}
-	r.file.writeEnded.L = &r.mu
+	r.file = &file{journal: j, flush: j.Flush, sync: j.Sync, absent: absent, cutShort: map[string][]time.Time{}}
 	r.closeFile = sync.OnceValue(r.saveAndClose)
 	return r, nil
 }
@@ -60,8 +61,8 @@ func (r *Runner) restore(e *entry, now reading) (old *job, goesOn bool) {
 		return nil, false
 	}
 	delete(r.file.absent, j.Name)
-	for _, fireTime := range rec.Going {
-		r.announce(e.newRun(fireTime), Event{Outcome: Failed, Err: ErrInterrupted})
+	if len(rec.Going) > 0 {
+		r.reportCutShort(e, rec.Going)
 	}
 	// By its text, a Schedule of the user's is known again in another process.
 	old, goesOn = &job{Job: Job{Trigger: j.Trigger}}, true
@@ -71,20 +72,41 @@ func (r *Runner) restore(e *entry, now reading) (old *job, goesOn bool) {
 	}
 	if !old.Trigger.followsWall() {
 		old.clock = monoClock
+	} else if _, offset := rec.Seen.In(r.config.Location).Zone(); offset != rec.Offset && j.Trigger.NeedsZone() {
+		goesOn = false // in another zone, the same text means other times
 	}
-	e.position = position{now.fromWall(old.clock, rec.Cursor), rec.Fired}
-	e.hold(now)
+	e.position = position{now.fromWall(old.clock, rec.Cursor), rec.Fired, now.mono.Add(j.InitialDelay)}
 	// The clock may have been set back since.
 	if old.clock == wallClock {
 		r.checkLastRun(e, later(rec.Fired, rec.Cursor), now)
 	} else {
-		e.cursor = earlier(e.cursor, now.mono.Add(j.InitialDelay).Add(j.period))
+		e.cursor = earlier(e.cursor, e.notBefore.Add(j.period))
 		r.checkLastRun(e, rec.Fired, now)
 	}
-	if rec.Paused && goesOn {
+	if !goesOn {
+		r.logLater(slog.LevelInfo, "the trigger or its zone has changed, so the job counts from now", slog.String("job", j.Name))
+	} else if rec.Paused {
 		e.passOver(now) // nobody knows when the process, and so the pause, ended
 	}
 	return old, goesOn
+}
+
+// reportCutShort reports the runs that an earlier process left going. They stay in
+// the file until the handlers have returned, in case this process ends early too.
+func (r *Runner) reportCutShort(e *entry, fireTimes []time.Time) {
+	name, cutShort := e.job.Name, r.file.cutShort
+	cutShort[name] = slices.Clone(fireTimes)
+	for _, t := range fireTimes {
+		x, ev := e.newRun(t), Event{Job: name, Outcome: Failed, Scheduled: t, Err: ErrInterrupted}
+		x.count(&ev)
+		r.chores.push(func() {
+			defer func() {
+				cutShort[name] = slices.DeleteFunc(cutShort[name], t.Equal)
+				r.touch(e)
+			}()
+			r.report(x.job, &ev)
+		})
+	}
 }
 
 // sweep notes that the Runner still has its jobs, and drops from the file those
@@ -116,23 +138,20 @@ func (r *Runner) sweepAfter(wait time.Duration) {
 
 // saveAndClose takes the lock, and closes the file of a Runner that has stopped.
 func (r *Runner) saveAndClose() error {
-	f := r.file
 	r.mu.Lock()
-	f.closing = true
 	if r.started {
-		f.sweeper.Stop()
-		now := r.clock.read()
+		r.file.sweeper.Stop()
+		r.sweep()
 		for _, e := range r.jobs {
-			if e.state == paused {
-				e.passOver(now) // a pause ends with the Runner
+			if e.state == paused { // a pause ends with the Runner
+				e.passOver(r.clock.read())
+				e.setState(unplanned)
 			}
 		}
-		r.sweep()
+		r.storeChanged(len(r.file.changed))
 	}
-	r.awaitSaved()
-	f.closed = true
-	r.unlock()
-	if err := f.journal.Close(); err != nil {
+	r.mu.Unlock()
+	if err := r.file.journal.Close(); err != nil {
 		return fmt.Errorf("runner: %w", err)
 	}
 	return nil

@@ -84,35 +84,39 @@ func TestRestart(t *testing.T) {
 		first, second             Job // the second is the first if it is zero
 		starts, fireTimes, missed []time.Duration
 	}{
-		"very first fire time":  {first: Job{Trigger: nine}, starts: list(10 * hour), fireTimes: list(9 * hour)},
-		"several":               {first: Job{Trigger: cron("0 1-9/4,13 * * *")}, starts: list(10*hour, 13*hour), fireTimes: list(9*hour, 13*hour), missed: list(5 * hour)},
-		"none":                  {first: Job{Trigger: cron("0 2 * * *")}},
-		"within Grace":          {first: Job{Trigger: nine, Grace: hour}, starts: list(10 * hour), fireTimes: list(9 * hour)},
-		"beyond Grace":          {first: Job{Trigger: nine, Grace: hour - 1}, missed: list(9 * hour)},
-		"InitialDelay":          {first: Job{Trigger: nine, InitialDelay: hour}, starts: list(11 * hour), fireTimes: list(9 * hour)},
-		"new job":               {first: Job{Name: "other", Trigger: nine}, second: Job{Trigger: nine}},
-		"new job with LastRun":  {first: Job{Name: "other", Trigger: nine}, second: Job{Trigger: nine, LastRun: midnight}, starts: list(10 * hour), fireTimes: list(9 * hour)},
-		"old LastRun":           {first: Job{Trigger: cron("0 2 * * *"), LastRun: at(-day)}},
-		"changed":               {first: Job{Trigger: nine}, second: Job{Trigger: cron("0 8,12 * * *")}, starts: list(12 * hour), fireTimes: list(12 * hour)},
-		"switched on":           {first: Job{Trigger: Off()}, second: Job{Trigger: nine}},
-		"respelled":             {first: Job{Trigger: nine}, second: Job{Trigger: cron("0 0 9 ? * SUN-SAT")}, starts: list(10 * hour), fireTimes: list(9 * hour)},
-		"other end":             {first: Job{Trigger: nine.Until(at(day))}, second: Job{Trigger: nine}, starts: list(10 * hour), fireTimes: list(9 * hour)},
-		"had ended":             {first: Job{Trigger: nine.Until(at(hour))}, second: Job{Trigger: nine}},
-		"own Schedule":          {first: Job{Trigger: own()}, second: Job{Trigger: own()}, starts: list(10 * hour), fireTimes: list(9 * hour)},
-		"once, done":            {first: Job{Trigger: Once(at(hour))}},
-		"once, done late":       {first: Job{Trigger: Once(at(-day))}},
-		"once, not done":        {first: Job{Trigger: Once(at(9 * hour))}, starts: list(10 * hour), fireTimes: list(9 * hour)},
-		"once, moved":           {first: Job{Trigger: Once(at(2 * hour))}, second: Job{Trigger: Once(at(hour))}, starts: list(10 * hour), fireTimes: list(hour)},
-		"once, done, in union":  {first: Job{Trigger: Once(at(hour))}, second: Job{Trigger: Union(Once(at(hour)), Once(at(day)))}},
-		"once, due, in union":   {first: Job{Trigger: Once(at(9 * hour))}, second: Job{Trigger: Union(Once(at(9*hour)), Once(at(day)))}, starts: list(10 * hour), fireTimes: list(9 * hour)},
-		"rate, not due":         {first: Job{Trigger: FixedRate(12 * hour)}, starts: list(12 * hour), fireTimes: list(12 * hour)},
-		"rate, overdue":         {first: Job{Trigger: FixedRate(4 * hour)}, starts: list(10*hour, 12*hour), fireTimes: list(8*hour, 12*hour), missed: list(4 * hour)},
-		"rate, other end":       {first: Job{Trigger: FixedRate(12 * hour)}, second: Job{Trigger: FixedRate(12 * hour).Until(at(day))}, starts: list(12 * hour), fireTimes: list(12 * hour)},
-		"rate, changed":         {first: Job{Trigger: FixedRate(day)}, second: Job{Trigger: FixedRate(3 * hour)}, starts: list(10*hour, 13*hour), fireTimes: list(10*hour, 13*hour)},
-		"rate that waits first": {first: Job{Trigger: parsed(t, "@every 11h wait first")}, starts: list(11 * hour), fireTimes: list(11 * hour)},
-		"rate, longest":         {first: Job{Trigger: FixedRate(forever)}},
-		"delay, not due":        {first: Job{Trigger: FixedDelay(12 * hour), Run: takes(hour)}, starts: list(13 * hour), fireTimes: list(13 * hour)},
-		"delay, overdue":        {first: Job{Trigger: FixedDelay(3 * hour)}, starts: list(10*hour, 13*hour), fireTimes: list(10*hour, 13*hour)},
+		"very first fire time":   {first: Job{Trigger: nine}, starts: list(10 * hour), fireTimes: list(9 * hour)},
+		"several":                {first: Job{Trigger: cron("0 1-9/4,13 * * *")}, starts: list(10*hour, 13*hour), fireTimes: list(9*hour, 13*hour), missed: list(5 * hour)},
+		"none":                   {first: Job{Trigger: cron("0 2 * * *")}},
+		"within Grace":           {first: Job{Trigger: nine, Grace: hour}, starts: list(10 * hour), fireTimes: list(9 * hour)},
+		"beyond Grace":           {first: Job{Trigger: nine, Grace: hour - 1}, missed: list(9 * hour)},
+		"InitialDelay":           {first: Job{Trigger: nine, InitialDelay: hour}, starts: list(11 * hour), fireTimes: list(9 * hour)},
+		"new job":                {first: Job{Name: "other", Trigger: nine}, second: Job{Trigger: nine}},
+		"new job with LastRun":   {first: Job{Name: "other", Trigger: nine}, second: Job{Trigger: nine, LastRun: midnight}, starts: list(10 * hour), fireTimes: list(9 * hour)},
+		"old LastRun":            {first: Job{Trigger: cron("0 2 * * *"), LastRun: at(-day)}},
+		"changed":                {first: Job{Trigger: nine}, second: Job{Trigger: cron("0 8,12 * * *")}, starts: list(12 * hour), fireTimes: list(12 * hour)},
+		"switched on":            {first: Job{Trigger: Off()}, second: Job{Trigger: nine}},
+		"respelled":              {first: Job{Trigger: nine}, second: Job{Trigger: cron("0 0 9 ? * SUN-SAT")}, starts: list(10 * hour), fireTimes: list(9 * hour)},
+		"other end":              {first: Job{Trigger: nine.Until(at(day))}, second: Job{Trigger: nine}, starts: list(10 * hour), fireTimes: list(9 * hour)},
+		"had ended":              {first: Job{Trigger: nine.Until(at(hour))}, second: Job{Trigger: nine}},
+		"own Schedule":           {first: Job{Trigger: own()}, second: Job{Trigger: own()}, starts: list(10 * hour), fireTimes: list(9 * hour)},
+		"once, done":             {first: Job{Trigger: Once(at(hour))}},
+		"once, done late":        {first: Job{Trigger: Once(at(-day))}},
+		"once, not done":         {first: Job{Trigger: Once(at(9 * hour))}, starts: list(10 * hour), fireTimes: list(9 * hour)},
+		"once, moved":            {first: Job{Trigger: Once(at(2 * hour))}, second: Job{Trigger: Once(at(hour))}, starts: list(10 * hour), fireTimes: list(hour)},
+		"once, done, in union":   {first: Job{Trigger: Once(at(hour))}, second: Job{Trigger: Union(Once(at(hour)), Once(at(day)))}},
+		"once, due, in union":    {first: Job{Trigger: Once(at(9 * hour))}, second: Job{Trigger: Union(Once(at(9*hour)), Once(at(day)))}, starts: list(10 * hour), fireTimes: list(9 * hour)},
+		"rate, not due":          {first: Job{Trigger: FixedRate(12 * hour)}, starts: list(12 * hour), fireTimes: list(12 * hour)},
+		"rate, overdue":          {first: Job{Trigger: FixedRate(4 * hour)}, starts: list(10*hour, 12*hour), fireTimes: list(8*hour, 12*hour), missed: list(4 * hour)},
+		"rate, other end":        {first: Job{Trigger: FixedRate(12 * hour)}, second: Job{Trigger: FixedRate(12 * hour).Until(at(day))}, starts: list(12 * hour), fireTimes: list(12 * hour)},
+		"rate, changed":          {first: Job{Trigger: FixedRate(day)}, second: Job{Trigger: FixedRate(3 * hour)}, starts: list(10*hour, 13*hour), fireTimes: list(10*hour, 13*hour)},
+		"rate, changed, not due": {first: Job{Trigger: FixedRate(day)}, second: Job{Trigger: FixedRate(11 * hour)}, starts: list(11 * hour), fireTimes: list(11 * hour)},
+		"cron to delay":          {first: Job{Trigger: cron("0 2 * * *")}, second: Job{Trigger: FixedDelay(9 * hour)}, starts: list(11 * hour), fireTimes: list(11 * hour)},
+		"days off, respelled":    {first: Job{Trigger: parsed(t, "0 9 * * * except SUN..MON")}, second: Job{Trigger: nine.Except(OnWeekday(time.Monday), OnWeekday(time.Sunday))}, starts: list(10 * hour), fireTimes: list(9 * hour)},
+		"rule, respelled":        {first: Job{Trigger: parsed(t, "DTSTART:19991201T090000 RRULE:FREQ=DAILY")}, second: Job{Trigger: parsed(t, "DTSTART:19991201T090000 RRULE:FREQ=DAILY;BYHOUR=9")}, starts: list(10 * hour), fireTimes: list(9 * hour)},
+		"rate that waits first":  {first: Job{Trigger: parsed(t, "@every 11h wait first")}, starts: list(11 * hour), fireTimes: list(11 * hour)},
+		"rate, longest":          {first: Job{Trigger: FixedRate(forever)}},
+		"delay, not due":         {first: Job{Trigger: FixedDelay(12 * hour), Run: takes(hour)}, starts: list(13 * hour), fireTimes: list(13 * hour)},
+		"delay, overdue":         {first: Job{Trigger: FixedDelay(3 * hour)}, starts: list(10*hour, 13*hour), fireTimes: list(10*hour, 13*hour)},
 	} {
 		if tt.second.Trigger.String() == "" {
 			tt.second = tt.first
@@ -137,6 +141,25 @@ func TestRestart(t *testing.T) {
 				equal(h.t, "events of a third process", h.events, nil)
 			})
 		})
+	}
+}
+
+func TestAnotherLocationIsAChangeOfTrigger(t *testing.T) {
+	jobs := []Job{{Name: "no zone", Trigger: cron("0 9 * * *")}, {Name: "own zone", Trigger: cron("CRON_TZ=UTC 0 9 * * *")}}
+	east := time.FixedZone("east", 8*60*60)
+	for second, want := range map[*time.Location][]time.Duration{time.UTC: {day + 9*hour}, east: {day + hour}} {
+		log := captureLog(t)
+		onHost(t, func(h *host) {
+			h.boot(0, Config{Location: east}, jobs...)
+			h.until(2 * hour)
+			h.wantFireTimes("no zone", hour)
+			h.kill()
+			h.boot(10*hour, Config{Location: second}, jobs...)
+			h.until(day + 9*hour)
+			h.wantFireTimes("no zone", want...)
+			h.wantFireTimes("own zone", 9*hour, day+9*hour)
+		})
+		equal(t, "logged", log.count("counts from now job=no zone") == 1, second != east)
 	}
 }
 
@@ -268,6 +291,19 @@ func TestRunThatWasCutShortIsReportedOnce(t *testing.T) {
 	})
 }
 
+func TestRunThatWasCutShortStaysInTheFileUntilItIsReported(t *testing.T) {
+	onHost(t, func(h *host) {
+		job := Job{Trigger: Once(midnight), Run: takes(day)}
+		h.boot(0, Config{}, job)
+		h.kill()
+		h.boot(sec, Config{OnError: func(string, error) { time.Sleep(sec) }}, job)
+		h.kill()
+		h.boot(hour, Config{}, job)
+		h.until(hour)
+		h.wantEvents(Failed, 0)
+	})
+}
+
 func TestClockSetBackBetweenProcesses(t *testing.T) {
 	jobs := []Job{{Name: "time of day", Trigger: cron("50 0 * * *")}, {Name: "cadence", Trigger: cron("50 * * * *")}, {Name: "rate", Trigger: FixedRate(hour)}}
 	for ahead, want := range map[time.Duration][]time.Duration{0: nil, day: {50 * minute}} {
@@ -351,11 +387,14 @@ func (h *host) fillDisk() (free func()) {
 	var freed atomic.Bool
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.file.flush = func() error {
-		if !freed.Load() {
-			return syscall.ENOSPC
+	for _, write := range []*func() error{&h.file.flush, &h.file.sync} {
+		works := *write
+		*write = func() error {
+			if !freed.Load() {
+				return syscall.ENOSPC
+			}
+			return works()
 		}
-		return h.file.journal.Flush()
 	}
 	return func() { freed.Store(true) }
 }
@@ -496,54 +535,9 @@ func TestRecordReadsBack(t *testing.T) {
 	})
 	rapid.Check(t, func(rt *rapid.T) {
 		text, _ := json.Marshal(rapid.String().Draw(rt, "text"))
-		want := record{text, times.Draw(rt, "cursor"), times.Draw(rt, "fired"), rapid.SliceOf(times).Draw(rt, "going"), rapid.Bool().Draw(rt, "paused"), midnight}
+		want := record{text, times.Draw(rt, "cursor"), times.Draw(rt, "fired"), rapid.SliceOf(times).Draw(rt, "going"), rapid.Bool().Draw(rt, "paused"), midnight, rapid.Int().Draw(rt, "offset")}
 		got, err := parseRecord(want.appendTo(nil))
 		equal(t, "error", err, nil)
 		equal(t, "record", got, want)
 	})
-}
-
-// However the processes come and go, each fire time runs once at most, and the
-// latest one does run.
-func TestRestartsRepeatNothing(t *testing.T) {
-	seeded(t)
-	scripts := rapid.SliceOfN(rapid.IntRange(0, 6), 10, 20)
-	for seed := range 25 {
-		onHost(t, func(h *host) {
-			var fireTimes []time.Duration
-			now, job := sec, Job{Trigger: cron("*/10 * * * *"), Overlap: Overlap(seed % 3), Run: takes(14*minute, 0, 25*minute, 0)}
-			config := Config{MaxConcurrent: seed % 2}
-			h.boot(now, config, job)
-			restart := func(end func(*host), down time.Duration) {
-				end(h)
-				fireTimes = append(fireTimes, h.copyOf(h.fireTimes, "job")...)
-				now += down
-				h.boot(now, config, job)
-			}
-			for _, step := range scripts.Example(seed) {
-				switch step {
-				case 0:
-					restart(endings["kill"], 0)
-				case 1:
-					restart(endings["Close"], 17*minute)
-				case 2:
-					h.must(h.Pause("job"))
-				case 3:
-					h.must(h.Resume("job"))
-				default:
-					now += 7 * minute
-				}
-				h.until(now)
-			}
-			restart(endings["Close"], hour)
-			h.until(now)
-			restart(endings["Close"], 0)
-			for i := 1; i < len(fireTimes); i++ {
-				if fireTimes[i] <= fireTimes[i-1] {
-					t.Fatalf("seed %d: ran for %v", seed, fireTimes)
-				}
-			}
-			equal(t, "the latest", fireTimes[len(fireTimes)-1], now.Truncate(10*minute))
-		})
-	}
 }

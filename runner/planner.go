@@ -26,10 +26,9 @@ const (
 // fire time.
 type planner struct {
 	*job
-	at        reading
-	now       time.Time
-	zone      *time.Location // for a trigger that has none
-	notBefore time.Time      // the end of InitialDelay, on the monotonic clock
+	at   reading
+	now  time.Time
+	zone *time.Location // for a trigger that has none
 	position
 
 	next    time.Time // the fire time to wait for
@@ -41,10 +40,7 @@ type planner struct {
 }
 
 func (r *Runner) planner(e *entry, at reading) planner {
-	return planner{
-		job: e.job, at: at, now: at.on(e.job.clock), zone: r.config.Location,
-		notBefore: e.notBefore, position: e.position, next: e.next,
-	}
+	return planner{job: e.job, at: at, now: at.on(e.job.clock), zone: r.config.Location, position: e.position, next: e.next}
 }
 
 // decide finds the next fire time. If the one that was planned is due, it first
@@ -86,7 +82,6 @@ func (p *planner) fire(first time.Time) {
 	} else {
 		p.cursor = last.Add(p.period)
 	}
-	p.notBefore = time.Time{}
 	p.waitFor(next)
 	p.choose(first, last)
 }
@@ -100,7 +95,7 @@ func (p *planner) fireDelay(t time.Time) {
 	if p.now.Sub(t)-slack > p.Jitter && p.inGrace(t) { // overdue, so it runs as of now
 		t = p.bounded(p.now)
 	}
-	p.cursor, p.notBefore = p.now.Add(p.period), time.Time{} // the end of a run moves the cursor on
+	p.cursor = p.now.Add(p.period) // the end of a run moves the cursor on
 	p.waitFor(p.bounded(p.cursor))
 	if !t.IsZero() {
 		p.choose(t, t)
@@ -147,10 +142,7 @@ func (p *planner) waitFor(t time.Time) {
 			jitter = min(jitter, following.Sub(t))
 		}
 	}
-	p.next, p.wake = t, t
-	if !p.notBefore.IsZero() {
-		p.wake = later(t, p.now.Add(p.notBefore.Sub(p.at.mono)))
-	}
+	p.next, p.wake = t, later(t, p.now.Add(p.notBefore.Sub(p.at.mono)))
 	if jitter > 0 {
 		p.wake = p.wake.Add(rand.N(jitter))
 	}

@@ -19,15 +19,19 @@ type position struct {
 	// fired is the latest wall time that the job has fired for. It is after the
 	// cursor only if the clock has been set back.
 	fired time.Time
+
+	// notBefore is the end of InitialDelay, on the monotonic clock. Jitter counts from
+	// there at the earliest, which spreads out jobs that are overdue when they start.
+	notBefore time.Time
 }
 
 // countFromNow starts a trigger that the job has not had before. old is the job
 // that it replaces, or nil.
 func (e *entry) countFromNow(old *job, now reading) {
 	j, before, wasHeld := e.job, e.cursor, e.notBefore.After(now.mono)
-	e.hold(now)
+	e.notBefore = now.mono.Add(j.InitialDelay)
 	if j.clock == monoClock {
-		e.cursor = now.mono.Add(j.InitialDelay)
+		e.cursor = e.notBefore
 		if j.Trigger.WaitsFirst() {
 			first := j.Trigger.Until(time.Time{}).Next(now.on(wallClock).Add(j.InitialDelay))
 			e.cursor = now.fromWall(monoClock, first)
@@ -50,14 +54,6 @@ func (e *entry) countFromNow(old *job, now reading) {
 	hadIt := old != nil && old.Trigger.isOnceAt(at) && at.Before(before)
 	if !at.IsZero() && !hadIt && !j.onceIsOld {
 		e.position = e.backTo(at, wallClock)
-	}
-}
-
-// hold starts InitialDelay. Jitter counts from its end, even if that is now, so
-// that jobs that are overdue when they start are spread out too.
-func (e *entry) hold(now reading) {
-	if j := e.job; j.InitialDelay > 0 || j.Jitter > 0 || !e.notBefore.IsZero() {
-		e.ownRare().notBefore = now.mono.Add(j.InitialDelay)
 	}
 }
 
@@ -85,15 +81,14 @@ func (e *entry) rebound(old Trigger, now reading) {
 	}
 }
 
-// afterLastRun returns the position just after the job's LastRun.
-func (e *entry) afterLastRun(now reading) position {
-	j := e.job
-	last := later(j.LastRun, e.fired)
-	if j.clock == wallClock {
-		return position{j.LastRun.Add(1), last}
+// goOnAfter moves e to just after a run that an earlier process made.
+func (e *entry) goOnAfter(lastRun time.Time, now reading) {
+	latest := later(lastRun, e.fired)
+	if e.job.clock == wallClock {
+		e.cursor, e.fired = lastRun.Add(1), latest
+	} else {
+		e.cursor = now.fromWall(monoClock, earlier(latest, now.wall)).Add(e.job.period)
 	}
-	ago := max(now.wall.Sub(last), 0)
-	return position{now.mono.Add(-ago).Add(j.period), e.fired}
 }
 
 // passOver gives up the fire times before now, as after a pause. A Once has no
@@ -127,7 +122,7 @@ func (p position) backTo(t time.Time, c clockID) position {
 func (p position) without(x *run, now reading) position {
 	j := x.entry.job
 	isRewound := j.clock == wallClock && p.fired.After(p.cursor) // going back would forget what has fired
-	if x.extra || x.isOrphan() || isRewound || x.job != j && !sameGrid(x.job.Trigger, j.Trigger) {
+	if x.extra || x.orphan || isRewound || x.job != j && !sameGrid(x.job.Trigger, j.Trigger) {
 		return p
 	}
 	return p.backTo(now.fromWall(j.clock, x.fireTime), j.clock)

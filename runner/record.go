@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strconv"
 	"time"
 
 	"github.com/cronexpr/cronexpr/internal/journal"
@@ -19,7 +20,8 @@ type record struct {
 	Fired   time.Time       `json:"fired"`
 	Going   []time.Time     `json:"going"` // the fire times of runs that have begun and not ended
 	Paused  bool            `json:"paused"`
-	Seen    time.Time       `json:"seen"` // when a Runner last had the job
+	Seen    time.Time       `json:"seen"`   // when a Runner last had the job
+	Offset  int             `json:"offset"` // of Config.Location from UTC at that time, in seconds
 }
 
 func parseRecord(value []byte) (record, error) {
@@ -60,6 +62,9 @@ func (rec *record) appendTo(b []byte) []byte {
 	}
 	if rec.Paused {
 		b = append(b, `,"paused":true`...)
+	}
+	if rec.Offset != 0 {
+		b = strconv.AppendInt(append(b, `,"offset":`...), int64(rec.Offset), 10)
 	}
 	return append(appendTime(b, `,"seen":`, rec.Seen), '}')
 }

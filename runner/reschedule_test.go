@@ -122,7 +122,7 @@ func TestDelayAddedAgainWaitsOnlyForTheRun(t *testing.T) {
 		want []time.Duration
 	}{
 		"skip":      {Job{}, []time.Duration{0, 3 * sec, hour + 3*sec}},
-		"allow":     {Job{Overlap: Allow}, []time.Duration{0, sec, hour + 3*sec}},
+		"allow":     {Job{Overlap: Allow}, []time.Duration{0, sec, hour + sec}},
 		"held back": {Job{InitialDelay: 9 * sec}, []time.Duration{0, 10 * sec, hour + 10*sec}},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"maps"
 	"runtime/pprof"
+	"slices"
 	"sync"
 	"time"
 )
@@ -88,8 +89,7 @@ type Runner struct {
 	unstarted dueQueue    // the jobs added before Start, in order
 	queues    [2]dueQueue // the jobs that wait for a fire time, by clockID
 
-	waiting fifo[*run]      // runs held back by MaxConcurrent
-	crowded map[*entry]bool // jobs whose backlog waits for room to overlap
+	lines   [2]fifo[*entry] // the jobs that wait for a place, by lineID
 	running int             // runs that have a place
 	crew
 	file *file // nil unless the Runner is from Open
@@ -111,7 +111,6 @@ func newRunner(config Config, c clock) *Runner {
 		stopped: make(chan struct{}),
 		done:    make(chan struct{}),
 		jobs:    map[string]*entry{},
-		crowded: map[*entry]bool{},
 
 		closeFile: func() error { return nil },
 	}
@@ -154,18 +153,18 @@ func (r *Runner) put(given Job, replace bool) error {
 		e = r.newEntry(j)
 		r.jobs[j.Name] = e
 	case e.state == removed:
-		e.reuse(j)
+		e.job = j
+		e.setState(unplanned)
 	case !replace:
 		return jobError(j.Name, ErrDuplicate)
 	default:
 		old, e.job = e.job, j
-	}
-	if old == nil && r.file != nil {
-		e.ledger = new(ledger)
+		r.lineUp(e) // its runs may now be allowed to overlap
+		r.promote()
 	}
 	if r.started {
 		r.install(e, old, r.clock.read())
-		r.awaitSaved()
+		r.flush()
 	} else if old == nil {
 		r.unstarted.push(e, 0)
 	}
@@ -173,7 +172,7 @@ func (r *Runner) put(given Job, replace bool) error {
 }
 
 func (r *Runner) newEntry(j *job) *entry {
-	return &entry{job: j, rare: &nothingRare, ctx: pprof.WithLabels(r.ctx, pprof.Labels("job", j.Name))}
+	return &entry{job: j, ctx: pprof.WithLabels(r.ctx, pprof.Labels("job", j.Name))}
 }
 
 // Remove forgets a job. A run that is going is left to finish; runs that are
@@ -183,25 +182,24 @@ func (r *Runner) Remove(name string) error {
 	return r.change(name, func(e *entry) {
 		e.dequeue()
 		e.setState(removed)
-		e.generation++
-		e.orphans = e.active - e.running
-		r.touch(e)
-		delete(r.crowded, e)
+		for _, x := range e.runs {
+			x.orphan = true
+		}
+		for _, x := range slices.Clone(e.waiting()) {
+			r.withdraw(x, errWithdrawn)
+		}
+		e.position, e.next, e.tally = position{}, time.Time{}, tally{} // for a new job of its name
+		r.forget(e)
 		if r.file != nil {
 			delete(r.file.absent, name)
-		}
-		for len(e.backlog) > 0 {
-			r.skip(e.backlog.pop(), errWithdrawn)
-		}
-		if e.active == 0 {
-			r.forget(e)
+			r.file.journal.Delete(name)
 		}
 	})
 }
 
-// forget drops a removed entry that has no runs.
+// forget drops a removed entry, if it is listed and has no runs left.
 func (r *Runner) forget(e *entry) {
-	if r.jobs[e.job.Name] != e { // it is from TryGo
+	if len(e.runs) > 0 || r.jobs[e.job.Name] != e {
 		return
 	}
 	r.mostJobs = max(r.mostJobs, len(r.jobs))
@@ -266,7 +264,7 @@ func (r *Runner) TryGo(name string, run func(context.Context) error) error {
 	switch {
 	case r.closed:
 		return jobError(name, ErrClosed)
-	case !r.hasPlace():
+	case !r.hasPlace(alone):
 		return jobError(name, errNoPlace)
 	}
 	e := r.newEntry(j)
@@ -279,7 +277,7 @@ func (r *Runner) TryGo(name string, run func(context.Context) error) error {
 func (r *Runner) change(name string, f func(*entry)) error {
 	return r.with(name, func(e *entry) error {
 		f(e)
-		r.awaitSaved()
+		r.flush()
 		return nil
 	})
 }

@@ -4,212 +4,146 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/cronexpr/cronexpr/internal/journal"
 )
 
-// A run of a Runner from Open is written to the file before it begins, so that no
-// restart repeats it. One goroutine at a time writes, for a batch of runs and for
-// whatever else has changed. The journal syncs by itself soon after.
+// A run of a Runner from Open is on the disk before it begins, so that no restart
+// repeats it. Runs that are due together share a sync. Other changes are only
+// written, and the journal syncs them by itself soon after.
 
 // retryPause is how long runs wait for the next try, when the file cannot be written.
 const retryPause = time.Second
 
 // A file is where a Runner from Open keeps its jobs' progress.
 type file struct {
-	journal *journal.Journal
-	flush   func() error      // the journal's Flush, except in tests
-	absent  map[string]record // of jobs that have not been added
-	sweeper *time.Timer
+	journal  *journal.Journal
+	absent   map[string]record      // of jobs that have not been added
+	cutShort map[string][]time.Time // by job: runs of an earlier process that are yet to be reported
+	sweeper  *time.Timer
+	buffer   []byte
 
-	changed fifo[*entry] // entries whose record is out of date
-	unsaved fifo[*run]   // runs that have a place, and wait to be written
+	flush, sync func() error // the journal's, except in tests
 
-	writing    bool
-	writeEnded sync.Cond // on Runner.mu
-	updates    []update  // the writer's
-	value      []byte    // the writer's
+	changed  fifo[*entry] // entries whose record is out of date
+	unsynced fifo[*run]   // runs that have a place, and wait for the disk
 
-	failing         bool // the last write failed
-	holding         bool // runs get no place until the next try
-	closing, closed bool
+	saving  bool // a worker is waiting for the disk
+	failing bool // the last write failed
+	holding bool // runs get no place until the next try
 }
 
-// An update is a record on its way to the file, or the removal of one.
-type update struct {
-	name    string
-	removed bool
-	record
-}
-
-// A ledger is what an entry needs, apart from its position, to make its record.
-type ledger struct {
-	runs    []*run // those that are accepted and not over, in order
-	changed bool   // the entry is in file.changed
-}
-
-func (e *entry) track(x *run) {
-	if e.ledger != nil {
-		e.ledger.runs = append(e.ledger.runs, x)
+// store gives the journal the record of e. Before Start a job has no position, and
+// what the file has for it stays.
+func (r *Runner) store(e *entry) {
+	if !r.started || e.state == removed {
+		return
 	}
-}
-
-func (r *Runner) untrack(x *run) {
-	if l := x.entry.ledger; l != nil && !x.isOrphan() {
-		l.runs = slices.DeleteFunc(l.runs, func(other *run) bool { return other == x })
-		r.touch(x.entry)
+	now, p := r.clock.read(), e.position
+	for _, x := range e.waiting() {
+		p = p.without(x, now) // so that a restart makes it up
 	}
+	rec := record{
+		Trigger: e.job.text, Cursor: now.toWall(e.job.clock, p.cursor), Fired: p.fired,
+		Going: slices.Clone(r.file.cutShort[e.job.Name]), Paused: e.state == paused, Seen: now.wall.Truncate(time.Second),
+	}
+	_, rec.Offset = rec.Seen.In(r.config.Location).Zone()
+	for _, x := range e.runs[:e.running] {
+		if !x.orphan {
+			rec.Going = append(rec.Going, x.fireTime)
+		}
+	}
+	r.file.buffer = rec.appendTo(r.file.buffer[:0])
+	r.file.journal.Set(e.job.Name, r.file.buffer)
 }
 
-// touch has the record of e written soon.
+// touch has the record of e stored soon, once no run would wait for that.
 func (r *Runner) touch(e *entry) {
-	if l := e.ledger; l != nil && !l.changed && !r.file.closed {
-		l.changed = true
+	if r.file != nil && !e.unsaved {
+		e.unsaved = true
 		r.file.changed.push(e)
 	}
 }
 
-// prepare adds the record of e, as it is now, to the next write.
-func (r *Runner) prepare(e *entry, now reading) {
-	f, u, p := r.file, update{name: e.job.Name, removed: e.state == removed}, e.position
-	switch {
-	case u.removed:
-		if other := r.jobs[u.name]; other != nil && other != e {
-			return // the record is now that of another job
-		}
-	case !r.started:
-		return // the job has no position yet, and what the file has for it stays
+// storeChanged stores up to n of the entries that were touched.
+func (r *Runner) storeChanged(n int) {
+	for range min(n, len(r.file.changed)) {
+		e := r.file.changed.pop()
+		e.unsaved = false
+		r.store(e)
 	}
-	for _, x := range e.ledger.runs {
-		if x.begun {
-			u.Going = append(u.Going, x.fireTime)
-		} else {
-			p = p.without(x, now) // so that a restart makes it up
-		}
-	}
-	u.Trigger, u.Cursor, u.Fired = e.job.text, now.toWall(e.job.clock, p.cursor), p.fired
-	u.Paused, u.Seen = e.state == paused && !r.file.closing, now.wall.Truncate(time.Second)
-	f.updates = append(f.updates, u)
 }
 
-// needsSave reports whether a worker should write now. Runs are written little ahead
-// of their turn, as a kill in between cuts them short. Other changes wait to share
-// a write for as long as runs are starting.
-func (r *Runner) needsSave() bool {
-	f := r.file
-	switch {
-	case f == nil || f.writing:
-		return false
-	case len(f.unsaved) > 0:
-		return len(r.ready) < batch
+// flush returns when the changes so far would outlast a kill, or writing has failed.
+// It lets go of the lock meanwhile.
+func (r *Runner) flush() {
+	if r.file != nil && !r.closed {
+		r.storeChanged(len(r.file.changed))
+		_ = r.awaitDisk(r.file.flush) // the journal keeps trying
 	}
-	return len(f.changed) > 0 && len(r.ready) == 0
 }
 
-// awaitSaved returns when the changes so far are written, or that has failed.
-func (r *Runner) awaitSaved() {
-	f := r.file
-	if f == nil || f.closed {
-		return
-	}
-	r.workers++ // the Runner is not done before this is
-	r.dispatch()
-	for f.writing {
-		f.writeEnded.Wait()
-	}
-	if len(f.changed) > 0 {
-		r.save(0, len(f.changed))
-	}
-	r.workers--
-	r.dispatch()
-	r.finishIfIdle()
-}
-
-// saveBatch writes a batch of records. Those that runs are waiting for go first.
-func (r *Runner) saveBatch() {
-	runs := min(len(r.file.unsaved), batch)
-	r.save(runs, min(len(r.file.changed), batch-runs))
-}
-
-// save writes the records of so many unsaved runs, which may then begin, and of so
-// many changed entries. It lets go of the lock meanwhile.
-func (r *Runner) save(unsaved, changed int) {
-	f, now := r.file, r.clock.read()
-	runs := f.unsaved[:unsaved]
-	f.unsaved = f.unsaved[unsaved:]
-	for range changed {
-		e := f.changed.pop()
-		e.ledger.changed = false
-		r.prepare(e, now)
-	}
-	for _, x := range runs {
-		x.begun = true
-		r.prepare(x.entry, now)
-	}
-	f.writing = true
+// awaitDisk calls write without the lock, and logs the first of a series of failures.
+func (r *Runner) awaitDisk(write func() error) error {
 	r.unlock()
-	err := f.write()
+	err := write()
 	r.mu.Lock()
-	f.writing = false
-	f.writeEnded.Broadcast()
-
-	if err != nil && !f.failing {
+	if err != nil && !r.file.failing && !r.closed {
 		r.logLater(slog.LevelError, "cannot save progress; runs wait until it can", slog.Any("error", err))
 	}
-	f.failing = err != nil
-	if err == nil {
-		r.ready = append(r.ready, runs...)
-	} else {
-		r.holdBack(slices.Concat(runs, f.unsaved), err)
-		f.unsaved = nil
+	r.file.failing = err != nil
+	return err
+}
+
+// needsSave reports whether a worker should call save.
+func (r *Runner) needsSave() bool {
+	f := r.file
+	return f != nil && !f.saving && (len(f.unsynced) > 0 || len(f.changed) > 0 && len(r.ready) == 0)
+}
+
+// save syncs the runs that wait for that, or else writes a batch of other changes.
+func (r *Runner) save() {
+	f := r.file
+	f.saving = true
+	defer func() { f.saving = false }()
+	runs := f.unsynced
+	if len(runs) == 0 {
+		r.storeChanged(batch)
+		_ = r.awaitDisk(f.flush) // the journal keeps trying
+		return
+	}
+	f.unsynced = nil
+	if err := r.awaitDisk(f.sync); err != nil {
+		r.holdBack(append(runs, f.unsynced...), err)
+		f.unsynced = nil
 		r.promote()
+		return
 	}
-	clear(runs)
+	r.ready = append(r.ready, runs...)
 }
 
-// write is called without the lock.
-func (f *file) write() error {
-	for i := range f.updates {
-		if u := &f.updates[i]; u.removed {
-			f.journal.Delete(u.name)
-		} else {
-			f.value = u.appendTo(f.value[:0])
-			f.journal.Set(u.name, f.value)
-		}
-	}
-	f.updates = f.updates[:0]
-	if cap(f.updates) > 8*batch { // give back the memory of a sweep
-		f.updates = nil
-	}
-	return f.flush()
-}
-
-// holdBack takes their places from runs that could not be written, since a restart
-// would repeat them. They go back to the head of the line, until the next try.
+// holdBack takes their places from runs that could not be recorded, since a restart
+// would repeat them. They wait in line again, until the next try.
 func (r *Runner) holdBack(runs []*run, cause error) {
 	for _, x := range runs {
 		r.running--
 		x.entry.running--
-		if x.isOrphan() {
-			x.entry.orphans++
-		}
-		x.begun = false
+		r.lineUp(x.entry)
 		r.touch(x.entry)
-		if !x.held {
+		switch {
+		case x.orphan:
+			r.withdraw(x, errWithdrawn)
+		case !x.held:
 			x.held = true
 			r.announce(x, Event{Outcome: Failed, Err: fmt.Errorf("the run waits until it can be recorded: %w", cause)})
 		}
 	}
-	r.waiting = append(runs, r.waiting...)
-	if f := r.file; len(runs) > 0 && !f.holding && !r.closed {
-		f.holding = true
-		time.AfterFunc(retryPause, func() {
-			r.mu.Lock()
-			defer r.unlock()
-			f.holding = false
-			r.promote()
-		})
-	}
+	r.file.holding = true
+	time.AfterFunc(retryPause, func() {
+		r.mu.Lock()
+		defer r.unlock()
+		r.file.holding = false
+		r.promote()
+	})
 }

@@ -46,8 +46,8 @@ func (r *Runner) Status(name string) (Status, bool) {
 		return Status{}, false
 	}
 	s := Status{
-		Name: name, Trigger: e.job.Trigger, Last: e.last, Running: int(e.running), Queued: e.waiting(),
-		Ran: e.ran, Failed: e.counts[Failed], Skipped: e.counts[Skipped], Missed: e.counts[Missed], Excluded: e.excluded,
+		Name: name, Trigger: e.job.Trigger, Last: e.last, Running: int(e.running), Queued: len(e.waiting()),
+		Ran: e.ran, Failed: e.failed, Skipped: e.skipped, Missed: e.missed, Excluded: e.excluded,
 	}
 	switch {
 	case e.state == paused:
@@ -85,19 +85,18 @@ func (r *Runner) Jobs() []Status {
 // one call is in an Exclude, others take the job's last answer if it has one.
 func (r *Runner) upcoming(e *entry) time.Time {
 	p := r.planner(e, r.clock.read())
-	if p.Exclude == nil {
-		return p.wall(p.next)
-	}
-	own, answer := e.ownRare(), p.next
 	switch {
-	case !own.askedAbout.Equal(p.next):
-		own.askedAbout, own.answer = p.next, p.next
-	case r.asking > 0:
-		return p.wall(own.answer)
+	case p.Exclude == nil:
+		return p.wall(p.next)
+	case r.asking > 0 && !e.included.IsZero():
+		return p.wall(e.included)
 	}
+	answer := p.next // stands if Exclude panics, which is reported when the job fires
+	e.included = later(e.included, answer)
 	r.asking++
-	// A panic in Exclude is reported when the job fires.
 	r.call(func() { answer = p.included(p.next) }, func(error) { r.asking-- })
-	own.askedAbout, own.answer = p.next, answer
+	if e.next.Equal(p.next) {
+		e.included = answer
+	}
 	return p.wall(answer)
 }

@@ -138,7 +138,7 @@ func (r *Runner) work() {
 		r.turns++
 		if r.needsSave() {
 			dropLabel()
-			r.saveBatch()
+			r.save()
 		}
 		if len(r.chores) > 0 {
 			dropLabel()

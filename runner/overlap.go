@@ -1,0 +1,147 @@
+package runner
+
+import (
+	"fmt"
+	"slices"
+)
+
+// This file decides when a run may begin, by its job's Overlap and by MaxConcurrent.
+
+// Why a run is skipped.
+var (
+	errOverlap   = fmt.Errorf("%w: an earlier run is still going", ErrBusy)
+	errOverflow  = fmt.Errorf("%w: the backlog is full", ErrBusy)
+	errWithdrawn = fmt.Errorf("%w: it was paused or removed while the run waited", ErrBusy)
+	errStopped   = fmt.Errorf("%w: the %w while the run waited", ErrBusy, ErrClosed)
+	errNoPlace   = fmt.Errorf("%w: no place is free", ErrBusy)
+)
+
+// admit applies an overlap rule, and reports whether x was accepted.
+func (r *Runner) admit(x *run, overlap Overlap) bool {
+	e := x.entry
+	switch {
+	case len(e.runs) > 0 && overlap == Skip:
+		r.skip(x, errOverlap)
+		return false
+	case len(e.waiting()) >= MaxBacklog:
+		r.skip(x, errOverflow)
+		return false
+	}
+	e.runs = append(e.runs, x)
+	if e.job.isDelay && e.state == queued {
+		e.setState(delayed) // the delay starts again when this run ends
+	}
+	r.lineUp(e)
+	r.promote()
+	return true
+}
+
+func (r *Runner) skip(x *run, why error) { r.announce(x, Event{Outcome: Skipped, Err: why}) }
+
+// A lineID names one of the two lines in which jobs wait for a place.
+type lineID int
+
+const (
+	alone       lineID = iota // for jobs that have no run going
+	overlapping               // for those that have, under Allow
+)
+
+// line returns the line in which e belongs, if any.
+func (e *entry) line() (_ lineID, ok bool) {
+	switch {
+	case len(e.waiting()) == 0:
+		return 0, false
+	case e.running == 0:
+		return alone, true
+	}
+	return overlapping, e.job.Overlap == Allow
+}
+
+// lineUp puts e in its line. It may stay in the other as well, until its turn there.
+func (r *Runner) lineUp(e *entry) {
+	if l, ok := e.line(); ok && !e.inLine[l] {
+		e.inLine[l] = true
+		r.lines[l].push(e)
+	}
+}
+
+// hasPlace keeps a quarter of the places from runs that overlap their own job.
+// Else one frequent job whose runs hang would soon have them all.
+func (r *Runner) hasPlace(l lineID) bool {
+	limit := r.config.MaxConcurrent
+	if l == overlapping {
+		limit -= limit / 4
+	}
+	return (limit <= 0 || r.running < limit) && (r.file == nil || !r.file.holding)
+}
+
+// promote gives the free places to the jobs whose turn it is.
+func (r *Runner) promote() {
+	for _, l := range []lineID{alone, overlapping} {
+		for len(r.lines[l]) > 0 && (r.hasPlace(l) || r.closed) {
+			e := r.lines[l].pop()
+			e.inLine[l] = false
+			if current, ok := e.line(); ok && current == l {
+				r.takeTurn(e.waiting()[0])
+			}
+		}
+	}
+}
+
+// takeTurn gives x a place, or skips it if it is no longer wanted.
+func (r *Runner) takeTurn(x *run) {
+	e := x.entry
+	switch {
+	case r.closed:
+		r.withdraw(x, errStopped)
+	case e.state == paused && !x.extra:
+		r.withdraw(x, errWithdrawn)
+	default:
+		r.running++
+		e.running++
+		x.job = e.job // it may have been replaced meanwhile
+		r.lineUp(e)
+		if r.file != nil && !x.orphan {
+			r.store(e)
+			r.file.unsynced.push(x)
+		} else {
+			r.ready.push(x)
+		}
+	}
+}
+
+// withdraw skips a run that has no place. Its fire time has not been dealt with
+// after all: Resume runs it if it is a Once, and so does the next Open.
+func (r *Runner) withdraw(x *run, why error) {
+	r.skip(x, why)
+	x.entry.position = x.entry.without(x, r.clock.read())
+	r.retire(x)
+}
+
+// release frees the place of a run that is over.
+func (r *Runner) release(x *run) {
+	e := x.entry
+	r.running--
+	e.running--
+	if e.job.isDelay && r.started && !x.orphan {
+		// An extra run must not bring forward a first fire time that is further off.
+		e.cursor = later(e.cursor, r.clock.read().mono.Add(e.job.period))
+	}
+	r.retire(x)
+	r.promote()
+}
+
+// retire drops x from its job's runs, and sees to whatever waited for that.
+func (r *Runner) retire(x *run) {
+	e := x.entry
+	i := slices.Index(e.runs, x)
+	e.runs = slices.Delete(e.runs, i, i+1)
+	r.touch(e)
+	r.lineUp(e)
+	switch {
+	case e.state == removed:
+		r.forget(e)
+	case e.state == delayed && !e.hasOwnRuns():
+		r.plan(e, r.clock.read())
+	}
+}
