@@ -239,7 +239,8 @@ func TestProgressOnlyWhenSlow(t *testing.T) {
 			finder.Seen.Store(7)
 			stop := (&console{stderr: &stderr, progress: true}).showProgress(&finder)
 			time.Sleep(wait)
-			if stop(); stderr.String() != want {
+			stop()
+			if stderr.String() != want {
 				t.Errorf("got %q", stderr.String())
 			}
 		})

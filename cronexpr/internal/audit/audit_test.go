@@ -101,6 +101,7 @@ func TestUnknownSystem(t *testing.T) {
 		"0 9 * * 7":              "ok UTC 09:00",
 		"@daily":                 "ok UTC 00:00",
 		"0 35 1 * * *":           "ok UTC 01:35",
+		"0 0 4 * * ?":            "ok UTC 04:00",
 		"0 4 L * *":              "ok UTC 04:00",
 		"cron(0 30 2 ? * TUE *)": "ok UTC 02:30",
 		"cron(30 1 * * SAT)":     "ok UTC 01:30",

@@ -93,8 +93,10 @@ func readersOf(q question) (readers []reader) {
 		}
 		return readers
 	}
+	// Gorhill alone ends six fields with a year, for which nobody writes a ?.
+	secondsFirst := q.secondsFirst || len(strings.Fields(q.text)) == 6 && strings.HasSuffix(q.text, "?")
 	for _, d := range []cronexpr.Dialect{cronexpr.Unix, cronexpr.Kubernetes, cronexpr.Spring, cronexpr.Quartz, cronexpr.NodeCron, cronexpr.Robfig, cronexpr.Gorhill} {
-		if d != cronexpr.Gorhill || !q.secondsFirst {
+		if d != cronexpr.Gorhill || !secondsFirst {
 			readers = append(readers, reader{d, q.text, 0})
 		}
 	}

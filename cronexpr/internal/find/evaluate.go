@@ -67,7 +67,7 @@ func (ev *evaluation) alternatives(n *tree.Node, depth int) (values []*tree.Node
 	}
 	target := n.Target()
 	if n.Kind == tree.Name && n.Anchor == nil {
-		if r := ev.definition(ev.document, n); r.node != nil && r.file.absolute == ev.file.absolute && r.document == ev.document {
+		if r := ev.definition(ev.document, n); r.node != nil && r.document == ev.document {
 			target = r.node
 		}
 	}

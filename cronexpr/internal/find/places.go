@@ -76,6 +76,7 @@ var places = compile([]*place{
 
 	// Machines.
 	{in: inYAML, mark: "cron:", path: "cron|ansible.builtin.cron|ansible.legacy.cron", when: isAnsibleJob, system: Unix, compose: composeAnsible, check: checkAnsible},
+	{in: inYAML, mark: "ofelia.job", path: "labels *", loose: true, Reading: secondsFirst},
 	{in: inLines, mark: "OnCalendar=", path: "OnCalendar", system: Systemd},
 
 	// Libraries. Quarkus and Micronaut have a @Scheduled too, with grammars of their own.

@@ -94,6 +94,8 @@ func (s *search) addShape(d *document, n *tree.Node, inPlace bool) bool {
 		return false
 	}
 	p := &place{Reading: Reading{ByShape: true}}
+	// The usual schedulers of these languages start six fields with seconds.
+	p.SecondsFirst = d.format&(inJVM|inCSharp|inJavaScript) != 0 || strings.Contains(d.file.absolute, "/src/main/resources/")
 	if slices.ContainsFunc(names[:min(len(names), 2)], spanName.MatchString) {
 		p.Allowed = "wildcard"
 	}

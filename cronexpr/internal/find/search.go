@@ -128,7 +128,11 @@ type document struct {
 func (f *file) documents(wanted func(string) bool) iter.Seq[*document] {
 	return func(yield func(*document) bool) {
 		if f.format != inYAML {
-			yield(&document{Document: readers[f.format](f.text), file: f, format: f.format, text: f.text})
+			format := f.format
+			if format == inTOML && f.template { // which is not TOML until it is filled in
+				format = inLines
+			}
+			yield(&document{Document: readers[format](f.text), file: f, format: format, text: f.text})
 			return
 		}
 		read := tree.YAML
@@ -159,11 +163,11 @@ func (d *document) spot(n *tree.Node) spot { return spot{d.file.absolute, d.offs
 func (s *search) searchDocument(d *document) {
 	rows := placesIn(&d.file.candidate, d.text, d.format)
 	s.visit(d, rows, d.Root, false)
-	// A file that is named, or a workflow, is known to matter even if nothing was found.
+	// The fault may hide the very schedule for which the document was parsed.
 	if d.Fault != nil && d.depth == 0 {
-		if sure := d.file.named || slices.ContainsFunc(rows, func(p *place) bool { return p.file != nil && p.system != "" }); sure || d.Fault.Partial {
-			s.reportFault(d, sure)
-		}
+		s.reportFault(d, d.file.named || slices.ContainsFunc(rows, func(p *place) bool {
+			return p.system != "" && (p.file != nil || p.mark == d.Root.Get("kind").Scalar())
+		}))
 	}
 }
 
