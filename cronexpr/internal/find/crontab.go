@@ -29,15 +29,17 @@ const (
 
 // A crontab is the state of reading one.
 type crontab struct {
-	system    string
-	guessed   bool // nothing says which cron reads it
-	debian    bool // cronie does not count
-	hasUsers  bool
-	template  bool
-	zone      Value
-	sawCR     bool
-	blockedBy string // the code of a fault for which cron ignores the whole file
-	closer    string // of a template's action that goes on from the line before
+	system              string
+	guessed             bool // nothing says which cron reads it
+	debian              bool // cronie does not count
+	hasUsers            bool
+	template            bool
+	zone                Value
+	sawCR               bool
+	blockedBy           string         // the code of a fault for which cron ignores the whole file
+	environment, common string         // as splitEnvironment gives them
+	commands            map[uint64]int // how often each has been seen, if there is an environment
+	closer              string         // of a template's action that goes on from the line before
 }
 
 func (f *Finder) readCrontab(c candidate, yield func(Entry) bool) bool {
@@ -77,6 +79,8 @@ func (f *Finder) readCrontab(c candidate, yield func(Entry) bool) bool {
 	t := crontab{system: cmp.Or(f.Dialect, cronOf(installed)), debian: f.Dialect == Unix, template: template}
 	t.template = t.template || strings.Contains(c.within, "templates/")
 	t.guessed = f.Dialect == "" && t.system == Unix && !systemCrontab.MatchString(installed)
+	t.environment, t.common, _ = splitEnvironment(c.absolute, c.within)
+	t.commands = map[uint64]int{}
 	t.hasUsers = t.system == Unix && systemCrontab.MatchString(installed)
 	if t.system == Unix && dottedName.MatchString(installed) {
 		if !yield(Entry{Findings: []Finding{t.notDebian(Place{File: name}, "", refused,
@@ -163,6 +167,11 @@ func (t *crontab) read(name string, input io.Reader, yield func(Entry) bool) boo
 		at.Line, at.Above, at.Source = at.Line+1, at.Source, withoutEnds(raw)
 		e := t.line(at)
 		e.BlockedBy = t.blockedBy
+		if t.environment != "" {
+			command := hashOf(e.Name)
+			e.Environment, e.Job = t.environment, jobKey(t.common, command, t.commands[command])
+			t.commands[command]++
+		}
 		if t.guessed {
 			e.Otherwise = Gorhill
 		}

@@ -23,7 +23,7 @@ var (
 		regexp.MustCompile(`^(?:values|application|appsettings)([.-]([\w.-]+))\.\w+$`),
 		regexp.MustCompile(`^\.env(\.(\w+))$`),
 		regexp.MustCompile(`^((` + environmentWords + `)[._-])`),
-		regexp.MustCompile(`([._-](` + environmentWords + `))\.\w+$`),
+		regexp.MustCompile(`([._-](` + environmentWords + `))(\.\w+)?$`),
 	}
 )
 
@@ -37,6 +37,12 @@ type identity struct {
 	hash        uint64 // of the keys that lead to it, which can be long
 	isObject    bool   // of Kubernetes, which goes by its name whatever file it is in
 	environment string // if one of the keys is that
+}
+
+func hashOf(name string) uint64 {
+	hash := fnv.New64a()
+	hash.Write([]byte(name))
+	return hash.Sum64()
 }
 
 func identify(n *tree.Node) (id identity) {
@@ -106,15 +112,26 @@ func splitEnvironment(absolute, within string) (environment, common, top string)
 	return environment, path.Join(dir, name), cmp.Or(top, dir)
 }
 
+// jobKey names a job. earlier counts those before it with the same identity, such as the items of a list.
+func jobKey(scope string, hash uint64, earlier int) string {
+	return fmt.Sprintf("%s#%x.%d", scope, hash, earlier)
+}
+
 // nameVariants gives each schedule its Environment and its Job.
 func (s *search) nameVariants() {
-	type variant struct{ job, environment string }
+	type variant struct {
+		scope, environment string
+		hash               uint64
+	}
 	seen, zones := map[variant]int{}, map[string]Value{}
 	var file, environment, common, top string
 	for _, f := range s.found {
 		if f.in != file {
 			file = f.in
 			environment, common, top = splitEnvironment(file, cmp.Or(s.candidates[file].within, path.Base(file)))
+		}
+		if f.System == Systemd && f.hash == 0 { // a timer goes by its name
+			f.hash = hashOf(f.Name)
 		}
 		if f.hash == 0 || f.System == GitHub { // workflows all run in one place, whatever their names
 			continue
@@ -126,8 +143,8 @@ func (s *search) nameVariants() {
 			_, scope, _ = splitEnvironment(f.by, cmp.Or(s.candidates[f.by].within, path.Base(f.by)))
 		}
 		f.Environment = cmp.Or(f.environment, environment)
-		key := variant{fmt.Sprintf("%s#%x", scope, f.hash), f.Environment}
-		f.Job = fmt.Sprintf("%s.%d", key.job, seen[key]) // the items of a list are different jobs
+		key := variant{scope, f.Environment, f.hash}
+		f.Job = jobKey(scope, f.hash, seen[key])
 		seen[key]++
 		if f.Environment == "" && f.isObject && !f.Zone.Unresolved {
 			zones[f.Job] = f.Zone

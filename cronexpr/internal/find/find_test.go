@@ -225,6 +225,8 @@ func TestVariants(t *testing.T) {
 		"t/main.tf":     "variable \"at\" { default = \"rate(1 day)\" }\n" + `resource "aws_scheduler_schedule" "a" { schedule_expression = var.at }`,
 		"t/prod.tfvars": `at = "rate(2 days)"`,
 		"u/prod/a.yaml": "cron: ['0 1 * * *', '0 2 * * *']", "u/staging/a.yaml": "cron: ['0 1 * * *']",
+		"v/prod/a.timer": "[Timer]\nOnCalendar=daily", "v/qa/a.timer": "[Timer]\nOnCalendar=daily",
+		"w/crontab.prod": "@daily a\n@hourly a\n", "w/crontab.qa": "@daily a\n",
 	}.enter(t)
 	var jobs, got []string
 	for e := range new(Finder).Find([]string{"."}) {
@@ -233,7 +235,7 @@ func TestVariants(t *testing.T) {
 		}
 		got = append(got, fmt.Sprint(slices.Index(jobs, e.Job), e.Environment))
 	}
-	if want := "0eu 0 1 2 3 2test 4 5 5prod 6prod 7prod 6staging"; strings.Join(got, " ") != want {
+	if want := "0eu 0 1 2 3 2test 4 5 5prod 6prod 7prod 6staging 8prod 8qa 9prod 10prod 9qa"; strings.Join(got, " ") != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
@@ -305,6 +307,17 @@ func TestPaths(t *testing.T) {
 	}
 }
 
+func TestExcludedValuesAreNotListedThroughTheirTemplate(t *testing.T) {
+	const at = "at: '@daily'"
+	fileTree{"Chart.yaml": "", "templates/a.yaml": cronJobTemplate, "values.yaml": at, "values-a.yaml": at, "ci/values-b.yaml": at}.enter(t)
+	if got := filesFound(&Finder{Exclude: []string{"values-a.yaml", "ci"}}, "."); got != "values.yaml" {
+		t.Errorf("got %q", got)
+	}
+	if got := summaries(new(Finder), "values-a.yaml"); len(got) != 1 || !strings.Contains(got[0], Kubernetes) {
+		t.Errorf("named alone: got %q", got)
+	}
+}
+
 func TestLinksThatHideSchedulesAreReported(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("links need a privilege")
@@ -373,7 +386,7 @@ func FuzzRead(f *testing.F) {
 		for format := inYAML; format <= inTimer; format <<= 1 {
 			absolute := []string{"/none/.github/workflows/serverless", "/none/templates/wrangler"}[len(text)%2]
 			c := candidate{kind: kind{format: format}, path: "a", absolute: absolute, within: "a", named: true}
-			s := newSearch([]candidate{c})
+			s := newSearch([]candidate{c}, nil)
 			s.charts["/none"], s.current = true, absolute
 			s.searchFile(&file{candidate: c, text: text})
 			for _, e := range s.entries()[absolute] {

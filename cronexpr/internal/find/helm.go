@@ -44,7 +44,8 @@ func (s *search) templatesFor(c candidate) (templates []candidate) {
 	s.read[chart] = true
 	buffer := make([]byte, sniffBytes)
 	_ = filepath.WalkDir(filepath.FromSlash(chart), func(dir string, entry fs.DirEntry, _ error) error { // the walk proper reports errors
-		if dir = filepath.ToSlash(dir); entry == nil || !entry.IsDir() || !strings.Contains(dir[len(chart):]+"/", "/templates/") {
+		dir = filepath.ToSlash(dir)
+		if entry == nil || !entry.IsDir() || !strings.Contains(dir[len(chart):]+"/", "/templates/") {
 			return nil
 		}
 		for _, template := range s.neighbours(&c, dir) {

@@ -87,7 +87,8 @@ func isCrontabLine(line string) bool { return splitCrontabLine(syntax.Trim(line)
 // addCrontabLine adds a job that a script or a manifest writes to some crontab. Whose
 // cron that is, the file does not tell.
 func (s *search) addCrontabLine(d *document, n *tree.Node, line string, names []string) bool {
-	if around := n.Parent; around.Is(tree.Line) && !containsAny(around.Text[max(0, len(around.Text)-maxShape):], "cron", ">", "|", `\`) {
+	if around := n.Parent; around.Is(tree.Line) && containsAny(around.Text[:min(len(around.Text), maxShape)], "echo", "print") &&
+		!containsAny(around.Text[max(0, len(around.Text)-maxShape):], "cron", ">", "|", `\`) {
 		return true // advice that a script prints
 	}
 	end := splitCrontabLine(line)

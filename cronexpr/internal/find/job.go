@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/cronexpr/cronexpr/cronexpr/internal/tree"
 	"github.com/cronexpr/cronexpr/internal/syntax"
@@ -128,7 +129,11 @@ func (t *crontab) cronieItems(e *Entry, spans [][2]int) {
 			if last, err := strconv.Atoi(high); err == nil && last < first {
 				continue
 			}
-			pad(span[0]+m[2], span[0]+m[3], cmp.Or(high, low, "1"))
+			number := cmp.Or(high, low, "1")
+			if last, _ := strconv.Atoi(cmp.Or(high, "59")); i == 0 && m[3]-m[2] == len(field) && first <= last && last <= 59 {
+				number, e.RandomDelay = cmp.Or(low, "0"), time.Duration(last-first)*time.Minute
+			}
+			pad(span[0]+m[2], span[0]+m[3], number)
 			code, does := misread, "has no random values, and always takes the first"
 			if low == "" {
 				code, does = refused, "has no random values, and ignores the whole file"

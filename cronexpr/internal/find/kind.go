@@ -48,7 +48,7 @@ var extensions = map[string]format{
 	".sh": inLines, ".bash": inLines, ".zsh": inLines, ".dockerfile": inLines,
 	".go": inGo, ".java": inJava, ".kt": inKotlin, ".kts": inKotlin, ".groovy": inGroovy, ".jenkinsfile": inGroovy, ".cs": inCSharp,
 	".js": inJavaScript, ".jsx": inJavaScript, ".mjs": inJavaScript, ".cjs": inJavaScript,
-	".ts": inJavaScript, ".tsx": inJavaScript, ".mts": inJavaScript, ".cts": inJavaScript,
+	".ts": inJavaScript, ".tsx": inJavaScript, ".vue": inJavaScript, ".svelte": inJavaScript, ".mts": inJavaScript, ".cts": inJavaScript,
 	".py": inPython, ".rb": inRuby, ".rake": inRuby, ".timer": inTimer,
 }
 

@@ -39,7 +39,7 @@ type place struct {
 	check func(*evaluation, *tree.Node, *Entry)
 
 	marks        []string
-	marksSayCron bool // so a text that does not need not be searched for them
+	marksSayCron bool // so a text without that word has none of them
 	steps        []step
 }
 

@@ -20,6 +20,7 @@ const maxSteps = 4_000_000
 // text that one file shows only by its shape may get its system from another.
 type search struct {
 	candidates map[string]candidate // by absolute path, as are the other maps
+	skipped    map[string]bool      // by the walk, and so not even searched for settings
 	read       map[string]bool
 	opened     map[string][]*document // files in which names are looked up
 	settings   map[string]*settings   // by directory
@@ -46,9 +47,9 @@ type found struct {
 	identity
 }
 
-func newSearch(candidates []candidate) *search {
+func newSearch(candidates []candidate, skipped map[string]bool) *search {
 	s := &search{
-		candidates: map[string]candidate{}, read: map[string]bool{}, opened: map[string][]*document{},
+		candidates: map[string]candidate{}, skipped: skipped, read: map[string]bool{}, opened: map[string][]*document{},
 		settings: map[string]*settings{}, charts: map[string]bool{}, claimed: map[spot]bool{}, faults: map[spot]*Entry{},
 	}
 	for _, c := range candidates {
@@ -141,7 +142,7 @@ func (f *file) documents(wanted func(string) bool) iter.Seq[*document] {
 		}
 		for base, text := range tree.Documents(f.text) {
 			// A definition only describes a kind, and can be very large.
-			isDefinition := strings.Contains(text[:min(len(text), 4096)], "\nkind: CustomResourceDefinition")
+			isDefinition := strings.Contains("\n"+text[:min(len(text), 4096)], "\nkind: CustomResourceDefinition")
 			if !isDefinition && wanted(text) && !yield(&document{Document: read(text), file: f, format: inYAML, text: text, base: base}) {
 				return
 			}

@@ -43,8 +43,8 @@ type candidate struct {
 // Find returns the entries in the order of the walk, and of the lines in a file.
 // Crontabs are read as the sequence is, so that their size does not matter.
 func (f *Finder) Find(paths []string) iter.Seq[Entry] {
-	candidates := f.candidates(paths)
-	s := newSearch(candidates)
+	candidates, skipped := f.candidates(paths)
+	s := newSearch(candidates, skipped)
 	for _, c := range candidates {
 		if c.err == nil && c.crontab == no {
 			s.readFile(c)
@@ -74,8 +74,9 @@ func walkFault(c candidate) Entry {
 	return e
 }
 
-// candidates walks the paths, and sniffs the files on all cores.
-func (f *Finder) candidates(paths []string) (kept []candidate) {
+// candidates walks the paths, and sniffs the files on all cores. skipped has the
+// absolute paths of what was excluded or ignored.
+func (f *Finder) candidates(paths []string) (kept []candidate, skipped map[string]bool) {
 	var (
 		sniffers sync.WaitGroup
 		mu       sync.Mutex
@@ -93,7 +94,7 @@ func (f *Finder) candidates(paths []string) (kept []candidate) {
 			}
 		})
 	}
-	w := walker{Finder: f, queue: queue, ignored: map[string]bool{}}
+	w := walker{Finder: f, queue: queue, ignored: map[string]bool{}, skipped: map[string]bool{}}
 	for _, root := range paths {
 		if resolved := resolve(root); resolved != "" {
 			w.roots = append(w.roots, resolved)
@@ -105,7 +106,7 @@ func (f *Finder) candidates(paths []string) (kept []candidate) {
 	close(queue)
 	sniffers.Wait()
 	slices.SortFunc(kept, func(a, b candidate) int { return a.order - b.order })
-	return withoutRepeats(kept)
+	return withoutRepeats(kept), w.skipped
 }
 
 // withoutRepeats keeps the first mention of each file, but a link that is named is followed.
@@ -128,7 +129,8 @@ type walker struct {
 	queue   chan<- candidate
 	sent    int
 	ignored map[string]bool // by git, as paths from the root
-	roots   []string        // resolved
+	skipped map[string]bool
+	roots   []string // resolved
 }
 
 func (w *walker) send(c candidate) {
@@ -202,6 +204,7 @@ func (w *walker) directory(dir candidate, gitAnswered bool, rules []ignoreRule) 
 		c.path, c.absolute, c.within = filepath.Join(dir.path, name), path.Join(dir.absolute, name), path.Join(dir.within, name)
 		switch {
 		case w.ignored[c.within], w.excludes(c.within, name), ignores(rules, c.absolute, entry.IsDir()):
+			w.skipped[c.absolute] = true
 		case entry.IsDir():
 			w.directory(c, gitAnswered, rules)
 		case entry.Type().IsRegular():

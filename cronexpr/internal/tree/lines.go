@@ -47,7 +47,8 @@ func setting(line string, offset int) *Node {
 	start, value := offset+len(m[0]), line[len(m[0]):]
 	if value != "" && (value[0] == '"' || value[0] == '\'') {
 		inner, rest, _ := strings.Cut(value[1:], value[:1])
-		if rest = strings.TrimLeft(rest, " \t;\\"); rest != "" && rest[0] != '#' {
+		rest = strings.TrimLeft(rest, " \t;\\")
+		if rest != "" && rest[0] != '#' {
 			return nil
 		}
 		start, value = start+1, inner

@@ -69,7 +69,8 @@ func parseYAML(text string) (root *Node, fault *Fault, bareAction bool) {
 	err := yaml.Unmarshal(surrogate.ReplaceAllLiteral([]byte(oddLineEnds.Replace(text)), []byte(`\ufffd`)), &parsed)
 	c := converter{text: text, line: 1, column: 1, anchors: map[*yaml.Node]*Node{}}
 	if bad := (*yaml.LoadError)(nil); errors.As(err, &bad) {
-		return nil, &Fault{Offset: c.seek(bad.Mark.Line, bad.Mark.Column), Reason: bad.Message}, false
+		end := len(strings.TrimRight(text, " \n")) // what is not closed is told at the last line that has text
+		return nil, &Fault{Offset: min(c.seek(bad.Mark.Line, bad.Mark.Column), end), Reason: bad.Message}, false
 	} else if err != nil {
 		return nil, &Fault{Reason: err.Error()}, false
 	}
