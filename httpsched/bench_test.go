@@ -92,7 +92,7 @@ func BenchmarkScale(b *testing.B) {
 	}
 	create, remove := request(201, "POST", postA+"/"+start+"/60/reports"), request(200, "DELETE", putA)
 	// A run is all that follows the runner's call: intent, replay and record.
-	run := func(s *Service) { s.schedules.run(s.schedules.find(numberedID(0)), 1, time.Now()) }
+	run := func(s *Service) { s.schedules.run(b.Context(), s.schedules.find(numberedID(0)), time.Now()) }
 	nothing := func(*Service) {}
 
 	for _, where := range []string{"disk", "memory"} {

@@ -1,6 +1,7 @@
 package httpsched
 
 import (
+	"context"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -20,13 +21,12 @@ type entry struct {
 	text string // of the trigger, which with many dates is slow to make for each list
 	gone bool   // deleted, or its creation failed
 
-	name        string // of its job in the runner
-	installs    int    // how many jobs it has had there; only the last one counts
-	runnerSkips int64  // that job's Skipped, when it was last added to the progress
-	ownSkips    int64  // the runs that have been skipped here since then
-	gaps        int64  // that job's Missed, when the last run began
+	uninstall   context.CancelFunc // tells its job in the runner to send no more runs
+	runnerSkips int64              // that job's Skipped, when it was last added to the progress
+	gaps        int64              // that job's Missed, when the last run began
 
-	starting bool          // a run has stored its intent, and has not been sent
+	waiting  bool          // the runner has handed over a run, which has not been sent
+	intended bool          // that run has stored its intent
 	unstored bool          // a run is due, and the disk would not record it
 	retry    *time.Timer   // set while another try of that run is planned
 	going    int           // runs that have been sent, perhaps of what this schedule replaced
@@ -46,10 +46,10 @@ func (e *entry) set(c schedule) { e.schedule, e.text = c, c.Trigger.String() }
 
 // snapshot expects e.mu to be held.
 func (e *entry) snapshot() snapshot {
-	status, _ := e.runner.Status(e.name)
+	status, _ := e.runner.Status(e.id)
 	c := snapshot{e.schedule, e.text, "idle", status.Next, e.stuck.Load()}
 	c.Skipped += e.newSkips(status)
-	if e.starting || e.unstored || status.Queued > 0 {
+	if e.waiting || e.unstored || status.Queued > 0 {
 		c.status = "waiting"
 	} else if e.going > 0 {
 		c.status = "running"
@@ -60,9 +60,9 @@ func (e *entry) snapshot() snapshot {
 // countSkips adds the new skips to the progress, and returns how many
 // they are. It expects e.mu to be held.
 func (e *entry) countSkips() int64 {
-	status, _ := e.runner.Status(e.name)
+	status, _ := e.runner.Status(e.id)
 	n := e.newSkips(status)
-	e.Skipped, e.runnerSkips, e.ownSkips = e.Skipped+n, status.Skipped, 0
+	e.Skipped, e.runnerSkips = e.Skipped+n, status.Skipped
 	return n
 }
 
@@ -70,12 +70,8 @@ func (e *entry) newSkips(status runner.Status) int64 {
 	if e.unstored {
 		return 0 // the run that ends the wait counts all fire times before it as missed
 	}
-	return status.Skipped - e.runnerSkips + e.ownSkips
+	return status.Skipped - e.runnerSkips
 }
-
-// isInstalledAs reports whether the runner's job from that install is still e's,
-// and may act for it. It expects e.mu to be held.
-func (e *entry) isInstalledAs(install int) bool { return !e.gone && e.installs == install }
 
 func (e *entry) cursor() string { return e.id }
 

@@ -2,7 +2,6 @@ package httpsched
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"log/slog"
 	"net/http"
@@ -11,7 +10,6 @@ import (
 	"sync/atomic"
 
 	"github.com/cronexpr/cronexpr/httpsched/internal/replay"
-	"github.com/cronexpr/cronexpr/runner"
 )
 
 // maxHistory is how many finished jobs are remembered, beside each schedule's latest.
@@ -38,12 +36,12 @@ func (j job) passes(f filter) bool { return f.passes(j.schedule, j.run) }
 // A jobTable runs jobs, and remembers the recent ones.
 type jobTable struct {
 	app    *replay.Player
-	runner *runner.Runner
+	places *places
+	going  sync.WaitGroup
 
 	// A run gives up its place at its timeout, or a few handlers that never return
 	// would stop every schedule. Those of callers' jobs are bounded here.
-	stuck  atomic.Int32
-	places int
+	stuck atomic.Int32
 
 	mu      sync.Mutex
 	jobs    map[string]*job // by id
@@ -52,27 +50,27 @@ type jobTable struct {
 	serial  uint64
 }
 
-func newJobTable(app *replay.Player, r *runner.Runner, places int) *jobTable {
-	return &jobTable{app: app, runner: r, places: places, jobs: map[string]*job{}, latest: map[string]*job{}}
+func newJobTable(app *replay.Player, p *places) *jobTable {
+	return &jobTable{app: app, places: p, jobs: map[string]*job{}, latest: map[string]*job{}}
 }
 
 // start begins a caller's job, or fails at once if there is no place for it.
 func (t *jobTable) start(q replay.Request) (job, error) {
-	if n := int(t.stuck.Load()); n/maxStuck >= t.places {
+	if n := int(t.stuck.Load()); n/maxStuck >= t.places.limit {
 		return job{}, refusal(http.StatusServiceUnavailable, "%d jobs timed out and their handlers have not returned", n)
+	}
+	place := t.places.tryTake()
+	if place == nil {
+		return job{}, errNoPlace
 	}
 	j := &job{id: newID(), request: q, run: replay.Begin()}
 	accepted := t.add(j)
-	err := t.runner.TryGo("job", func(context.Context) error {
-		if t.send(j, replay.Call{Enter: func() bool { return true }, Stuck: &t.stuck}) == nil {
+	t.going.Go(func() {
+		call := replay.Call{Enter: func() bool { return true }, Stuck: &t.stuck}
+		if t.send(j, call, func() { t.places.leave(place) }) == nil {
 			slog.Warn("httpsched: job was not run, as the service stopped", "replay", j.origin())
 		}
-		return nil
 	})
-	if err != nil {
-		t.update(j, func() { j.run = nil })
-		return job{}, errNoPlace
-	}
 	return accepted, nil
 }
 
@@ -88,10 +86,12 @@ func (t *jobTable) add(j *job) job {
 }
 
 // send makes the request of j, and returns the outcome, or nil if it was not sent.
-func (t *jobTable) send(j *job, call replay.Call) *replay.Run {
+// It calls onEnd before anyone can see that the job is over.
+func (t *jobTable) send(j *job, call replay.Call, onEnd func()) *replay.Run {
 	call.Origin, call.Request = j.origin(), j.request
 	call.OnStuck = func(stuck bool) { t.update(j, func() { j.stuck = stuck }) }
 	run := t.app.Send(call)
+	onEnd()
 	if run != nil {
 		run.Log(call.Origin)
 	}

@@ -228,8 +228,9 @@ func TestAFrequentScheduleWhoseJobsHangLeavesRoomForOthers(t *testing.T) {
 		g := newRig(t, Config{App: mux})
 		g.must(201, "POST", postA+"/1/jobs/run/hang", "")
 		pass(2 * time.Minute)
-		equal(t, "hung jobs", len(g.take()), 48)
+		equal(t, "hung jobs", len(g.take()), 1+48)
 		equal(t, "status", g.a().Status, "waiting")
+		contains(t, log.String(), "too many jobs overlap", idA)
 
 		g.must(202, "POST", "/jobs/run/caller", "")
 		g.expect("00:02:00 POST /caller")
@@ -245,7 +246,7 @@ func TestAFrequentScheduleWhoseJobsHangLeavesRoomForOthers(t *testing.T) {
 		pass(10 * time.Minute) // the hung jobs time out, and give up their places
 		g.must(200, "POST", postA+"/1/jobs/run/hang", "")
 		pass(2 * time.Minute)
-		equal(t, "hung jobs again", len(g.take()), 48)
+		equal(t, "hung jobs again", len(g.take()), 1+48)
 		pass(10 * time.Minute)
 		contains(t, log.String(), "fire times were skipped while a run was waiting or going\" replay=schedule/"+idA)
 	})
@@ -298,6 +299,18 @@ func TestARunThatIsReplacedWhileItWaitsIsNotSentAndKeepsNoPlace(t *testing.T) {
 		pass(time.Hour - 2*time.Second)
 		equal(t, "status", g.a().Status, "idle")
 		g.expect("00:00:00 POST /ahead", "00:01:00 POST /behind")
+	})
+}
+
+func TestARunThatWaitsSendsTheRequestThatWasPutLast(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := newRig(t, Config{Dir: t.TempDir(), App: sleeper(2 * time.Minute), MaxJobs: 1})
+		g.must(202, "POST", "/jobs/run/ahead", "")
+		g.must(201, "POST", postA+"/0001/3600/old", "")
+		pass(90 * time.Second)
+		g.must(200, "POST", postA+"/0001/3600/new", "")
+		pass(time.Minute)
+		g.expect("00:00:00 POST /ahead", "00:02:00 POST /new")
 	})
 }
 

@@ -234,9 +234,12 @@ func TestRunsThatAreDueTogetherShareASyncAndWaitForIt(t *testing.T) {
 }
 
 func TestACrowdSharesSyncsOnADiskOfAnySpeed(t *testing.T) {
-	for _, latency := range []time.Duration{time.Millisecond, 350 * time.Millisecond} {
+	if _, err := os.Stat("/proc/sys/kernel/random/boot_id"); err != nil {
+		t.Skip("this system stores no intent ahead of its turn")
+	}
+	for _, latency := range []time.Duration{time.Millisecond, patience / 3, patience + time.Millisecond, 7 * patience / 2} {
 		synctest.Test(t, func(t *testing.T) {
-			const crowd = 24 * 64
+			const crowd = 3 * lookahead
 			g := newRig(t, Config{Dir: t.TempDir()})
 			for i := range crowd {
 				g.must(201, "POST", "/schedules/schedule/"+numberedID(i)+"/0001/3600/x", "")
@@ -245,11 +248,25 @@ func TestACrowdSharesSyncsOnADiskOfAnySpeed(t *testing.T) {
 			g.setSync(func(*os.File) error { syncs.Add(1); time.Sleep(latency); return nil })
 			pass(2 * time.Minute)
 			equal(t, "replays", len(g.take()), crowd)
-			if n := syncs.Load(); n > 2*crowd/64+10 { // at worst, the places take turns in two groups
+			if n := syncs.Load(); n > 10 {
 				t.Errorf("%d syncs of %v for %d runs", n, latency, crowd)
 			}
 		})
 	}
+}
+
+func TestAStalledDiskHoldsUpNoCallersJob(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := newRig(t, Config{Dir: t.TempDir(), MaxJobs: 4})
+		for i := range 10 {
+			g.must(201, "POST", "/schedules/schedule/"+numberedID(i)+"/0001/3600/x", "")
+		}
+		disk := g.holdSyncs()
+		defer close(disk.open)
+		pass(time.Minute)
+		g.must(202, "POST", "/jobs/run/y", "")
+		g.expect("00:01:00 POST /y")
+	})
 }
 
 func TestAStalledDiskIsLoggedAndLosesNoRun(t *testing.T) {
@@ -262,10 +279,28 @@ func TestAStalledDiskIsLoggedAndLosesNoRun(t *testing.T) {
 		disk := g.holdSyncs()
 		pass(time.Minute + standstill)
 		g.expect()
-		contains(t, log.String(), "every place is taken")
-		g.must(503, "POST", "/jobs/run/y", "")
+		contains(t, log.String(), "the disk does not answer")
 		close(disk.open)
 		equal(t, "replays", len(g.take()), 10)
+	})
+}
+
+func TestRunsThatWaitedLongHoldNoPlaceOnAStalledDiskAndKeepTheirTurn(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := newRig(t, Config{Dir: t.TempDir(), MaxJobs: 1, App: sleeper(time.Minute)})
+		g.must(202, "POST", "/jobs/run/ahead", "")
+		g.must(201, "POST", postA+"/3600/a", "")
+		pass(time.Second)
+		g.must(201, "POST", postB+"/3600/b", "")
+		pass(time.Second)
+		disk := g.holdSyncs()
+		pass(time.Minute)
+		g.must(202, "POST", "/jobs/run/caller", "")
+		close(disk.open)
+		pass(time.Minute)
+		g.must(503, "POST", "/jobs/run/another", "")
+		pass(time.Minute)
+		g.expect("00:00:00 POST /ahead", "00:01:02 POST /caller", "00:02:02 POST /a", "00:03:02 POST /b")
 	})
 }
 

@@ -1,9 +1,11 @@
 package httpsched
 
 import (
+	"context"
 	"fmt"
 	"log/slog"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/cronexpr/cronexpr/httpsched/internal/replay"
@@ -13,6 +15,12 @@ const (
 	// maxStuck bounds the handlers of one schedule that have outlasted their
 	// timeout and still not returned. Go cannot end them, and each holds a goroutine.
 	maxStuck = 10
+
+	// lookahead is how many runs beyond MaxJobs may store their intent, so that a
+	// crowd needs few syncs. A power cut loses the runs that have one, so a run that
+	// has no place within patience takes its intent back.
+	lookahead = 512
+	patience  = 100 * time.Millisecond
 
 	// retryPause is the wait between tries of a run that the disk will not record.
 	retryPause = 2 * time.Second
@@ -32,11 +40,17 @@ var (
 // A dueRun is a run of a schedule, from its fire time until its outcome is recorded.
 type dueRun struct {
 	*entry
+	wanted   context.Context // ends when it may no longer be sent
+	fireTime time.Time
+	series   string
+	missed   int64 // the fire times before this one that will get no run
+	call     replay.Call
+	job      *job // nil unless the schedule starts jobs
+	detached bool // the next run need not wait for its end
+	ticket   *ticket
+
 	begun  progress // what the schedule's progress becomes when the request is sent
 	intent []byte   // that, as it is stored
-	missed int64    // the fire times before this one that will get no run
-	call   replay.Call
-	job    *job // nil unless the schedule starts jobs
 	sent   bool
 	err    error // why the disk would not record it
 }
@@ -45,78 +59,134 @@ func (e *entry) origin() string { return "schedule/" + e.id }
 
 // inForce reports whether the schedule has neither been deleted nor started afresh
 // since d began. It expects d.mu to be held.
-func (d *dueRun) inForce() bool { return !d.gone && d.Series == d.begun.Series }
+func (d *dueRun) inForce() bool { return !d.gone && d.Series == d.series }
 
-// run is what the runner calls for a fire time, once the run has a place.
+// run is what the runner calls for a fire time.
 //
 // The run is written down twice before it is sent. First comes an intent, which is
 // synced, so that a power cut cannot repeat the run. The commit follows at the last
 // moment, so that after a stop or a kill a run that was not sent is made up.
-func (s *scheduler) run(e *entry, install int, fireTime time.Time) {
-	d := s.intend(e, install, fireTime)
-	if d == nil {
-		return
-	}
-	if d.err == nil {
-		d.err = s.disk.Sync()
-	}
-	var outcome *replay.Run
+func (s *scheduler) run(wanted context.Context, e *entry, fireTime time.Time) {
+	d := s.newRun(wanted, e, fireTime)
 	switch {
-	case d.err != nil:
-	case d.call.Stuck.Load() >= maxStuck:
-		d.job, d.begun.Job = nil, ""
-		outcome = replay.Begin().End(nil, tooManyStuck)
-	case d.job != nil:
-		// Not through App, which need not mount the Service, and where a replay that
-		// came back to it would be refused.
-		s.jobs.add(d.job)
-		outcome = s.jobs.send(d.job, d.call)
+	case d == nil:
+	case !s.awaitPlace(d):
+		s.record(d, nil)
+	case d.detached:
+		settled := make(chan struct{})
+		settle := sync.OnceFunc(func() { close(settled) })
+		s.jobs.going.Go(func() {
+			defer settle()
+			s.record(d, s.send(d, settle))
+		})
+		<-settled
 	default:
-		outcome = s.app.Send(d.call)
+		s.record(d, s.send(d, func() {}))
 	}
-	s.record(d, outcome)
 }
 
-// intend stores the intent of a run and returns it, or nil if there is to be none.
-func (s *scheduler) intend(e *entry, install int, fireTime time.Time) *dueRun {
+// newRun returns the run for a fire time, or nil if there is to be none.
+func (s *scheduler) newRun(wanted context.Context, e *entry, fireTime time.Time) *dueRun {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if !e.isInstalledAs(install) || s.stopping.Load() {
-		return nil
-	}
-	// The runner keeps all the waiting runs of a schedule that may overlap. Those
-	// whose fire time came while an earlier one was waiting are skipped here.
-	now := time.Now()
-	if e.starting || e.cameBeforeLatestRun(fireTime, now) {
-		e.ownSkips++
+	if wanted.Err() != nil {
 		return nil
 	}
 	if e.unstored {
 		e.countSkips() // so that only later ones count
 	}
-	d := &dueRun{entry: e, missed: e.missedBefore(fireTime, s.location)}
-	d.begun = progress{Series: e.Series, Through: later(now, fireTime), Run: replay.Begin(), Skipped: e.Skipped, Missed: e.Missed + d.missed}
-	d.call = replay.Call{Origin: e.origin(), Request: e.Request, Stuck: e.stuck, Enter: func() bool { return s.commit(d) }}
+	d := &dueRun{entry: e, wanted: wanted, fireTime: fireTime, series: e.Series, missed: e.missedBefore(fireTime, s.location)}
+	d.call = replay.Call{Origin: e.origin(), Request: e.Request, Stuck: e.stuck}
 	if target, isJob := asJob(e.Request); isJob {
-		d.job = &job{id: newID(), schedule: e.id, request: target, run: d.begun.Run}
-		d.begun.Job = d.job.id
+		d.job = &job{id: newID(), schedule: e.id, request: target}
+		d.detached = e.Trigger.Delay() == 0 // a delay counts from the job's end
 	}
-	e.starting = true
-	d.intent, d.err = s.disk.Intend(e.id, &d.begun)
+	e.waiting = true
 	return d
 }
 
-// cameBeforeLatestRun reports whether the latest run started at or after a fire time.
-// That is not so if the clock has been set back since. It expects e.mu to be held.
-func (e *entry) cameBeforeLatestRun(fireTime, now time.Time) bool {
-	return e.Run != nil && !fireTime.After(e.Run.Started) && !fireTime.After(e.Through) && !e.Through.After(now)
+// awaitPlace reports whether d has got a place, and has its intent on the disk.
+func (s *scheduler) awaitPlace(d *dueRun) bool {
+	group := ""
+	if d.detached {
+		group = d.id + d.series
+	}
+	var held bool
+	d.ticket, held = s.places.lineUp(group)
+	if held {
+		slog.Warn("httpsched: too many jobs overlap earlier ones, so a run waits", "replay", d.origin(), "limit", s.places.maxOverlaps())
+	}
+	if !s.intend(d) {
+		return false
+	}
+	if s.places.take(d.wanted, d.ticket, patience) {
+		return true
+	}
+	s.takeBack(d)
+	select {
+	case <-d.ticket.turn:
+	case <-d.wanted.Done():
+	}
+	return s.intend(d) && s.places.take(d.wanted, d.ticket, 0)
+}
+
+// intend reports whether d is still wanted, and the disk has its intent.
+func (s *scheduler) intend(d *dueRun) bool {
+	d.mu.Lock()
+	if d.wanted.Err() != nil {
+		d.mu.Unlock()
+		return false
+	}
+	d.begun = progress{Series: d.series, Through: later(time.Now(), d.fireTime), Run: replay.Begin(), Skipped: d.Skipped, Missed: d.Missed + d.missed}
+	if d.job != nil {
+		d.job.run, d.begun.Job = d.begun.Run, d.job.id
+	}
+	d.intended = true
+	d.intent, d.err = s.disk.Intend(d.id, &d.begun)
+	d.mu.Unlock()
+	if d.err == nil {
+		d.err = s.disk.Sync()
+	}
+	return d.err == nil && d.wanted.Err() == nil
+}
+
+// takeBack cancels the intent of d.
+func (s *scheduler) takeBack(d *dueRun) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.inForce() {
+		d.intended = false
+		s.note(d.entry)
+	}
+}
+
+// send makes the request of d, and calls onSent as it goes in. It returns the
+// outcome, or nil if there was no run.
+func (s *scheduler) send(d *dueRun, onSent func()) *replay.Run {
+	d.call.Enter = func() bool {
+		if s.commit(d) {
+			onSent()
+		}
+		return d.sent
+	}
+	switch {
+	case d.call.Stuck.Load() >= maxStuck:
+		d.job, d.begun.Job = nil, ""
+		return replay.Begin().End(nil, tooManyStuck)
+	case d.job != nil:
+		// Not through App, which need not mount the Service, and where a replay that
+		// came back to it would be refused.
+		s.jobs.add(d.job)
+		return s.jobs.send(d.job, d.call, func() {})
+	}
+	return s.app.Send(d.call)
 }
 
 // commit reports whether d is to be sent, and if so records that it has been.
 func (s *scheduler) commit(d *dueRun) bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if !d.inForce() || s.stopping.Load() {
+	if d.wanted.Err() != nil {
 		return false
 	}
 	d.err = s.disk.Commit(d.id, d.intent)
@@ -133,12 +203,16 @@ func (s *scheduler) commit(d *dueRun) bool {
 func (s *scheduler) advance(d *dueRun) {
 	d.begun.Skipped = d.Skipped
 	s.jobs.setLatest(d.id, d.job)
-	d.progress, d.starting, d.unstored = d.begun, false, false
+	d.progress, d.waiting, d.intended, d.unstored = d.begun, false, false, false
 }
 
-// record keeps the outcome of d. If there is none, it takes back the intent.
+// record keeps the outcome of d, and gives up its place. If there is no outcome,
+// it takes back the intent.
 func (s *scheduler) record(d *dueRun, outcome *replay.Run) {
 	skipped, newFault := s.conclude(d, outcome)
+	// Whoever takes the place writes this outcome with its own commit, so a kill
+	// leaves no more runs in doubt than there are places.
+	s.places.leave(d.ticket)
 	_ = s.disk.Flush() // the journal keeps trying, and the next run reports the fault
 	if newFault {
 		slog.Error("httpsched: cannot store a run, so it waits", "id", d.id, "error", d.err)
@@ -169,7 +243,7 @@ func (s *scheduler) conclude(d *dueRun, outcome *replay.Run) (skipped int64, new
 	}
 	switch {
 	case outcome == nil:
-		d.starting = false
+		d.waiting, d.intended = false, false
 		if d.err != nil {
 			newFault = !d.unstored
 			s.retryLater(d.entry)
@@ -179,7 +253,7 @@ func (s *scheduler) conclude(d *dueRun, outcome *replay.Run) (skipped int64, new
 	}
 	if outcome != nil && d.Run == d.begun.Run { // else a later job has begun
 		d.Run = outcome
-		if d.job == nil || d.Trigger.Delay() > 0 {
+		if !d.detached {
 			d.Through = later(outcome.Completed, d.Through) // the fire times that passed meanwhile were skipped
 		}
 	}
@@ -190,16 +264,16 @@ func (s *scheduler) conclude(d *dueRun, outcome *replay.Run) (skipped int64, new
 	return skipped, newFault
 }
 
-// note stores the progress of e, which is locked. That would cancel the intent of a
-// run that is starting, so then it is left to that run.
+// note stores the progress of e, which is locked. If a run has stored its intent,
+// which this would cancel, it is left to that run.
 func (s *scheduler) note(e *entry) {
-	if !e.starting {
+	if !e.intended {
 		_ = s.disk.Set(e.id, &e.progress) // fails only for a year that JSON cannot hold
 	}
 }
 
-// retryLater has the runner make up a run of e that could not be stored. The run
-// holds no place meanwhile, so callers' jobs go on. It expects e.mu to be held.
+// retryLater has the runner make up a run of e that could not be stored. It expects
+// e.mu to be held.
 func (s *scheduler) retryLater(e *entry) {
 	e.unstored = true
 	if e.retry != nil {
@@ -209,7 +283,7 @@ func (s *scheduler) retryLater(e *entry) {
 		e.mu.Lock()
 		defer e.mu.Unlock()
 		e.retry = nil
-		if e.unstored && !e.gone && !e.starting {
+		if e.unstored && !e.gone && !e.waiting {
 			_ = s.reinstall(e) // fails only after a stop
 		}
 	})
@@ -225,7 +299,7 @@ func later(a, b time.Time) time.Time {
 // missedBefore returns how many fire times have passed without a run before this one,
 // while the Service was down or its disk was failing. It expects e.mu to be held.
 func (e *entry) missedBefore(fireTime time.Time, loc *time.Location) int64 {
-	status, _ := e.runner.Status(e.name)
+	status, _ := e.runner.Status(e.id)
 	if status.Missed == e.gaps && !e.unstored || e.Trigger.Delay() > 0 {
 		return 0
 	}

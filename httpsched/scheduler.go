@@ -19,11 +19,12 @@ import (
 type scheduler struct {
 	app      *replay.Player
 	jobs     *jobTable
+	places   *places
 	disk     *store.Store[schedule, progress]
 	runner   *runner.Runner
 	location *time.Location
 	limit    int
-	stopping atomic.Bool // no more runs may be sent, not even those that have a place
+	open     context.Context // ends when no more runs may be sent
 
 	mu      sync.Mutex // taken after an entry's, and never held while writing
 	entries []*entry   // in order of id, with those still on their way to disk
@@ -86,45 +87,42 @@ func (s *scheduler) restoreJobs() {
 }
 
 func (s *scheduler) newEntry(id string) *entry {
-	return &entry{id: id, runner: s.runner, stuck: new(atomic.Int32)}
+	return &entry{id: id, runner: s.runner, stuck: new(atomic.Int32), uninstall: func() {}}
 }
 
 // install hands e, which is locked, to the runner.
 func (s *scheduler) install(e *entry) error {
-	e.installs++
-	install := e.installs
-	j := runner.Job{
+	wanted, cancel := context.WithCancel(s.open)
+	e.uninstall, e.runnerSkips, e.gaps = cancel, 0, 0
+	return s.runner.Add(runner.Job{
 		Name:     e.id, // the runner has the first run wait for any that is going under that name
 		Trigger:  e.Trigger,
 		LastRun:  e.Through,
-		OnRewind: func(now time.Time) { s.rewind(e, install, now) },
+		OnRewind: func(now time.Time) { s.rewind(wanted, e, now) },
 		Run: func(ctx context.Context) error {
-			s.run(e, install, runner.ScheduledAt(ctx))
+			s.run(wanted, e, runner.ScheduledAt(ctx))
 			return nil
 		},
-	}
-	if e.startsJobs() {
-		j.Name += "/" + e.Series // so that jobs which hang hold up no replacement
-		j.Overlap = runner.Allow
-	}
-	e.name, e.runnerSkips, e.gaps = j.Name, 0, 0
-	return s.runner.Add(j)
+	})
 }
 
 // reinstall has the runner plan e afresh from its progress. A run that was waiting
-// for a place is made up.
+// is made up.
 func (s *scheduler) reinstall(e *entry) error {
-	e.countSkips()
-	_ = s.runner.Remove(e.name) // a new entry has no job yet
+	if !e.waiting { // else the run that makes up for them counts them
+		e.countSkips()
+	}
+	e.uninstall()
+	_ = s.runner.Remove(e.id) // a new entry has no job yet
 	return s.install(e)
 }
 
 // rewind stores that the clock has been set back, and that e's fire times count
 // from now. Else the next restart would wait for the old time to come again.
-func (s *scheduler) rewind(e *entry, install int, now time.Time) {
+func (s *scheduler) rewind(wanted context.Context, e *entry, now time.Time) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if !e.isInstalledAs(install) || s.stopping.Load() || !e.Through.After(time.Now()) {
+	if wanted.Err() != nil || !e.Through.After(time.Now()) {
 		return
 	}
 	c := e.schedule
@@ -170,13 +168,14 @@ func (s *scheduler) put(c schedule, allow func(*snapshot) error) (_ snapshot, cr
 		return snapshot{}, false, err
 	}
 
+	replan := !continues || !c.Trigger.Equal(e.Trigger)
 	if !c.Request.Equal(e.Request) {
+		replan = replan || e.waiting // that run has the old request
 		e.stuck = new(atomic.Int32)
 	}
-	replan := !continues || !c.Trigger.Equal(e.Trigger) || c.startsJobs() != e.startsJobs()
 	if !continues {
 		e.countSkips() // they are not the new schedule's
-		e.starting, e.unstored = false, false
+		e.waiting, e.intended, e.unstored = false, false, false
 		s.jobs.setLatest(e.id, nil)
 	}
 	e.set(c)
@@ -209,8 +208,9 @@ func (s *scheduler) remove(id string, allow func(*snapshot) error) (snapshot, er
 	}
 	last.next = time.Time{}
 	s.jobs.setLatest(id, nil)
+	e.uninstall()
 	defer s.drop(e) // only then may the id be added again
-	return last, s.runner.Remove(e.name)
+	return last, s.runner.Remove(e.id)
 }
 
 func errNoSchedule(id string) error {

@@ -23,6 +23,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
+	"math"
 	"net/http"
 	"os"
 	"sync"
@@ -100,7 +102,8 @@ type Service struct {
 	origins   http.CrossOriginProtection
 	schedules *scheduler
 	jobs      *jobTable
-	cancel    func() // ends the context of every replay
+	stopRuns  func() // no more runs of schedules are sent
+	cancel    func() // also ends the context of every replay
 	stop      func() error
 
 	mu     sync.RWMutex // held for reading while a request changes anything
@@ -115,28 +118,29 @@ func New(config Config) (*Service, error) {
 	if err := config.complete(); err != nil {
 		return nil, fmt.Errorf("httpsched: %w", err)
 	}
-	disk, stored, err := store.Open[schedule, progress](config.Dir, config.sync, (*schedule).load)
+	disk, stored, err := store.Open[schedule, progress](config.Dir, logIfSlow(config.sync), (*schedule).load)
 	if err != nil {
 		return nil, fmt.Errorf("httpsched: %w", err)
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	app := &replay.Player{App: config.App, Prepare: config.Prepare, Timeout: config.Timeout, Life: ctx}
-	watch := &standstillWatch{places: config.MaxJobs}
+	open, stopRuns := context.WithCancel(ctx)
+	p := &places{limit: config.MaxJobs, going: map[string]int{}}
+	underWay := config.MaxJobs // the runs that the runner hands over at a time
+	if disk.UndoesIntents() {
+		underWay += min(lookahead, math.MaxInt-underWay)
+	}
 	r := runner.New(runner.Config{
 		Location:      config.Location,
-		MaxConcurrent: config.MaxJobs,
-		Wrap:          watch.wrap,
+		MaxConcurrent: underWay,
 		OnEvent:       func(runner.Event) {}, // the scheduler logs its own, with counts
 	})
-	s := &Service{config: config, jobs: newJobTable(app, r, config.MaxJobs)}
-	s.schedules = &scheduler{app: app, jobs: s.jobs, disk: disk, runner: r, location: config.Location, limit: config.MaxSchedules}
-	s.cancel = func() {
-		s.schedules.stopping.Store(true)
-		cancel()
-	}
+	s := &Service{config: config, jobs: newJobTable(app, p), stopRuns: stopRuns, cancel: cancel}
+	s.schedules = &scheduler{app: app, jobs: s.jobs, places: p, disk: disk, runner: r, location: config.Location, limit: config.MaxSchedules, open: open}
 	s.stop = sync.OnceValue(func() error {
 		s.refuse()
 		_ = r.Shutdown(context.Background()) // fails only if the context ends
+		s.jobs.going.Wait()
 		cancel()
 		return disk.Close()
 	})
@@ -144,6 +148,17 @@ func New(config Config) (*Service, error) {
 		return nil, errors.Join(fmt.Errorf("httpsched: %w", err), s.Close())
 	}
 	return s, nil
+}
+
+// logIfSlow tells of a disk that hangs, which gives no error to report.
+func logIfSlow(syncFile func(*os.File) error) func(*os.File) error {
+	return func(f *os.File) error {
+		alarm := time.AfterFunc(standstill, func() {
+			slog.Warn("httpsched: the disk does not answer, so due runs wait", "file", f.Name(), "for", standstill)
+		})
+		defer alarm.Stop()
+		return syncFile(f)
+	}
 }
 
 // Close stops the Service for good and frees its directory. It cancels the
@@ -175,7 +190,7 @@ func (s *Service) Shutdown(ctx context.Context) error {
 
 // refuse lets no more requests in, and no more runs start.
 func (s *Service) refuse() {
-	s.schedules.stopping.Store(true)
+	s.stopRuns()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.closed = true

@@ -134,6 +134,9 @@ func (s *Store[S, N]) Intend(id string, n *N) (intent []byte, err error) {
 	return intent, err
 }
 
+// UndoesIntents reports whether a kill loses no run that has only stored its intent.
+func (s *Store[S, N]) UndoesIntents() bool { return s != nil && s.journal.UndoesIntents() }
+
 // Commit makes an intent the note, at the last moment before a run.
 func (s *Store[S, N]) Commit(id string, intent []byte) error {
 	if s == nil {
