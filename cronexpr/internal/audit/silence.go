@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -9,7 +8,7 @@ import (
 	"github.com/cronexpr/cronexpr/internal/syntax"
 )
 
-var ignoreComment = regexp.MustCompile(`(?:#|//|;|/\*)\s*cronexpr:\s*ignore[ =]\s*([\w-]+(?:,\s*[\w-]+)*)`)
+var ignoreComment = syntax.Pattern(`(?:#|//|;|/\*)\s*cronexpr:\s*ignore[ =]\s*([\w-]+(?:,\s*[\w-]+)*)`)
 
 // silences reports whether a comment at the end of the line, or alone on the line
 // above, says to ignore a code.
@@ -20,7 +19,7 @@ func silences(p find.Place, code string) bool {
 			continue
 		}
 		from := max(0, mark-16)
-		if m := ignoreComment.FindStringSubmatchIndex(line[from:]); m != nil && (i == 0 || strings.Trim(line[:from+m[0]], "{-#/ ") == "") &&
+		if m := ignoreComment().FindStringSubmatchIndex(line[from:]); m != nil && (i == 0 || strings.Trim(line[:from+m[0]], "{-#/ ") == "") &&
 			slices.Contains(strings.Fields(strings.ReplaceAll(line[from+m[2]:from+m[3]], ",", " ")), code) {
 			return true
 		}

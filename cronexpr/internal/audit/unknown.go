@@ -2,7 +2,6 @@ package audit
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -67,7 +66,7 @@ type reader struct {
 var (
 	// What schedulers with no dialect here take: Airflow's and others' macros, OpenBSD's
 	// random values, App Engine's phrases, and the rate at which AWS runs a canary once.
-	foreignText = regexp.MustCompile(`^(@(once|continuous|quarterly|minutely|secondly|reboot)$|.*~|every |rate\(0 (minute|hour)\)$|-$|off$|disabled$)`)
+	foreignText = syntax.Pattern(`^(@(once|continuous|quarterly|minutely|secondly|reboot)$|.*~|every |rate\(0 (minute|hour)\)$|-$|off$|disabled$)`)
 	// What is suspect in a text whoever reads it.
 	generalCodes = []string{"never", "wildcard", "uneven-step", "short-month"}
 )
@@ -104,7 +103,7 @@ func readersOf(q question) (readers []reader) {
 }
 
 func ask(q question, start time.Time) (c consensus) {
-	if foreignText.MatchString(q.text) {
+	if foreignText().MatchString(q.text) {
 		return c
 	}
 	readers := readersOf(q)

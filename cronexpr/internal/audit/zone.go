@@ -2,7 +2,6 @@ package audit
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 	"time"
 
@@ -51,11 +50,11 @@ func zoneAsCommand(e find.Entry) []find.Finding {
 		"cronie takes CRON_TZ="+word+" on a line of its own; Debian's cron uses the machine's zone")}
 }
 
-var abbreviation = regexp.MustCompile(`^[A-Z]{2,4}T$`)
+var abbreviation = syntax.Pattern(`^[A-Z]{2,4}T$`)
 
 // allowAbbreviation makes a warning of the error that systemd knows no zone such as JST.
 func allowAbbreviation(f *find.Finding) {
-	if f.Cause == "unknown-zone" && abbreviation.MatchString(f.Excerpt) {
+	if f.Cause == "unknown-zone" && abbreviation().MatchString(f.Excerpt) {
 		f.Warning, f.Code = true, "zone-abbreviation"
 		f.Reason, f.Hint = "systemd takes an abbreviation only on a machine whose own zone has it", "write an IANA name such as Europe/Paris"
 	}

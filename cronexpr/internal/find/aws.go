@@ -3,13 +3,13 @@ package find
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/cronexpr/cronexpr/cronexpr/internal/tree"
 	"github.com/cronexpr/cronexpr/internal/english"
+	"github.com/cronexpr/cronexpr/internal/syntax"
 )
 
 // hasOtherProvider reports whether a serverless file deploys to another cloud than AWS.
@@ -18,7 +18,7 @@ func hasOtherProvider(n *tree.Node) bool {
 		n = n.Parent
 	}
 	provider := cmp.Or(n.Get("provider", "name").Scalar(), n.Get("provider").Scalar(), "aws")
-	return provider != "aws" && !placeholder.MatchString(provider)
+	return provider != "aws" && !placeholder().MatchString(provider)
 }
 
 // suspectCommas is for cron(5, 0, 1, *, ?, *), which AWS's own samples have and its manual does not.
@@ -36,12 +36,12 @@ func checkRule(_ *evaluation, _ *tree.Node, e *Entry) {
 	}
 }
 
-var rate = regexp.MustCompile(`^(rate\((\d+) (?:minute|hour|day))s?\)$`)
+var rate = syntax.Pattern(`^(rate\((\d+) (?:minute|hour|day))s?\)$`)
 
 func checkScheduler(ev *evaluation, n *tree.Node, e *Entry) {
 	suspectCommas(e)
 	// Unlike a rule, Scheduler takes a unit in the singular or the plural.
-	if m := rate.FindStringSubmatch(e.Schedule.Text); m != nil && m[2] == "1" {
+	if m := rate().FindStringSubmatch(e.Schedule.Text); m != nil && m[2] == "1" {
 		e.Plain = m[1] + ")"
 	} else if m != nil {
 		e.Plain = m[1] + "s)"

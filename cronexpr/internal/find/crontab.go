@@ -10,7 +10,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -78,11 +77,11 @@ func (f *Finder) readCrontab(c candidate, yield func(Entry) bool) bool {
 	installed, template := cutTemplateSuffix(c.absolute)
 	t := crontab{system: cmp.Or(f.Dialect, cronOf(installed)), debian: f.Dialect == Unix, template: template}
 	t.template = t.template || strings.Contains(c.within, "templates/")
-	t.guessed = f.Dialect == "" && t.system == Unix && !systemCrontab.MatchString(installed)
+	t.guessed = f.Dialect == "" && t.system == Unix && !systemCrontab().MatchString(installed)
 	t.environment, t.common, _ = splitEnvironment(c.absolute, c.within)
 	t.commands = map[uint64]int{}
-	t.hasUsers = t.system == Unix && systemCrontab.MatchString(installed)
-	if t.system == Unix && dottedName.MatchString(installed) {
+	t.hasUsers = t.system == Unix && systemCrontab().MatchString(installed)
+	if t.system == Unix && dottedName().MatchString(installed) {
 		if !yield(Entry{Findings: []Finding{t.notDebian(Place{File: name}, "", refused,
 			"passes over a file in /etc/cron.d with this name", "use only letters, digits, - and _")}}) {
 			return false
@@ -111,7 +110,7 @@ func cronOf(absolute string) string {
 		case err != nil || !f.mentions(path.Base(absolute)):
 		case f.mentions("supercronic"):
 			return Gorhill
-		case fromAlpine.MatchString(f.text) && !containsAny(f.text, "cronie", "dcron", "fcron", "apt-get"):
+		case fromAlpine().MatchString(f.text) && !containsAny(f.text, "cronie", "dcron", "fcron", "apt-get"):
 			return BusyBox
 		}
 	}
@@ -139,19 +138,19 @@ func withoutEnds(raw string) string {
 }
 
 var (
-	fromAlpine    = regexp.MustCompile(`(?im)^FROM\s.*(alpine|busybox)`)
-	systemCrontab = regexp.MustCompile(`/etc/crontab$|/cron\.d/[^/]+$|[/.]cron\.d$`)
-	dottedName    = regexp.MustCompile(`/etc/cron\.d/[^/]*[^\w/-][^/]*$`)
-	jobStart      = regexp.MustCompile(`^(@(?i:reboot|yearly|annually|monthly|weekly|daily|midnight|hourly|every)\s|[\d*][\d*,/~-]*\s+[\d*][\d*,/~-]*\s+(\S+\s+\S+\s+\S+\s|.*\*))`)
+	fromAlpine    = syntax.Pattern(`(?im)^FROM\s.*(alpine|busybox)`)
+	systemCrontab = syntax.Pattern(`/etc/crontab$|/cron\.d/[^/]+$|[/.]cron\.d$`)
+	dottedName    = syntax.Pattern(`/etc/cron\.d/[^/]*[^\w/-][^/]*$`)
+	jobStart      = syntax.Pattern(`^(@(?i:reboot|yearly|annually|monthly|weekly|daily|midnight|hourly|every)\s|[\d*][\d*,/~-]*\s+[\d*][\d*,/~-]*\s+(\S+\s+\S+\s+\S+\s|.*\*))`)
 	// One action can write all five fields.
-	actionAndCommand = regexp.MustCompile(`^(\{\{[^}]*\}\}|<%=[^%]*%>)\s+(root\s|/\w)`)
+	actionAndCommand = syntax.Pattern(`^(\{\{[^}]*\}\}|<%=[^%]*%>)\s+(root\s|/\w)`)
 )
 
 func startsWithJob(head string) bool {
 	for line := range strings.Lines(head) {
 		line = syntax.Trim(line)
-		if masked := tree.Mask(line, '0'); line != "" && line[0] != '#' && !variable.MatchString(masked) && !instruction.MatchString(line) {
-			return jobStart.MatchString(masked) || actionAndCommand.MatchString(line)
+		if masked := tree.Mask(line, '0'); line != "" && line[0] != '#' && !variable().MatchString(masked) && !instruction().MatchString(line) {
+			return jobStart().MatchString(masked) || actionAndCommand().MatchString(line)
 		}
 	}
 	return false
@@ -219,12 +218,12 @@ func (t *crontab) asSaved(at Place, raw string) (findings []Finding) {
 			"cron takes the byte order mark for a part of this line", "save the file as UTF-8 without a byte order mark"))
 	}
 	// Before a line feed, a CR does no harm to a comment or a variable.
-	if !t.sawCR && (strings.HasSuffix(raw, "\r") || strings.HasSuffix(raw, "\r\n") && !isComment && !variable.MatchString(text)) {
+	if !t.sawCR && (strings.HasSuffix(raw, "\r") || strings.HasSuffix(raw, "\r\n") && !isComment && !variable().MatchString(text)) {
 		t.sawCR = true
 		findings = append(findings, end.Fault("", "line-ending",
 			"lines end in a carriage return, which cron adds to a command and refuses on an empty line", "save the file with LF line endings"))
 	}
-	if text != "" && !isComment && !instruction.MatchString(text) && strings.TrimRight(raw, "\r\n") == raw {
+	if text != "" && !isComment && !instruction().MatchString(text) && strings.TrimRight(raw, "\r\n") == raw {
 		findings = append(findings, end.Fault("", "no-final-newline",
 			"the last line has no newline: Debian's cron ignores the whole file, and cronie this line", "end the file with a newline"))
 	}
@@ -245,11 +244,11 @@ func (t *crontab) notDebian(at Place, text, code, debianDoes, hint string) Findi
 }
 
 var (
-	variable = regexp.MustCompile(`^[\s\pZ]*([^\s\pZ="'][^\s\pZ=]*|"[^"=]*"|'[^'=]*')[\s\pZ]*=[\s\pZ]*`)
+	variable = syntax.Pattern(`^[\s\pZ]*([^\s\pZ="'][^\s\pZ=]*|"[^"=]*"|'[^'=]*')[\s\pZ]*=[\s\pZ]*`)
 	// A zone prefix looks like a variable until a schedule follows it.
-	zonePrefix = regexp.MustCompile(`(?i)^[\s\pZ]*((?:CRON_)?TZ=(\S+))[\s\pZ]+[\d*@H]`)
+	zonePrefix = syntax.Pattern(`(?i)^[\s\pZ]*((?:CRON_)?TZ=(\S+))[\s\pZ]+[\d*@H]`)
 	// A line that is only a template's instruction, such as {% if backups %}.
-	instruction = regexp.MustCompile(`^(\{[%#]|<%[^=]|(\{\{[^}]*\}\}|<%[^%]*%>)$)`)
+	instruction = syntax.Pattern(`^(\{[%#]|<%[^=]|(\{\{[^}]*\}\}|<%[^%]*%>)$)`)
 )
 
 func (t *crontab) line(at Place) Entry {
@@ -263,20 +262,20 @@ func (t *crontab) line(at Place) Entry {
 		}
 		return e
 	case text == "" || text[0] == '#':
-	case (text[0] == '{' || text[0] == '<') && instruction.MatchString(text):
+	case (text[0] == '{' || text[0] == '<') && instruction().MatchString(text):
 		t.template = true
 	case !strings.Contains(text, "="):
 		e = t.job(at)
-	case zonePrefix.MatchString(at.Source):
-		m := zonePrefix.FindStringSubmatchIndex(at.Source)
+	case zonePrefix().MatchString(at.Source):
+		m := zonePrefix().FindStringSubmatchIndex(at.Source)
 		e = t.job(at.Plus(m[3]))
 		e.Zone = newValue(at.Plus(m[4]), at.Source[m[4]:m[5]])
 		if t.system == Unix {
 			e.Findings = append(e.Findings, at.Plus(m[2]).Fault(at.Source[m[2]:m[3]], misread,
 				"cron takes this whole line for a variable, and never runs the job", "cronie takes CRON_TZ on a line of its own; Debian's cron uses the machine's zone"))
 		}
-	case variable.MatchString(t.mask(at.Source)):
-		m := variable.FindStringSubmatch(t.mask(at.Source))
+	case variable().MatchString(t.mask(at.Source)):
+		m := variable().FindStringSubmatch(t.mask(at.Source))
 		e = t.variable(strings.Trim(m[1], `"'`), at.Plus(len(m[0])))
 	default:
 		e = t.job(at)
@@ -302,7 +301,7 @@ func (t *crontab) variable(name string, at Place) (e Entry) {
 	const ignored = ", so cron takes the line for a bad job, and Debian's ignores the whole file"
 	var p Finding
 	switch {
-	case t.system != Unix, placeholder.MatchString(written) && (t.template || strings.Contains(written, "{{")):
+	case t.system != Unix, placeholder().MatchString(written) && (t.template || strings.Contains(written, "{{")):
 		return e
 	case !closed:
 		p = at.Fault(written, "bad-variable", "the quote is not closed"+ignored, "close the quote")

@@ -9,7 +9,6 @@
 package find
 
 import (
-	"regexp"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -130,14 +129,14 @@ type Value struct {
 
 // placeholder matches what template engines, shells and build tools fill in.
 // No schedule and no zone has any of it.
-var placeholder = regexp.MustCompile(`\{[{%]|<%|#\{|\{\w*\}|\$[{(\w]|@\w+@|__\w+__|%[A-Za-z{(\d]|<[\w -]+>`)
+var placeholder = syntax.Pattern(`\{[{%]|<%|#\{|\{\w*\}|\$[{(\w]|@\w+@|__\w+__|%[A-Za-z{(\d]|<[\w -]+>`)
 
 // newValue returns text, which stands at p or later on that line if at all.
 func newValue(p Place, text string) Value {
 	if i := strings.Index(p.Source[p.Byte:], text); i >= 0 {
 		p.Byte += i
 	}
-	return Value{Place: p, Text: text, Unresolved: placeholder.MatchString(text)}
+	return Value{Place: p, Text: text, Unresolved: placeholder().MatchString(text)}
 }
 
 // A Finding is one of the library's, or the like, at a place in a file.

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/cronexpr/cronexpr/cronexpr/internal/tree"
+	"github.com/cronexpr/cronexpr/internal/syntax"
 )
 
 // This file tells which schedules are one job's variants for several environments.
@@ -17,13 +18,13 @@ import (
 const environmentWords = `(?:pre-?|non-?)?prod|production|prd|staging|stage|stg|dev|development|test|testing|qa|uat|integration|sandbox`
 
 var (
-	environmentName = regexp.MustCompile(`^(` + environmentWords + `)$`)
+	environmentName = syntax.Pattern(`^(` + environmentWords + `)$`)
 	// The first group of each is what an environment adds to a file's name, and the second is its name.
-	environmentInFile = []*regexp.Regexp{
-		regexp.MustCompile(`^(?:values|application|appsettings)([.-]([\w.-]+))\.\w+$`),
-		regexp.MustCompile(`^\.env(\.(\w+))$`),
-		regexp.MustCompile(`^((` + environmentWords + `)[._-])`),
-		regexp.MustCompile(`([._-](` + environmentWords + `))(\.\w+)?$`),
+	environmentInFile = []func() *regexp.Regexp{
+		syntax.Pattern(`^(?:values|application|appsettings)([.-]([\w.-]+))\.\w+$`),
+		syntax.Pattern(`^\.env(\.(\w+))$`),
+		syntax.Pattern(`^((` + environmentWords + `)[._-])`),
+		syntax.Pattern(`([._-](` + environmentWords + `))(\.\w+)?$`),
 	}
 )
 
@@ -63,7 +64,7 @@ func identify(n *tree.Node) (id identity) {
 		case name != "" && n.Get("kind") != nil:
 			write(name)
 			id.isObject = true
-		case inWrangler, n.Kind != tree.String && len(n.Key) < 16 && environmentName.MatchString(n.Key):
+		case inWrangler, n.Kind != tree.String && len(n.Key) < 16 && environmentName().MatchString(n.Key):
 			id.environment = n.Key
 			if inWrangler {
 				n = n.Parent
@@ -85,7 +86,7 @@ func splitEnvironment(absolute, within string) (environment, common, top string)
 	root, name := strings.TrimSuffix(absolute, within), path.Base(within)
 	for i, dir := range slices.Backward(dirs) {
 		inHolder := i > 0 && holdsEnvironments(dirs[i-1])
-		if !inHolder && dir != "base" && !environmentName.MatchString(dir) {
+		if !inHolder && dir != "base" && !environmentName().MatchString(dir) {
 			continue
 		}
 		start := i
@@ -104,7 +105,7 @@ func splitEnvironment(absolute, within string) (environment, common, top string)
 		return cmp.Or(environment, stem), dir, dir
 	}
 	for _, pattern := range environmentInFile {
-		if m := pattern.FindStringSubmatchIndex(name); m != nil {
+		if m := pattern().FindStringSubmatchIndex(name); m != nil {
 			environment, name = name[m[4]:m[5]], name[:m[2]]+name[m[3]:]
 			break
 		}

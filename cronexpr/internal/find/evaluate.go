@@ -3,7 +3,6 @@ package find
 import (
 	"cmp"
 	"iter"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -119,7 +118,7 @@ func (ev *evaluation) beside(n *tree.Node) Value {
 	other := *ev
 	other.source, other.used = reference{}, nil
 	text, known := other.text(ev.document, n)
-	return other.value(n, text, known && !placeholder.MatchString(text))
+	return other.value(n, text, known && !placeholder().MatchString(text))
 }
 
 func (d *document) asWritten(n *tree.Node) Value { return newValue(d.at(n), d.written(n)) }
@@ -276,20 +275,20 @@ func closingBrace(text string) int {
 }
 
 var (
-	serverlessSource  = regexp.MustCompile(`^\s*(self|opt|env|param|ssm|cf|s3|sls|aws|file\([^)]*\))[:(]`)
-	serverlessDefault = regexp.MustCompile(`,\s*(?:'([^']*)'|"([^"]*)"|(\d+))\s*$`)
+	serverlessSource  = syntax.Pattern(`^\s*(self|opt|env|param|ssm|cf|s3|sls|aws|file\([^)]*\))[:(]`)
+	serverlessDefault = syntax.Pattern(`,\s*(?:'([^']*)'|"([^"]*)"|(\d+))\s*$`)
 )
 
 // variable resolves the inside of a ${...}, as serverless, Spring, OpenShift or a shell would.
 func (ev *evaluation) variable(d *document, inside string) (string, bool) {
-	if serverlessSource.MatchString(inside) {
+	if serverlessSource().MatchString(inside) {
 		source, _, _ := strings.Cut(inside, ",")
 		if keys, ok := strings.CutPrefix(strings.TrimSpace(source), "self:"); ok {
 			if n := d.Root.Get(strings.Split(keys, ".")...); n != nil {
 				return ev.text(d, n)
 			}
 		}
-		m := serverlessDefault.FindStringSubmatch(inside)
+		m := serverlessDefault().FindStringSubmatch(inside)
 		if m == nil {
 			return "", false
 		}
@@ -315,10 +314,10 @@ func (ev *evaluation) variable(d *document, inside string) (string, bool) {
 }
 
 // jinjaValue matches an action that writes a variable, or else its default, unchanged.
-var jinjaValue = regexp.MustCompile(`^\{\{-?\s*([\w.]+)\s*(?:\|\s*(?:d|default)[( ]\s*(?:'([^']*)'|"([^"]*)"|(\d+))(?:,\s*[Tt]rue)?\s*\)?\s*)?(?:\|\s*(?:quote|string|int|to_json)\s*)*-?\}\}$`)
+var jinjaValue = syntax.Pattern(`^\{\{-?\s*([\w.]+)\s*(?:\|\s*(?:d|default)[( ]\s*(?:'([^']*)'|"([^"]*)"|(\d+))(?:,\s*[Tt]rue)?\s*\)?\s*)?(?:\|\s*(?:quote|string|int|to_json)\s*)*-?\}\}$`)
 
 func (ev *evaluation) jinjaAction(d *document, action string) (string, bool) {
-	m := jinjaValue.FindStringSubmatch(action)
+	m := jinjaValue().FindStringSubmatch(action)
 	if m == nil {
 		return "", false
 	}

@@ -1,7 +1,6 @@
 package find
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,7 +13,7 @@ import (
 // maxNesting bounds the strings within strings that are read, each of which costs another pass.
 const maxNesting = 3
 
-var startsAsYAML = regexp.MustCompile(`\A(\s*(#.*|---)\n)*\s*(- |[\[{]\s*["{]|["']?[\w./-]+["']?:\s)`)
+var startsAsYAML = syntax.Pattern(`\A(\s*(#.*|---)\n)*\s*(- |[\[{]\s*["{]|["']?[\w./-]+["']?:\s)`)
 
 // searchInside reports whether it has dealt with all that is in n.
 func (s *search) searchInside(d *document, n *tree.Node) bool {
@@ -31,7 +30,7 @@ func (s *search) searchInside(d *document, n *tree.Node) bool {
 	}
 	names := namesOf(n, d.format)
 	isDocString := d.format&inCode != 0 && n.Key == "" && n.Parent.Kind == tree.Map
-	if isDocString || len(names) > 0 && proseName.MatchString(names[0]) {
+	if isDocString || len(names) > 0 && proseName().MatchString(names[0]) {
 		return false
 	}
 	if line := syntax.Trim(text); !strings.Contains(line, "\n") && isCrontabLine(line) {
@@ -46,7 +45,7 @@ func (s *search) searchInside(d *document, n *tree.Node) bool {
 	if written := d.text[n.Start:n.End]; !d.quoted && strings.Count(strings.TrimSpace(written), "\n") == strings.Count(strings.TrimSpace(text), "\n") && !strings.Contains(written, `\"`) && written != "" {
 		inner.text, inner.quoted = written, false
 	}
-	if d.format&inCode == 0 && startsAsYAML.MatchString(text[:min(len(text), 1024)]) {
+	if d.format&inCode == 0 && startsAsYAML().MatchString(text[:min(len(text), 1024)]) {
 		inner.format = inYAML
 	}
 	inner.Document = readers[inner.format](inner.text)
@@ -61,7 +60,7 @@ func (s *search) searchInside(d *document, n *tree.Node) bool {
 	return true
 }
 
-var commandStart = regexp.MustCompile(`^([\w-]+\s+)?(/[a-zA-Z.]|\.{1,2}/|~/|["']?\$|\{\{)|^[a-z][\w.-]*\s.*(/|\$|>| -|\.\w+\b)|^root\s+\w|^[a-z][\w.-]*$`)
+var commandStart = syntax.Pattern(`^([\w-]+\s+)?(/[a-zA-Z.]|\.{1,2}/|~/|["']?\$|\{\{)|^[a-z][\w.-]*\s.*(/|\$|>| -|\.\w+\b)|^root\s+\w|^[a-z][\w.-]*$`)
 
 // splitCrontabLine returns the end of the fields in a line that has them and a command, or 0.
 func splitCrontabLine(line string) int {
@@ -70,13 +69,13 @@ func splitCrontabLine(line string) int {
 	}
 	line = line[:min(len(line), 2*maxShape)]
 	masked := tree.Mask(line, 0)
-	masked = filledIn.ReplaceAllStringFunc(masked, func(part string) string { return strings.Repeat("0", len(part)) })
+	masked = filledIn().ReplaceAllStringFunc(masked, func(part string) string { return strings.Repeat("0", len(part)) })
 	end := 0
 	for count := 0; count < 5 && (count == 0 || line[0] != '@'); count++ {
 		_, end = nextWord(masked, end)
 	}
 	command := syntax.Trim(line[end:])
-	if shapeOf(masked[:end]) != likely || !commandStart.MatchString(command) || isField(syntax.FirstWord(command)) {
+	if shapeOf(masked[:end]) != likely || !commandStart().MatchString(command) || isField(syntax.FirstWord(command)) {
 		return 0
 	}
 	return end
@@ -97,7 +96,7 @@ func (s *search) addCrontabLine(d *document, n *tree.Node, line string, names []
 		e.Schedule.Unresolved = !strings.HasPrefix(strings.TrimSpace(n.Children[0].Text), e.Schedule.Text)
 		e.Name = strings.TrimSpace(strings.TrimPrefix(d.text[n.Start:n.End], e.Schedule.Text))
 	}
-	if d.file.mentions("cron") || d.file.mentions("CRON") || strings.Contains(d.file.within, "cron") || slices.ContainsFunc(names, saysSchedule.MatchString) {
+	if d.file.mentions("cron") || d.file.mentions("CRON") || strings.Contains(d.file.within, "cron") || slices.ContainsFunc(names, saysSchedule().MatchString) {
 		s.add(e, d.file.absolute).shapeAt = d.spot(n)
 	}
 	return true

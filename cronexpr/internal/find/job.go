@@ -3,7 +3,6 @@ package find
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -14,10 +13,10 @@ import (
 
 var (
 	// No field starts like a path, so a line that is short of one is reported so.
-	pathStart = regexp.MustCompile(`^(/[^\d*]|\.|~/|\$)`)
-	fieldLike = regexp.MustCompile(`(?i)^([*?]|[LH]$|(\d|sun|mon|tue|wed|thu|fri|sat)([\dL,/#)-]|sun|mon|tue|wed|thu|fri|sat)*$)`)
+	pathStart = syntax.Pattern(`^(/[^\d*]|\.|~/|\$)`)
+	fieldLike = syntax.Pattern(`(?i)^([*?]|[LH]$|(\d|sun|mon|tue|wed|thu|fri|sat)([\dL,/#)-]|sun|mon|tue|wed|thu|fri|sat)*$)`)
 	// A word that could be a sixth or seventh field with a typing error in it.
-	nearlyField = regexp.MustCompile(`^([\d*?]|([\pL\d]{1,3}([,/#-]|$))+$|(?i:sun|mon|tue|wed|thu|fri|sat)[\pL\d,#-]*$|[\p{Lu}\d,/#()-]+$)`)
+	nearlyField = syntax.Pattern(`^([\d*?]|([\pL\d]{1,3}([,/#-]|$))+$|(?i:sun|mon|tue|wed|thu|fri|sat)[\pL\d,#-]*$|[\p{Lu}\d,/#()-]+$)`)
 )
 
 // Pasted reads text as a crontab's line in a dialect, or in cron's own. It
@@ -30,7 +29,7 @@ func Pasted(text, dialect string) (Entry, bool) {
 		return e, false
 	}
 	for word := range strings.FieldsSeq(e.Name) {
-		if !nearlyField.MatchString(word) {
+		if !nearlyField().MatchString(word) {
 			return e, true
 		}
 	}
@@ -52,11 +51,11 @@ func fields(text string, from int) (spans [][2]int) {
 	for goesOn := false; ; {
 		start, end := nextWord(text, from)
 		switch word := text[start:end]; {
-		case word == "", spans != nil && strings.IndexByte("/.~$", word[0]) >= 0 && pathStart.MatchString(word):
+		case word == "", spans != nil && strings.IndexByte("/.~$", word[0]) >= 0 && pathStart().MatchString(word):
 			return spans
 		case goesOn: // a list with a space after its comma
 			spans[len(spans)-1][1] = end
-		case len(spans) >= 5 && !fieldLike.MatchString(word):
+		case len(spans) >= 5 && !fieldLike().MatchString(word):
 			return spans
 		case spans == nil && word[0] == '@':
 			return [][2]int{{start, end}}
@@ -89,7 +88,7 @@ func (t *crontab) job(at Place) Entry {
 	end := spans[len(spans)-1][1]
 	command, _ := nextWord(at.Source, end)
 	e.Schedule, e.Name = Value{Place: at, Text: at.Source[at.Byte:end]}, syntax.Trim(at.Source[command:])
-	e.Schedule.Unresolved = masked[:end] != at.Source[:end] || t.template && placeholder.MatchString(e.Schedule.Text)
+	e.Schedule.Unresolved = masked[:end] != at.Source[:end] || t.template && placeholder().MatchString(e.Schedule.Text)
 	if t.system != Unix || e.Schedule.Unresolved {
 		return e
 	}
@@ -106,8 +105,8 @@ func (t *crontab) job(at Place) Entry {
 }
 
 var (
-	randomItem = regexp.MustCompile(`(?:^|,)((\d*)~(\d*))`)
-	toSunday   = regexp.MustCompile(`(?i)(?:^|,)((?:[1-6]|mon|tue|wed|thu|fri|sat)-(0|sun))\b`)
+	randomItem = syntax.Pattern(`(?:^|,)((\d*)~(\d*))`)
+	toSunday   = syntax.Pattern(`(?i)(?:^|,)((?:[1-6]|mon|tue|wed|thu|fri|sat)-(0|sun))\b`)
 )
 
 // cronieItems reports the items that only cronie reads, and puts their like in Plain.
@@ -123,7 +122,7 @@ func (t *crontab) cronieItems(e *Entry, spans [][2]int) {
 	for i, span := range spans {
 		at := line.Plus(span[0])
 		field := line.Source[span[0]:span[1]]
-		for _, m := range randomItem.FindAllStringSubmatchIndex(field, 60) {
+		for _, m := range randomItem().FindAllStringSubmatchIndex(field, 60) {
 			low, high := field[m[4]:m[5]], field[m[6]:m[7]]
 			first, _ := strconv.Atoi(low)
 			if last, err := strconv.Atoi(high); err == nil && last < first {
@@ -140,7 +139,7 @@ func (t *crontab) cronieItems(e *Entry, spans [][2]int) {
 			}
 			e.Findings = append(e.Findings, t.notDebian(at.Plus(m[2]), field[m[2]:m[3]], code, does, "write one value"))
 		}
-		if m := toSunday.FindStringSubmatchIndex(field); m != nil && i == 4 {
+		if m := toSunday().FindStringSubmatchIndex(field); m != nil && i == 4 {
 			pad(span[0]+m[4], span[0]+m[5], "7")
 			e.Findings = append(e.Findings, t.notDebian(at.Plus(m[2]), field[m[2]:m[3]], misread,
 				"selects no day for a range that ends in Sunday as 0", "write "+field[m[2]:m[4]]+"7"))
@@ -150,10 +149,10 @@ func (t *crontab) cronieItems(e *Entry, spans [][2]int) {
 }
 
 var (
-	userName = regexp.MustCompile(`^[A-Za-z_][\w.@\\-]*\$?$`)
-	program  = regexp.MustCompile(`^(cd|test|echo|find|rm|cp|curl|wget|(ba)?sh|python[\d.]*|perl|flock|nice|sudo|env|sleep|run-parts|\S+\.(sh|py|php|pl))$`)
+	userName = syntax.Pattern(`^[A-Za-z_][\w.@\\-]*\$?$`)
+	program  = syntax.Pattern(`^(cd|test|echo|find|rm|cp|curl|wget|(ba)?sh|python[\d.]*|perl|flock|nice|sudo|env|sleep|run-parts|\S+\.(sh|py|php|pl))$`)
 	// What only follows a command. cronie has an option -n that precedes one.
-	argument = regexp.MustCompile(`^([>|&;]|2>|-[^n]|-n\S)`)
+	argument = syntax.Pattern(`^([>|&;]|2>|-[^n]|-n\S)`)
 )
 
 // command checks what follows a schedule, from at.
@@ -162,8 +161,8 @@ func (t *crontab) command(e *Entry, at Place, masked string) {
 	if _, end := nextWord(masked, at.Byte); t.hasUsers && e.Name != "" {
 		next, _ := nextWord(masked, end)
 		user, rest := masked[at.Byte:end], masked[next:]
-		filledIn := t.template && placeholder.MatchString(user)
-		if !filledIn && (!userName.MatchString(user) || program.MatchString(user) || argument.MatchString(rest)) {
+		filledIn := t.template && placeholder().MatchString(user)
+		if !filledIn && (!userName().MatchString(user) || program().MatchString(user) || argument().MatchString(rest)) {
 			fault(at.Fault(user, "no-user", "in /etc/crontab and cron.d, cron takes the word after the schedule for a user", "put root, or the job's user, before the command"))
 			return
 		}

@@ -2,7 +2,6 @@ package find
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,7 +10,7 @@ import (
 )
 
 // genericKey matches the keys that say what a value is, and not whose.
-var genericKey = regexp.MustCompile(`(?i)^(|spec|properties|(cron_?)?(schedules?|expression|jobs?|time)|crons?|schedule_?(expression|interval)|recurrence|periodic|triggers?|events?|eventbridge|rate|default|value|on|metadata|start|end|rule|when|at|patch\w*|manifest|with|jobTemplate|err|_|ansible\.\w+\.cron)$`)
+var genericKey = syntax.Pattern(`(?i)^(|spec|properties|(cron_?)?(schedules?|expression|jobs?|time)|crons?|schedule_?(expression|interval)|recurrence|periodic|triggers?|events?|eventbridge|rate|default|value|on|metadata|start|end|rule|when|at|patch\w*|manifest|with|jobTemplate|err|_|ansible\.\w+\.cron)$`)
 
 // nameOf returns the nearest name around n that tells its job from others.
 func nameOf(n *tree.Node) string {
@@ -26,7 +25,7 @@ func nameOf(n *tree.Node) string {
 		if name != "" && !strings.Contains(name, "{") {
 			return syntax.Shorten(name, maxText)
 		}
-		if len(n.Key) > 64 || !genericKey.MatchString(n.Key) && n.Parent.Get("kind") == nil && (n.Parent == nil || n.Parent.Key != "Events") {
+		if len(n.Key) > 64 || !genericKey().MatchString(n.Key) && n.Parent.Get("kind") == nil && (n.Parent == nil || n.Parent.Key != "Events") {
 			return n.Key[:min(len(n.Key), maxShape)]
 		}
 	}

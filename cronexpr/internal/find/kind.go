@@ -3,11 +3,11 @@ package find
 import (
 	"io/fs"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/cronexpr/cronexpr/cronexpr/internal/tree"
+	"github.com/cronexpr/cronexpr/internal/syntax"
 )
 
 // A format is a syntax, as a bit so that a row of the table can name several.
@@ -87,10 +87,10 @@ func kindOf(dir, name string) kind {
 
 	inCronDirectory := parent == "cron.d" || parent == "crontabs"
 	switch {
-	case !inCronDirectory && parent != "cron" && !strings.Contains(name, "cron"), notForCron.MatchString(name):
+	case !inCronDirectory && parent != "cron" && !strings.Contains(name, "cron"), notForCron().MatchString(name):
 	case extension == ".crontab", name == "crontab", extension == "" && inCronDirectory:
 		k.crontab = yes
-	case inCronDirectory, parent == "cron", crontabName.MatchString(name):
+	case inCronDirectory, parent == "cron", crontabName().MatchString(name):
 		k.crontab = maybe
 	}
 	if k.format == 0 && k.crontab == no {
@@ -100,8 +100,8 @@ func kindOf(dir, name string) kind {
 }
 
 var (
-	crontabName = regexp.MustCompile(`crontab|(^|[._-])cron(s|\.?d|-?jobs?|file)?(\.(txt|conf|cfg|tab))?$`)
-	notForCron  = regexp.MustCompile(`^(\.|readme|licen[cs]e|makefile|dockerfile|owners)|(~|\.md|\.rst|\.adoc|\.bak|\.orig|\.\d)$`)
+	crontabName = syntax.Pattern(`crontab|(^|[._-])cron(s|\.?d|-?jobs?|file)?(\.(txt|conf|cfg|tab))?$`)
+	notForCron  = syntax.Pattern(`^(\.|readme|licen[cs]e|makefile|dockerfile|owners)|(~|\.md|\.rst|\.adoc|\.bak|\.orig|\.\d)$`)
 )
 
 // cutTemplateSuffix takes backup.timer.j2 for a backup.timer with placeholders.
@@ -131,7 +131,7 @@ func runsNothing(name, parent string, siblings []fs.DirEntry) bool {
 		return slices.ContainsFunc(siblings, func(e fs.DirEntry) bool { return e.Name() == ".git" })
 	case "test": // unless it is an environment among others
 		return !holdsEnvironments(parent) && !slices.ContainsFunc(siblings, func(e fs.DirEntry) bool {
-			return e.IsDir() && environmentName.MatchString(e.Name()) && containsAny(e.Name(), "pr", "st") && !strings.HasPrefix(e.Name(), "test")
+			return e.IsDir() && environmentName().MatchString(e.Name()) && containsAny(e.Name(), "pr", "st") && !strings.HasPrefix(e.Name(), "test")
 		})
 	}
 	return strings.HasSuffix(name, ".Tests") || strings.HasSuffix(name, ".Test")

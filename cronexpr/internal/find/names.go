@@ -2,11 +2,11 @@ package find
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/cronexpr/cronexpr/cronexpr/internal/tree"
+	"github.com/cronexpr/cronexpr/internal/syntax"
 )
 
 // A definition is a name in a block. With no block, it stands for all blocks of a file.
@@ -79,8 +79,8 @@ func (d *document) indexDefinitions() {
 }
 
 var (
-	nestEvery = regexp.MustCompile(`^CronExpression\.EVERY_(?:(\d+)_)?(SECOND|MINUTE|HOUR)S?$`)
-	nestAt    = regexp.MustCompile(`^CronExpression\.(EVERY_DAY|MONDAY_TO_FRIDAY)_AT_(?:(\d+)([AP])M|(NOON)|MIDNIGHT)$`)
+	nestEvery = syntax.Pattern(`^CronExpression\.EVERY_(?:(\d+)_)?(SECOND|MINUTE|HOUR)S?$`)
+	nestAt    = syntax.Pattern(`^CronExpression\.(EVERY_DAY|MONDAY_TO_FRIDAY)_AT_(?:(\d+)([AP])M|(NOON)|MIDNIGHT)$`)
 )
 
 // libraryConstant returns the schedule that one of Spring's or NestJS's own constants stands for, or "".
@@ -88,11 +88,11 @@ func libraryConstant(name string) string {
 	if len(name) > maxShape {
 		return ""
 	}
-	if m := nestEvery.FindStringSubmatch(name); m != nil {
+	if m := nestEvery().FindStringSubmatch(name); m != nil {
 		every := strings.TrimSuffix("*/"+m[1], "/")
 		return map[string]string{"SECOND": every + " * * * * *", "MINUTE": every + " * * * *", "HOUR": "0 " + every + " * * *"}[m[2]]
 	}
-	if m := nestAt.FindStringSubmatch(name); m != nil {
+	if m := nestAt().FindStringSubmatch(name); m != nil {
 		hour, _ := strconv.Atoi(m[2])
 		hour %= 12
 		if m[3] == "P" || m[4] == "NOON" {

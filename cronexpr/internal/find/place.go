@@ -12,9 +12,9 @@ import (
 // A place is a row of the table: a path at which a value is a schedule of some system.
 type place struct {
 	in    format
-	mark  string         // a text that the document has; a | parts alternatives
-	file  *regexp.Regexp // if set, matches the file's absolute path
-	named bool           // only in a file that the user names
+	mark  string                // a text that the document has; a | parts alternatives
+	file  func() *regexp.Regexp // if set, matches the file's absolute path
+	named bool                  // only in a file that the user names
 
 	// path has the names that lead to the value, from the outside in; it may start at
 	// any depth, and passes through lists. Each step is one of:
@@ -78,7 +78,7 @@ var callDots = strings.NewReplacer("_", ".", "::", ".", "@", ".")
 
 // appliesTo reports whether the row can match in a text of a file.
 func (p *place) appliesTo(c *candidate, text string, f format) bool {
-	return p.in&f != 0 && (c.named || !p.named) && (p.file == nil || p.file.MatchString(c.absolute)) && containsAny(text, p.marks...)
+	return p.in&f != 0 && (c.named || !p.named) && (p.file == nil || p.file().MatchString(c.absolute)) && containsAny(text, p.marks...)
 }
 
 func placesIn(c *candidate, text string, f format) (rows []*place) {

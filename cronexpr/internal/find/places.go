@@ -1,13 +1,15 @@
 package find
 
-import "regexp"
+import (
+	"github.com/cronexpr/cronexpr/internal/syntax"
+)
 
 var (
-	workflowFile   = regexp.MustCompile(`/\.github/workflows/[^/]+$`)
-	wranglerFile   = regexp.MustCompile(`/wrangler[^/]*$`)
-	serverlessFile = regexp.MustCompile(`/serverless[^/]*$`)
-	vercelFile     = regexp.MustCompile(`/vercel\.json$`)
-	renovateFile   = regexp.MustCompile(`(?i)/\.?renovate[^/]*(/[^/]+)?\.json.?$`)
+	workflowFile   = syntax.Pattern(`/\.github/workflows/[^/]+$`)
+	wranglerFile   = syntax.Pattern(`/wrangler[^/]*$`)
+	serverlessFile = syntax.Pattern(`/serverless[^/]*$`)
+	vercelFile     = syntax.Pattern(`/vercel\.json$`)
+	renovateFile   = syntax.Pattern(`(?i)/\.?renovate[^/]*(/[^/]+)?\.json.?$`)
 
 	secondsFirst = Reading{SecondsFirst: true}
 )

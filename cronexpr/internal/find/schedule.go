@@ -68,7 +68,7 @@ func (ev *evaluation) schedule(value *tree.Node, p *place) (text string, known b
 	} else {
 		text, known = ev.text(ev.document, value)
 	}
-	return text, known && (text != "" || value.Is(tree.String) && value.Target().Text == "") && !placeholder.MatchString(text)
+	return text, known && (text != "" || value.Is(tree.String) && value.Target().Text == "") && !placeholder().MatchString(text)
 }
 
 // addShape adds a string if its shape and its names say that it is a schedule.
@@ -81,7 +81,7 @@ func (s *search) addShape(d *document, n *tree.Node, inPlace bool) bool {
 	}
 	ev, names := &evaluation{search: s, document: d, alone: true}, namesOf(n, d.format)
 	text, known := ev.text(d, n)
-	known = known && text != "" && !placeholder.MatchString(text)
+	known = known && text != "" && !placeholder().MatchString(text)
 	switch {
 	case known && mayHaveDefault: // as in ${CRON:-0 3 * * *}, which has a name of its own
 		form, names = shapeOf(text), append(names, n.Text)
@@ -96,7 +96,7 @@ func (s *search) addShape(d *document, n *tree.Node, inPlace bool) bool {
 	p := &place{Reading: Reading{ByShape: true}}
 	// The usual schedulers of these languages start six fields with seconds.
 	p.SecondsFirst = d.format&(inJVM|inCSharp|inJavaScript) != 0 || strings.Contains(d.file.absolute, "/src/main/resources/")
-	if slices.ContainsFunc(names[:min(len(names), 2)], spanName.MatchString) {
+	if slices.ContainsFunc(names[:min(len(names), 2)], spanName().MatchString) {
 		p.Allowed = "wildcard"
 	}
 	switch {

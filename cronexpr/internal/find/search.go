@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"iter"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/cronexpr/cronexpr/cronexpr/internal/tree"
+	"github.com/cronexpr/cronexpr/internal/syntax"
 )
 
 // maxSteps bounds the constants and aliases that are followed for one file, which a
@@ -211,8 +211,8 @@ func isIdle(n *tree.Node) bool {
 
 // Terraform's templates and envsubst's input are not YAML until they are filled in.
 var (
-	otherTemplate    = regexp.MustCompile(`(?m)^\s*([%$]\{|\$\(|\[\[|\[%)`)
-	unquotedSchedule = regexp.MustCompile(`[:-]\s+(\*[^\w]|@)`)
+	otherTemplate    = syntax.Pattern(`(?m)^\s*([%$]\{|\$\(|\[\[|\[%)`)
+	unquotedSchedule = syntax.Pattern(`[:-]\s+(\*[^\w]|@)`)
 )
 
 // reportFault tells of a document's fault once, and reports whether that is an error.
@@ -223,12 +223,12 @@ func (s *search) reportFault(d *document, sure bool) (isError bool) {
 	}
 	key := spot{d.file.absolute, d.base}
 	if s.faults[key] == nil {
-		if !d.Fault.Partial && (d.file.template || otherTemplate.MatchString(d.text) || d.format != inYAML && containsAny(d.text, "{{", "{%", "<%")) {
+		if !d.Fault.Partial && (d.file.template || otherTemplate().MatchString(d.text) || d.format != inYAML && containsAny(d.text, "{{", "{%", "<%")) {
 			d.Fault = nil
 			return false
 		}
 		at, hint := d.file.at(d.offset(d.Fault.Offset)), ""
-		if d.format == inYAML && unquotedSchedule.MatchString(at.Source) {
+		if d.format == inYAML && unquotedSchedule().MatchString(at.Source) {
 			hint = "quote a value that starts with * or @"
 		}
 		s.faults[key] = &s.add(unreadable(at, "cannot be parsed: "+d.Fault.Reason, hint), d.file.absolute).Entry

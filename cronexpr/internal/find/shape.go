@@ -1,7 +1,6 @@
 package find
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,10 +28,10 @@ const maxShape = 256
 var (
 	macros = []string{"yearly", "annually", "monthly", "weekly", "daily", "midnight", "hourly", "reboot", "once"}
 
-	evidentText  = regexp.MustCompile(`^((?i:cron) ?\( ?[\d*?H]\S* +\S|rate\(\d+ (minute|hour|day)s?\)$|@every +\d\S*$)`)
-	doubtfulText = regexp.MustCompile(`^((?i:rate) ?\([\w .]+\)*$|@every +\S|@[a-z]+ly$)`)
-	everyPhrase  = regexp.MustCompile(`^every (\d{1,6})? ?(s|m|h|d|(?:second|minute|min|hour)s?)$`)
-	zoneAtEnd    = regexp.MustCompile(` +(UTC|[A-Z][A-Za-z]+/[A-Z][\w/+-]+)$`)
+	evidentText  = syntax.Pattern(`^((?i:cron) ?\( ?[\d*?H]\S* +\S|rate\(\d+ (minute|hour|day)s?\)$|@every +\d\S*$)`)
+	doubtfulText = syntax.Pattern(`^((?i:rate) ?\([\w .]+\)*$|@every +\S|@[a-z]+ly$)`)
+	everyPhrase  = syntax.Pattern(`^every (\d{1,6})? ?(s|m|h|d|(?:second|minute|min|hour)s?)$`)
+	zoneAtEnd    = syntax.Pattern(` +(UTC|[A-Z][A-Za-z]+/[A-Z][\w/+-]+)$`)
 )
 
 func shapeOf(text string) shape {
@@ -50,9 +49,9 @@ func shapeOf(text string) shape {
 		return likely
 	case strings.IndexByte("@cCrRe", text[0]) < 0:
 		return fieldsShape(text)
-	case evidentText.MatchString(text):
+	case evidentText().MatchString(text):
 		return evident
-	case doubtfulText.MatchString(text), everyPhrase.MatchString(text):
+	case doubtfulText().MatchString(text), everyPhrase().MatchString(text):
 		return doubtful
 	}
 	return shapeless
@@ -68,7 +67,7 @@ func fieldsShape(text string) shape {
 	if len(words) < 3 || len(words) > 8 || len(words[0]) > 2 && !isField(words[0]) && !strings.Contains(words[0], "*") {
 		return shapeless
 	}
-	if len(words) > 5 && zoneAtEnd.MatchString(text) {
+	if len(words) > 5 && zoneAtEnd().MatchString(text) {
 		words = words[:len(words)-1]
 	}
 	odd, outOfRange := 0, 0
@@ -108,7 +107,7 @@ func isField(word string) bool {
 
 // phraseInterval returns the period of "every 15s" or "every hour", as Ruby's schedulers take them, or 0.
 func phraseInterval(text string) time.Duration {
-	m := everyPhrase.FindStringSubmatch(text)
+	m := everyPhrase().FindStringSubmatch(text)
 	if m == nil {
 		return 0
 	}
@@ -117,29 +116,29 @@ func phraseInterval(text string) time.Duration {
 }
 
 var (
-	saysSchedule = regexp.MustCompile(`(?i)cron|schedul|recurrence`)
-	speaksOfTime = regexp.MustCompile(`(?i)cron|sched|recurr|cadence|every|interval|freq|period|time|when|trigger|job|repeat|nightly|daily|hourly|weekly|monthly|backup|window|spec$|expr`)
+	saysSchedule = syntax.Pattern(`(?i)cron|schedul|recurrence`)
+	speaksOfTime = syntax.Pattern(`(?i)cron|sched|recurr|cadence|every|interval|freq|period|time|when|trigger|job|repeat|nightly|daily|hourly|weekly|monthly|backup|window|spec$|expr`)
 	// The name of a span of time, in which every minute is meant to match.
-	spanName = regexp.MustCompile(`(?i)(periods|windows?)$`)
+	spanName = syntax.Pattern(`(?i)(periods|windows?)$`)
 	// A name that passes on to what it holds, such as the default of a variable.
-	neutralName = regexp.MustCompile(`(?i)^(|default|defaultValue|value|expr|expression|spec|pattern|rule|string|jsii\.string|aws\.string|\d+)$`)
+	neutralName = syntax.Pattern(`(?i)^(|default|defaultValue|value|expr|expression|spec|pattern|rule|string|jsii\.string|aws\.string|\d+)$`)
 	// The name of a text that is only shown or compared.
-	proseName = regexp.MustCompile(`(?i)^examples?|^if$|(descriptions?|desc|examples?|placeholder|help(text)?|label|message|msg|comments?|hint|title|summary|usage|doc(s|_md|umentation)?|tooltip|notes?|allowed\w*|conditions?|expected|equals?|includes|contains|startswith|hasprefix|replace|presets?)$|(^|\.)(print\w*|log|info|debug|warn\w*|errorf?)$`)
+	proseName = syntax.Pattern(`(?i)^examples?|^if$|(descriptions?|desc|examples?|placeholder|help(text)?|label|message|msg|comments?|hint|title|summary|usage|doc(s|_md|umentation)?|tooltip|notes?|allowed\w*|conditions?|expected|equals?|includes|contains|startswith|hasprefix|replace|presets?)$|(^|\.)(print\w*|log|info|debug|warn\w*|errorf?)$`)
 )
 
 // isNamedAs reports whether the names that lead to a text of some shape make it a schedule.
 func isNamedAs(s shape, names []string) bool {
 	own := ""
-	if i := slices.IndexFunc(names, func(name string) bool { return !neutralName.MatchString(name) }); i >= 0 {
+	if i := slices.IndexFunc(names, func(name string) bool { return !neutralName().MatchString(name) }); i >= 0 {
 		own = names[i]
 	}
 	switch {
-	case s == shapeless, proseName.MatchString(own):
+	case s == shapeless, proseName().MatchString(own):
 		return false
 	case s == doubtful:
-		return saysSchedule.MatchString(own)
+		return saysSchedule().MatchString(own)
 	}
-	return s == evident || slices.ContainsFunc(names, speaksOfTime.MatchString)
+	return s == evident || slices.ContainsFunc(names, speaksOfTime().MatchString)
 }
 
 // namesOf returns the keys, variables and calls that lead to n, the nearest first.
@@ -171,13 +170,13 @@ func namesOf(n *tree.Node, f format) (names []string) {
 			add(firstScalar(n.Parent, "name", "key", "path"))
 		}
 		add(n.Key)
-		if n.Key == "" && n.Parent.Is(tree.Call) && proseName.MatchString(callName(n.Parent.Text)) {
+		if n.Key == "" && n.Parent.Is(tree.Call) && proseName().MatchString(callName(n.Parent.Text)) {
 			add(n.Parent.Text)
 		}
 		// As in getenv("CRON", x), ["--schedule", x] and Groovy's cron x.
 		if before := n.Sibling(-1); n.Key == "" && before != nil && n.Parent.Kind != tree.Map && n.Parent.Kind != tree.Join &&
 			(before.Kind == tree.Name || before.Kind == tree.String && !strings.Contains(before.Text, " ")) {
-			if n.Parent.Kind == tree.Other || speaksOfTime.MatchString(before.Text[:min(len(before.Text), 100)]) {
+			if n.Parent.Kind == tree.Other || speaksOfTime().MatchString(before.Text[:min(len(before.Text), 100)]) {
 				add(before.Text)
 			}
 		}
@@ -194,7 +193,7 @@ func firstScalar(n *tree.Node, keys ...string) string {
 	return ""
 }
 
-var filledIn = regexp.MustCompile(`\$\{[^{}]*\}|\$\([^()]*\)|\$\w+|#?\{\w*\}|%\d*[sdv]|\x00+`)
+var filledIn = syntax.Pattern(`\$\{[^{}]*\}|\$\([^()]*\)|\$\w+|#?\{\w*\}|%\d*[sdv]|\x00+`)
 
 // sketch returns a string's text with 0 for each part that is filled in later.
 func sketch(n *tree.Node) string {
@@ -205,7 +204,7 @@ func sketch(n *tree.Node) string {
 		if !strings.ContainsAny(n.Text, "${%") || !strings.ContainsAny(n.Text, "*?@(") {
 			return n.Text
 		}
-		return filledIn.ReplaceAllString(tree.Mask(n.Text, 0), "0")
+		return filledIn().ReplaceAllString(tree.Mask(n.Text, 0), "0")
 	}
 	var text strings.Builder
 	for _, part := range n.Children {

@@ -5,7 +5,6 @@ import (
 	"io"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -19,7 +18,7 @@ import (
 
 const sniffBytes = 256 << 10
 
-var shellScript = regexp.MustCompile(`^#!.*\b(ba|z|a|da|k)?sh\b`)
+var shellScript = syntax.Pattern(`^#!.*\b(ba|z|a|da|k)?sh\b`)
 
 // sniff settles whether the file is a crontab, and reports whether it is worth reading.
 func (c *candidate) sniff(buffer []byte) bool {
@@ -62,7 +61,7 @@ func (c *candidate) settle(start []byte) bool {
 		return false
 	}
 	text := strings.TrimPrefix(decode(start[:min(len(start), 8<<10)]), "\ufeff")
-	isShell := c.script && shellScript.MatchString(text)
+	isShell := c.script && shellScript().MatchString(text)
 	isProgram := strings.HasPrefix(text, "#!") || strings.Contains(text, "\x00") && path.Base(path.Dir(c.absolute)) == "bin"
 	switch {
 	case c.named && c.script && !isShell:
@@ -120,7 +119,7 @@ func hasStarredFields(text string, f format) bool {
 			continue
 		}
 		start, end, count := fieldsAround(text, at)
-		if count >= 3 && (opensValue(text[:start], f) || endsInField.MatchString(lastWord(strings.TrimRight(text[:start], " ")))) {
+		if count >= 3 && (opensValue(text[:start], f) || endsInField().MatchString(lastWord(strings.TrimRight(text[:start], " ")))) {
 			return true
 		}
 		at = end - 1
@@ -129,7 +128,7 @@ func hasStarredFields(text string, f format) bool {
 
 // endsInField matches a word that may be an earlier part of the same schedule: a placeholder,
 // a zone, a field with letters, or the sign that opens a value.
-var endsInField = regexp.MustCompile(`(?:[}:=~"'` + "`" + `]|%>|[$%]\w+|\$\(.*\)|TZ=.*|\b[A-Z]{1,3}|\b\d+[LW]|H\(.*\))$`)
+var endsInField = syntax.Pattern(`(?:[}:=~"'` + "`" + `]|%>|[$%]\w+|\$\(.*\)|TZ=.*|\b[A-Z]{1,3}|\b\d+[LW]|H\(.*\))$`)
 
 func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
 
@@ -166,6 +165,9 @@ func fieldsAround(text string, at int) (start, end, count int) {
 func hasNumberFields(text string, f format) bool {
 	for at := 1; at+4 < len(text); at++ {
 		if c := text[at]; !isDigit(c) && c != 'H' && c != '*' || isDigit(text[at-1]) || isLetter(text[at-1]) {
+			continue
+		}
+		if next := text[at+1]; isLetter(next) || next == '.' || next == '\n' || next == '"' {
 			continue
 		}
 		value := text[at:min(at+64, len(text))]
@@ -225,7 +227,7 @@ func scanWords(text string, f format) (w words) {
 		case rate:
 			w.wrapped = isCall && (w.cron || w.schedule || len(rest) > 1 && isDigit(rest[1]))
 		default:
-			w.schedule = w.schedule || syntax.HasPrefix(rest, "ul") || strings.HasPrefix(rest, "ndar=") ||
+			w.schedule = w.schedule || syntax.HasPrefix(rest, "ule") && !isOtherWord(rest[3:]) || strings.HasPrefix(rest, "ndar=") ||
 				i >= 5 && syntax.HasPrefix(text[i-5:], "recurrence")
 		}
 		if w.wrapped {
@@ -235,9 +237,17 @@ func scanWords(text string, f format) (w words) {
 	return w
 }
 
+// isOtherWord reports whether "schedule", with what follows it, is in a sentence or is the
+// schedulerName of Kubernetes. Its manifests are full of both.
+func isOtherWord(after string) bool {
+	after = strings.TrimLeft(after[:min(len(after), 8)], "rds")
+	return strings.HasPrefix(after, "Name") || strings.HasPrefix(after, ". ") || strings.HasPrefix(after, ", ") ||
+		len(after) > 1 && after[0] == ' ' && isLetter(after[1])
+}
+
 func hasEveryPhrase(text string) bool {
 	for {
-		_, rest, found := strings.Cut(text, "every ")
+		_, rest, found := strings.Cut(text, "very ") // v is rare, and so is found fast
 		if !found {
 			return false
 		}
@@ -245,7 +255,7 @@ func hasEveryPhrase(text string) bool {
 		if end := strings.IndexAny(phrase, "\"'\r\n"); end >= 0 {
 			phrase = phrase[:end]
 		}
-		if everyPhrase.MatchString("every " + phrase) {
+		if everyPhrase().MatchString("every " + phrase) {
 			return true
 		}
 		text = rest

@@ -3,7 +3,6 @@ package find
 import (
 	"iter"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -58,7 +57,7 @@ func (s *search) readTimer(f *file) {
 	}
 }
 
-var intervalKey = regexp.MustCompile(`^On(Active|Boot|Startup|UnitActive|UnitInactive)Sec$`)
+var intervalKey = syntax.Pattern(`^On(Active|Boot|Startup|UnitActive|UnitInactive)Sec$`)
 
 func (s *search) readTimerPart(t *timer, f *file) {
 	d := &document{Document: tree.Document{Root: new(tree.Node)}, file: f, format: inTimer, text: f.text}
@@ -75,7 +74,7 @@ func (s *search) readTimerPart(t *timer, f *file) {
 			section = key
 		case key == "RandomizedDelaySec":
 			t.randomDelay = max(timeSpan(n.Text), 0)
-		case !isCalendar && !intervalKey.MatchString(key):
+		case !isCalendar && !intervalKey().MatchString(key):
 		case n.Text == "": // it empties the list of all kinds
 			t.cleared, t.interval = len(t.calendars), nil
 		case isCalendar:
@@ -133,7 +132,7 @@ func unitLines(text string) iter.Seq2[int, string] {
 }
 
 var (
-	spanPart  = regexp.MustCompile(`^\s*\+?(\d*\.?\d+)\s*([a-zA-Zµμ]*)`)
+	spanPart  = syntax.Pattern(`^\s*\+?(\d*\.?\d+)\s*([a-zA-Zµμ]*)`)
 	spanUnits = map[string]time.Duration{
 		"usec us µs μs": time.Microsecond, "msec ms": time.Millisecond, " seconds second sec s": time.Second,
 		"minutes minute min m": time.Minute, "hours hour hr h": time.Hour, "days day d": 24 * time.Hour, "weeks week w": 7 * 24 * time.Hour,
@@ -149,7 +148,7 @@ func timeSpan(text string) time.Duration {
 	}
 	total := 0.0
 	for text != "" {
-		m := spanPart.FindStringSubmatch(text)
+		m := spanPart().FindStringSubmatch(text)
 		if m == nil {
 			return -1
 		}

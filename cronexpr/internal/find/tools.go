@@ -3,7 +3,6 @@ package find
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"strings"
 
 	"github.com/cronexpr/cronexpr/cronexpr/internal/tree"
@@ -66,14 +65,14 @@ func composeCelery(ev *evaluation, call *tree.Node) (string, bool) {
 }
 
 // Ansible also takes a module's options on one line, as in: name="a" hour=3 job="b".
-var ansibleOption = regexp.MustCompile(`(\w+)=(?:"([^"]*)"|'([^']*)'|(\{\{.*?\}\}|\S+))`)
+var ansibleOption = syntax.Pattern(`(\w+)=(?:"([^"]*)"|'([^']*)'|(\{\{.*?\}\}|\S+))`)
 
 func ansibleOptions(module *tree.Node) *tree.Node {
 	if module.Kind != tree.String {
 		return module
 	}
 	options := &tree.Node{Kind: tree.Map}
-	for _, m := range ansibleOption.FindAllStringSubmatch(module.Text, 32) {
+	for _, m := range ansibleOption().FindAllStringSubmatch(module.Text, 32) {
 		options.Children = append(options.Children, &tree.Node{Kind: tree.String, Key: m[1], Text: m[2] + m[3] + m[4], Start: module.Start, End: module.Start})
 	}
 	return options
@@ -101,7 +100,7 @@ func checkAnsible(ev *evaluation, module *tree.Node, e *Entry) {
 	e.Name = cmp.Or(options.Get("name").Scalar(), options.Get("job").Scalar())
 	disabled := strings.ToLower(ev.beside(options.Get("disabled")).Text)
 	e.Disabled = disabled == "true" || disabled == "yes"
-	if strings.Contains(e.Schedule.Text, "~") || toSunday.MatchString(e.Schedule.Text[strings.LastIndex(e.Schedule.Text, " ")+1:]) {
+	if strings.Contains(e.Schedule.Text, "~") || toSunday().MatchString(e.Schedule.Text[strings.LastIndex(e.Schedule.Text, " ")+1:]) {
 		e.System = Unknown // cronie takes these, and the task does not say which cron runs it
 	}
 }

@@ -2,7 +2,6 @@ package find
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/cronexpr/cronexpr/cronexpr/internal/tree"
@@ -13,7 +12,7 @@ import (
 func (e *Entry) cutZone() {
 	text := syntax.Trim(e.Schedule.Text)
 	zone, rest, found := syntax.CutZone(text)
-	if m := zoneAtEnd.FindStringSubmatch(text); !found && m != nil {
+	if m := zoneAtEnd().FindStringSubmatch(text); !found && m != nil {
 		zone, rest, found = m[1], strings.TrimSuffix(text, m[0]), true
 	}
 	if found {
@@ -23,9 +22,9 @@ func (e *Entry) cutZone() {
 	}
 }
 
-var zoneKey = regexp.MustCompile(`(?i)(time[_-]?zone|^tz|^tzinfo|^cron_tz)$`)
+var zoneKey = syntax.Pattern(`(?i)(time[_-]?zone|^tz|^tzinfo|^cron_tz)$`)
 
-func isZoneKey(key string) bool { return len(key) < 64 && zoneKey.MatchString(key) }
+func isZoneKey(key string) bool { return len(key) < 64 && zoneKey().MatchString(key) }
 
 // zonesBeside returns the values around n whose keys speak of a zone. In a call, the
 // options are an argument of their own.
@@ -88,7 +87,7 @@ func (ev *evaluation) nearestZone(n *tree.Node) Value {
 	return Value{}
 }
 
-var utcConstant = regexp.MustCompile(`(?i)(^|[._])utc$`)
+var utcConstant = syntax.Pattern(`(?i)(^|[._])utc$`)
 
 // zoneInCall also looks at the other arguments of the call around n, and at the calls
 // that are chained to it. It looks no further, as that may be another job.
@@ -115,7 +114,7 @@ func (ev *evaluation) zoneInCall(n *tree.Node) Value {
 		return Value{}
 	}
 	zone := ev.beside(zones[0])
-	if zone.Unresolved && utcConstant.MatchString(zone.Text) {
+	if zone.Unresolved && utcConstant().MatchString(zone.Text) {
 		return Value{Place: zone.Place, Text: "UTC", Written: zone.Text}
 	}
 	return zone

@@ -1,15 +1,16 @@
 package tree
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/cronexpr/cronexpr/internal/syntax"
 )
 
 var (
 	// A key at the start of a line, after any word with which a shell or a Dockerfile declares it.
-	settingStart = regexp.MustCompile(`^(?:(?:export|readonly|local|declare(?: -\w+)?|ENV|ARG)\s+)?([A-Za-z_$-][\w.\[\]-]*)\s*(?::=|\?=|=|:\s)\s*`)
+	settingStart = syntax.Pattern(`^(?:(?:export|readonly|local|declare(?: -\w+)?|ENV|ARG)\s+)?([A-Za-z_$-][\w.\[\]-]*)\s*(?::=|\?=|=|:\s)\s*`)
 	// An option or a variable at the end of a text, which names the word that follows.
-	wordName = regexp.MustCompile(`(?:([\w.-]+)=|(-[\w.-]+)\s+|^ENV\s+(\w+)\s+)$`)
+	wordName = syntax.Pattern(`(?:([\w.-]+)=|(-[\w.-]+)\s+|^ENV\s+(\w+)\s+)$`)
 )
 
 // Lines reads a shell script, a Dockerfile, or settings as in a .properties, .env or
@@ -40,7 +41,7 @@ func Lines(text string) Document {
 
 // setting reads key=value. It returns nil if more follows a quoted value, as in a command.
 func setting(line string, offset int) *Node {
-	m := settingStart.FindStringSubmatch(line[:min(len(line), 256)])
+	m := settingStart().FindStringSubmatch(line[:min(len(line), 256)])
 	if m == nil || strings.HasPrefix(line[len(m[0]):], "=") { // a comparison
 		return nil
 	}
@@ -69,7 +70,7 @@ func command(line string, offset int) *Node {
 		quote := at + distance
 		value, _, _ := strings.Cut(line[quote+1:], line[quote:quote+1])
 		word := &Node{Kind: String, Text: value, Start: offset + quote + 1, End: offset + quote + 1 + len(value)}
-		if m := wordName.FindStringSubmatch(line[max(at, quote-64):quote]); m != nil {
+		if m := wordName().FindStringSubmatch(line[max(at, quote-64):quote]); m != nil {
 			word.Key = m[1] + m[2] + m[3]
 		}
 		n.add(word)

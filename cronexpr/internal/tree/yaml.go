@@ -3,11 +3,12 @@ package tree
 import (
 	"errors"
 	"iter"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v4"
+
+	"github.com/cronexpr/cronexpr/internal/syntax"
 )
 
 // maxParsed bounds the bytes of a document that the YAML library is given, since its
@@ -41,7 +42,7 @@ var (
 	// The library would count these as line ends, which no editor does. Each replacement is as long.
 	oddLineEnds = strings.NewReplacer("\u0085", "\u00a0", "\u2028", "\u2003", "\u2029", "\u2003")
 	// JSON writes an emoji as two escapes that YAML does not have.
-	surrogate = regexp.MustCompile(`\\u[dD][89a-fA-F][[:xdigit:]]{2}`)
+	surrogate = syntax.Pattern(`\\u[dD][89a-fA-F][[:xdigit:]]{2}`)
 )
 
 // YAML reads one document. A template, or a document with a fault, is read by its
@@ -66,7 +67,7 @@ func YAML(text string) Document {
 
 func parseYAML(text string) (root *Node, fault *Fault, bareAction bool) {
 	var parsed yaml.Node
-	err := yaml.Unmarshal(surrogate.ReplaceAllLiteral([]byte(oddLineEnds.Replace(text)), []byte(`\ufffd`)), &parsed)
+	err := yaml.Unmarshal(surrogate().ReplaceAllLiteral([]byte(oddLineEnds.Replace(text)), []byte(`\ufffd`)), &parsed)
 	c := converter{text: text, line: 1, column: 1, anchors: map[*yaml.Node]*Node{}}
 	if bad := (*yaml.LoadError)(nil); errors.As(err, &bad) {
 		end := len(strings.TrimRight(text, " \n")) // what is not closed is told at the last line that has text
