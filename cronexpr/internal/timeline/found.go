@@ -12,7 +12,7 @@ import (
 // ScheduleOf returns when a schedule that was found in a file starts its job.
 func ScheduleOf(r *audit.Result) Schedule {
 	s := Schedule{
-		Text: r.Schedule.Text, KeepsForm: r.System == find.Unknown || r.Expression.IsZero(),
+		System: r.Dialect, Text: r.Schedule.Text, KeepsForm: r.System == find.Unknown || r.Expression.IsZero(),
 		DaysLater: r.DaysLater, Delay: r.RandomDelay, Job: r.Job, Environment: r.Environment,
 	}
 	if r.Runs() {

@@ -60,12 +60,12 @@ func (g *grid) minutesOf(s series) *minuteSet {
 	readDay := func(start time.Time) *day {
 		var d day
 		for h := range d {
-			d[h] = byShape(hours, s, start.Add(time.Duration(h)*time.Hour), time.Hour, readHour)
+			d[h] = byShape(hours, &s, start.Add(time.Duration(h)*time.Hour), time.Hour, readHour)
 		}
 		return g.share(d)
 	}
 	for i := range set.days {
-		set.days[i] = byShape(days, s, g.timeOf(i*minutesPerDay), 24*time.Hour, readDay)
+		set.days[i] = byShape(days, &s, g.timeOf(i*minutesPerDay), 24*time.Hour, readDay)
 	}
 	g.sets[s] = set
 	return set
@@ -81,11 +81,14 @@ type shape struct {
 }
 
 // byShape returns read(start), from known if a stretch of that shape was read before.
-func byShape[T any](known map[shape]T, s series, start time.Time, length time.Duration, read func(time.Time) T) T {
+func byShape[T any](known map[shape]T, s *series, start time.Time, length time.Duration, read func(time.Time) T) T {
 	var key shape
 	end := start.Add(length)
 	if first := s.first(start); !first.IsZero() && first.Before(end) {
 		period := zone.PeriodAt(s.expression.Location(), start.Unix())
+		if s.clock.onlySecondPass {
+			period.End -= zone.MaxShift // the first pass, which it leaves out, comes before the change
+		}
 		if s.daysLater != 0 || period.RepeatsUntil() >= start.Unix() || period.End < end.Unix() {
 			return read(start)
 		}
@@ -157,21 +160,4 @@ func (g *grid) sum(weights map[*minuteSet]int32) []int32 {
 		sums[minute] += sums[minute-minutesPerDay]
 	}
 	return sums
-}
-
-// intersection returns the minutes that are in every one of some sets.
-func intersection(sets map[*minuteSet]int32) *minuteSet {
-	var common minuteSet
-	for set := range sets {
-		for i, d := range set.days {
-			if i == len(common.days) {
-				first := *d
-				common.days = append(common.days, &first)
-			}
-			for h := range d {
-				common.days[i][h] &= d[h]
-			}
-		}
-	}
-	return &common
 }

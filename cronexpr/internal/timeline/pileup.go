@@ -12,9 +12,9 @@ const maxPileUps = 5
 // however many of its variants start. One that has a random delay does not count,
 // nor does one that starts every minute, since no move would help.
 type Crowding struct {
-	Peak      int // the most jobs that start in one minute
-	PeakAfter int // the same once all the moves are made
-	PileUps   []PileUp
+	Peak      int      // the most jobs that start in one minute
+	PeakAfter int      // the same once all the moves are made
+	PileUps   []PileUp // the largest first
 }
 
 // A PileUp is a set of jobs that start in the same minute.
@@ -56,17 +56,17 @@ func (t *Timeline) Crowding(rows []int) Crowding {
 	}
 
 	counts := t.grid.sum(weights(jobs))
-	c := Crowding{Peak: t.peak(counts), PileUps: t.pileUps(jobs, counts)}
-	moves := t.spread(c.PileUps, counts)
+	plan := newPlanner(t, counts)
+	c := Crowding{Peak: t.peak(counts), PileUps: t.spreadWorst(jobs, counts, plan)}
 
 	// The figures are counted afresh from the new texts, and not taken from the plan.
 	for _, j := range jobs {
-		j.minutes = t.minutesOf(j.rows, moves)
+		j.minutes = t.minutesOf(j.rows, plan.moves)
 	}
 	counts = t.grid.sum(weights(jobs))
 	c.PeakAfter = t.peak(counts)
 	for i := range c.PileUps {
-		c.PileUps[i].record(moves, counts)
+		c.PileUps[i].record(plan.moves, counts)
 	}
 	return c
 }
@@ -76,7 +76,7 @@ func (t *Timeline) minutesOf(rows []int, moves map[int]Move) (minutes *minuteSet
 	for _, i := range rows {
 		s := t.Rows[i].series()
 		if move, ok := moves[i]; ok {
-			s.expression = move.expression
+			s = move.series
 		}
 		minutes = t.grid.union(minutes, t.grid.minutesOf(s))
 	}
@@ -96,17 +96,18 @@ func (t *Timeline) peak(counts []int32) int {
 	return int(slices.Max(counts[t.grid.minuteOf(t.From):t.grid.minuteOf(t.Until)]))
 }
 
-// pileUps returns the largest sets of jobs that start together, the earlier first among equals.
-func (t *Timeline) pileUps(jobs []*job, counts []int32) (pileUps []PileUp) {
+// spreadWorst adds the worst pile-up to a plan, then the worst that is left after
+// its moves, and so on. A part of an earlier pile-up is not another one.
+func (t *Timeline) spreadWorst(jobs []*job, counts []int32, plan *planner) (pileUps []PileUp) {
 	from, until := t.grid.minuteOf(t.From), t.grid.minuteOf(t.Until)
-	left := slices.Clone(counts[:until]) // zero for the minutes of the pile-ups so far
+	left := slices.Clone(counts)
 	for len(pileUps) < maxPileUps {
-		size := slices.Max(left[from:])
-		if size < 2 {
+		worst := slices.Max(left[from:until])
+		if worst < 2 {
 			break
 		}
-		first := from + slices.Index(left[from:], size)
-		p := PileUp{At: t.grid.timeOf(first), Peak: int(size)}
+		first := from + slices.Index(left[from:until], worst)
+		p := PileUp{Peak: int(counts[first])}
 		for _, j := range jobs {
 			if j.minutes.has(first) {
 				p.jobs = append(p.jobs, j)
@@ -114,14 +115,22 @@ func (t *Timeline) pileUps(jobs []*job, counts []int32) (pileUps []PileUp) {
 			}
 		}
 		slices.SortStableFunc(p.Rows, func(a, b int) int { return cmp.Compare(t.Rows[a].Starts, t.Rows[b].Starts) })
-		for minute := range intersection(weights(p.jobs)).all() {
-			if from <= minute && minute < until && counts[minute] == size {
-				p.minutes, left[minute] = append(p.minutes, minute), 0
+		plan.spread(p.jobs, first)
+
+		own := t.grid.sum(weights(p.jobs))
+		for minute := from; minute < until; minute++ {
+			left[minute] = min(left[minute], plan.counts[minute])
+			if own[minute] == counts[minute] { // no other job starts in it
+				left[minute] = 0
+				if int(own[minute]) == p.Peak {
+					p.minutes = append(p.minutes, minute)
+				}
 			}
 		}
-		p.Times = len(p.minutes)
+		p.At, p.Times = t.grid.timeOf(p.minutes[0]), len(p.minutes)
 		pileUps = append(pileUps, p)
 	}
+	slices.SortFunc(pileUps, func(a, b PileUp) int { return cmp.Or(cmp.Compare(b.Peak, a.Peak), a.At.Compare(b.At)) })
 	return pileUps
 }
 

@@ -60,7 +60,7 @@ func (w *rewriter) write(minutes int) Move {
 	want := list[0].In(w.Expression.Location())
 	for _, text := range w.spellings(want) {
 		if got, err := w.parser.Parse(text); err == nil && got.Equal(want) && w.isNoWorse(text) {
-			return Move{Minutes: minutes, Text: text, expression: got}
+			return Move{Minutes: minutes, Text: text, series: series{got, clockOf(w.System, text), w.DaysLater}}
 		}
 	}
 	return Move{}

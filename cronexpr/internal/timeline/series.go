@@ -9,11 +9,12 @@ import (
 // A series is the times at which a schedule starts its job, before any random delay.
 type series struct {
 	expression cronexpr.Expression
+	clock      clock
 	daysLater  int
 }
 
 // fireFor returns the fire time that would give a start at t.
-func (s series) fireFor(t time.Time) time.Time {
+func (s *series) fireFor(t time.Time) time.Time {
 	if s.daysLater == 0 || s.expression.IsZero() {
 		return t
 	}
@@ -21,25 +22,25 @@ func (s series) fireFor(t time.Time) time.Time {
 }
 
 // first returns the first start at or after t, or the zero time.
-func (s series) first(t time.Time) time.Time {
-	fire := s.expression.Next(s.fireFor(t).Add(-1))
+func (s *series) first(t time.Time) time.Time {
+	fire := s.firstFire(s.fireFor(t))
 	for s.daysLater != 0 && !fire.IsZero() {
 		// A clock change between the fire time and the start can bring the start before t.
 		if start := fire.AddDate(0, 0, s.daysLater); !start.Before(t) {
 			return start
 		}
-		fire = s.expression.Next(fire)
+		fire = s.firstFire(fire.Add(time.Second))
 	}
 	return fire
 }
 
 // count returns the number of starts from one time up to but not including another.
-func (s series) count(from, until time.Time) int64 {
-	return s.expression.Count(s.fireFor(from).Add(-1), s.fireFor(until).Add(-1))
+func (s *series) count(from, until time.Time) int64 {
+	return s.countFires(s.fireFor(from), s.fireFor(until))
 }
 
 // secondsAt returns the seconds at which s starts in the minute that begins at t.
-func (s series) secondsAt(t time.Time) []int {
+func (s *series) secondsAt(t time.Time) []int {
 	seconds := []int{}
 	for at := s.first(t); !at.IsZero() && at.Sub(t) < time.Minute; at = s.first(at.Add(time.Second)) {
 		seconds = append(seconds, int(at.Sub(t)/time.Second))

@@ -3,8 +3,6 @@ package timeline
 import (
 	"cmp"
 	"slices"
-
-	"github.com/cronexpr/cronexpr"
 )
 
 // maxShift is the most minutes by which a job is moved. Beyond it, another hour is nearer.
@@ -17,7 +15,7 @@ type Move struct {
 	Minutes int
 	Text    string
 
-	expression cronexpr.Expression
+	series series
 }
 
 // A mover is the variants of a job that start in a pile-up. They move as one.
@@ -28,47 +26,47 @@ type mover struct {
 	starts  int64
 }
 
-// A planner chooses the moves for one pile-up after another.
+// A planner chooses the moves for one pile-up after another. They are one plan: a
+// job moves once at most, and later moves keep clear of earlier ones.
 type planner struct {
 	*Timeline
+	moves     map[int]Move // by row
+	moved     map[*job]bool
 	counts    []int32 // the jobs that start in each minute, after the moves so far
 	rewriters map[Schedule]*rewriter
 }
 
-// spread returns the moves, by row, that flatten the pile-ups. They are one plan:
-// a job moves once at most, and later moves keep clear of earlier ones.
-func (t *Timeline) spread(pileUps []PileUp, counts []int32) map[int]Move {
-	plan := planner{t, counts, map[Schedule]*rewriter{}}
-	moves, moved := map[int]Move{}, map[*job]bool{}
-	for _, p := range pileUps {
-		minute := p.minutes[0]
-		var movers []*mover
-		for _, j := range p.jobs {
-			if !moved[j] {
-				rows := t.startingIn(minute, j)
-				movers = append(movers, &mover{j, rows, t.minutesOf(rows, nil), t.Rows[rows[0]].Starts})
-			}
-		}
-		// A job that starts often has the fewest places to go, so it chooses first.
-		slices.SortStableFunc(movers, func(a, b *mover) int { return cmp.Compare(b.starts, a.starts) })
+func newPlanner(t *Timeline, counts []int32) *planner {
+	return &planner{t, map[int]Move{}, map[*job]bool{}, slices.Clone(counts), map[Schedule]*rewriter{}}
+}
 
-		// A trial finds how low the peak can go. Knowing that from the start, the
-		// real round moves no job further than that peak needs.
-		trial := plan
-		trial.counts = slices.Clone(plan.counts)
-		_, peak := trial.place(movers, minute, 1)
-		if peak >= plan.counts[minute] {
-			continue
-		}
-		shifts, _ := plan.place(movers, minute, peak)
-		for m, shift := range shifts {
-			moved[m.job] = true
-			for _, i := range m.rows {
-				moves[i], _ = plan.move(i, shift)
-			}
+// spread adds the moves that flatten the pile-up of some jobs in a minute.
+func (p *planner) spread(jobs []*job, minute int) {
+	var movers []*mover
+	for _, j := range jobs {
+		if !p.moved[j] {
+			rows := p.startingIn(minute, j)
+			movers = append(movers, &mover{j, rows, p.minutesOf(rows, nil), p.Rows[rows[0]].Starts})
 		}
 	}
-	return moves
+	// A job that starts often has the fewest places to go, so it chooses first.
+	slices.SortStableFunc(movers, func(a, b *mover) int { return cmp.Compare(b.starts, a.starts) })
+
+	// A trial finds how low the peak can go. Knowing that from the start, the
+	// real round moves no job further than that peak needs.
+	trial := *p
+	trial.counts = slices.Clone(p.counts)
+	_, peak := trial.place(movers, minute, 1)
+	if peak >= p.counts[minute] {
+		return
+	}
+	shifts, _ := p.place(movers, minute, peak)
+	for m, shift := range shifts {
+		p.moved[m.job] = true
+		for _, i := range m.rows {
+			p.moves[i], _ = p.move(i, shift)
+		}
+	}
 }
 
 // place lets movers stay in a minute until it is as full as the peak allows, and

@@ -52,7 +52,8 @@ func (t *Timeline) secondsOf(s series) Series {
 		return entry
 	}
 	inUTC, first, _ := usualDay(s.expression)
-	entry.Seconds = series{expression: inUTC}.secondsAt(first.Truncate(time.Minute))
+	steady := series{expression: inUTC}
+	entry.Seconds = steady.secondsAt(first.Truncate(time.Minute))
 	for p := range zone.Periods(s.expression.Location(), t.grid.origin.Unix(), t.Until.Unix()) {
 		if change := time.Unix(p.Start, 0).Truncate(time.Minute); !change.Before(t.grid.origin) {
 			entry.Except[t.grid.minuteOf(change)] = s.secondsAt(change)

@@ -15,6 +15,7 @@ const MaxSpan = 366 * wall.Day
 // A Schedule says when a job starts.
 type Schedule struct {
 	Expression cronexpr.Expression // bound to its zone; zero if it has no known times
+	System     cronexpr.Dialect    // whose rule for clock changes holds; zero for the expression's own
 	Text       string              // as its system gets it
 	KeepsForm  bool                // a new text must differ only in its numbers, as when the system is not known
 	DaysLater  int                 // a run starts this many days after its fire time
@@ -48,7 +49,9 @@ type Row struct {
 // reach returns how long before the timeline a start can be due and still happen on it.
 func (s *Schedule) reach() time.Duration { return min(max(s.Delay-time.Second, 0), MaxSpan) }
 
-func (s *Schedule) series() series { return series{s.Expression, s.DaysLater} }
+func (s *Schedule) series() series {
+	return series{s.Expression, clockOf(s.System, s.Text), s.DaysLater}
+}
 
 var columnMinutes = []time.Duration{1, 2, 5, 10, 15, 20, 30, 60, 120, 180, 360, 720, 1440, 2 * 1440, 7 * 1440, 14 * 1440, 28 * 1440}
 
@@ -142,8 +145,9 @@ func (t *Timeline) ByJob(rows []int) (jobs [][]int) {
 // FirstStarts returns up to n of a row's starts on the timeline, in the timeline's zone.
 func (t *Timeline) FirstStarts(row, n int) []time.Time {
 	r := &t.Rows[row]
+	times := r.series()
 	starts := make([]time.Time, 0, min(r.Starts, int64(n)))
-	for at := r.First; len(starts) < cap(starts); at = r.series().first(at.Add(time.Second)) {
+	for at := r.First; len(starts) < cap(starts); at = times.first(at.Add(time.Second)) {
 		starts = append(starts, at.In(t.From.Location()))
 	}
 	return starts

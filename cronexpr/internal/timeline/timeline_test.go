@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/cronexpr/cronexpr"
+	"github.com/cronexpr/cronexpr/cronexpr/internal/wall"
 )
 
 var monday = time.Date(2027, 1, 4, 0, 0, 0, 0, time.UTC)
@@ -42,9 +43,40 @@ func crowdingOf(list []Schedule, span time.Duration) Crowding {
 	return New(list, monday, monday.Add(span), 50).Crowding(In("", list))
 }
 
+// slowFires works out the instants of each wall time by the words of the system's rule.
+func slowFires(s Schedule, from, until time.Time) (fires []time.Time) {
+	if s.System == 0 {
+		for fire := range s.Expression.After(from) {
+			if fire.After(until) {
+				break
+			}
+			fires = append(fires, fire)
+		}
+		return fires
+	}
+	loc := s.Expression.Location()
+	for shown := range s.Expression.In(time.UTC).After(from.Add(-wall.Day)) {
+		if shown.After(until.Add(wall.Day)) {
+			break
+		}
+		var passes []time.Time // none for a time that is skipped, which these systems all lose
+		for _, near := range []time.Time{shown.Add(-wall.Day), shown.Add(wall.Day)} {
+			if at := shown.Add(-wall.Offset(near.In(loc))).In(loc); wall.Of(at).Equal(shown) {
+				passes = slices.CompactFunc(append(passes, at), time.Time.Equal)
+			}
+		}
+		if len(passes) == 2 {
+			passes = map[cronexpr.Dialect][]time.Time{cronexpr.NodeCron: passes[:1], cronexpr.Quartz: passes[1:], cronexpr.Spring: passes}[s.System]
+		}
+		fires = append(fires, passes...)
+	}
+	slices.SortFunc(fires, time.Time.Compare)
+	return fires
+}
+
 // slowStarts visits every fire time.
 func slowStarts(s Schedule, from, until time.Time) (starts []time.Time) {
-	for fire := range s.Expression.After(from.AddDate(0, 0, -s.DaysLater-2)) {
+	for _, fire := range slowFires(s, from.AddDate(0, 0, -s.DaysLater-2), until) {
 		start := fire
 		if s.DaysLater != 0 {
 			start = fire.AddDate(0, 0, s.DaysLater)
@@ -86,6 +118,7 @@ func randomSchedules(r *rand.Rand) []Schedule {
 		s := schedule(cronexpr.Spring, fmt.Sprintf("CRON_TZ=%s %s %s %s %s",
 			pick("UTC", "America/New_York", "Europe/Berlin", "Asia/Kathmandu", "Australia/Lord_Howe"), pick("0", "0", "20", "*/25"),
 			pick("0", "0", "30", "*/20", "15,45", "59"), pick("*", "2", "1,2", "0", "23", "*/5"), pick("* * *", "* * *", "* * SUN", "*/2 * *", "1 1 *")))
+		s.System = []cronexpr.Dialect{0, cronexpr.Spring, cronexpr.Quartz, cronexpr.NodeCron}[r.IntN(4)]
 		switch r.IntN(8) {
 		case 0:
 			s.Delay = time.Duration(1+r.IntN(30_000)) * time.Second
@@ -251,6 +284,52 @@ func TestSpread(t *testing.T) {
 	}
 }
 
+func TestPileUpsAreNoNearCopies(t *testing.T) {
+	// Each weekday adds one job to the nightly crowd, and the hourly jobs are part of it.
+	texts := append(slices.Repeat([]string{"0 0 * * *", "0 * * * *"}, 3), slices.Repeat([]string{"30 12 * * *"}, 4)...)
+	for weekday := range 7 {
+		texts = append(texts, fmt.Sprint("0 0 * * ", weekday))
+	}
+	c := crowdingOf(schedules(texts...), 7*24*time.Hour)
+	var peaks []int
+	for _, p := range c.PileUps {
+		peaks = append(peaks, p.Peak)
+	}
+	if !slices.Contains(peaks, 4) || slices.Contains(peaks, 3) || c.Peak != 7 || c.PeakAfter != 2 {
+		t.Errorf("pile-ups of %v, and a peak of %d that falls to %d", peaks, c.Peak, c.PeakAfter)
+	}
+}
+
+func TestClockChangesFollowTheSystem(t *testing.T) {
+	berlin := zoneNamed("Europe/Berlin")
+	for _, c := range []struct {
+		system               cronexpr.Dialect
+		text, spring, autumn string
+	}{
+		{cronexpr.Unix, "30 2 * * *", "03:00+02 ", "02:30+02 "},
+		{cronexpr.Unix, "*/30 2 * * *", "", "02:00+02 02:30+02 02:00+01 02:30+01 "},
+		{cronexpr.Unix, "0-59/30 2 * * *", "03:00+02 ", "02:00+02 02:30+02 "},
+		{cronexpr.Unix, "@hourly", "01:00+01 03:00+02 04:00+02 ", "01:00+02 02:00+02 02:00+01 "},
+		{cronexpr.Kubernetes, "30 2 * * *", "", "02:30+02 02:30+01 "},
+		{cronexpr.Kubernetes, "0 2,3 * * *", "03:00+02 ", "02:00+02 02:00+01 "},
+		{cronexpr.Quartz, "0 30 2 * * ?", "", "02:30+01 "},
+		{cronexpr.Systemd, "*:30", "01:30+01 03:30+02 04:30+02 ", "01:30+02 02:30+02 "},
+		{cronexpr.Spring, "0 30 2 25-31 3 SUN", "", ""},
+	} {
+		s := schedule(c.system, c.text)
+		s.System, s.Expression = c.system, s.Expression.In(berlin)
+		for from, want := range map[time.Time]string{time.Date(2027, 3, 28, 1, 0, 0, 0, berlin): c.spring, time.Date(2027, 10, 31, 1, 0, 0, 0, berlin): c.autumn} {
+			got := ""
+			for _, at := range New([]Schedule{s}, from, from.Add(3*time.Hour), 50).FirstStarts(0, 9) {
+				got += at.Format("15:04-07 ")
+			}
+			if got != want {
+				t.Errorf("%v %q from %v: got %q, want %q", c.system, c.text, from, got, want)
+			}
+		}
+	}
+}
+
 func TestNewTextsSuitTheirSystems(t *testing.T) {
 	for _, c := range []struct {
 		dialect    cronexpr.Dialect
@@ -302,7 +381,9 @@ func BenchmarkYear(b *testing.B) {
 	} {
 		var list []Schedule
 		for i := range 1000 {
-			list = append(list, schedule(0, "CRON_TZ=Europe/Berlin "+text(i)))
+			s := schedule(0, "CRON_TZ=Europe/Berlin "+text(i))
+			s.System = cronexpr.Spring
+			list = append(list, s)
 		}
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
