@@ -184,6 +184,20 @@ func spreadHeading(p timeline.PileUp) string {
 	return fmt.Sprintf("Peak %d now, %d after %s", p.Peak, p.PeakAfter, count(len(p.Moves), "move"))
 }
 
+// macroNote says why some jobs of a pile-up were given no move, or is empty.
+func (ch *chart) macroNote(p timeline.PileUp) string {
+	macros := 0
+	for _, row := range p.Rows {
+		if r := &ch.Rows[row]; r.KeepsForm && strings.HasPrefix(r.Text, "@") {
+			macros++
+		}
+	}
+	if macros == 0 || p.PeakAfter == 1 {
+		return ""
+	}
+	return fmt.Sprintf("Move by hand: %s such as @daily, for a system whose fields are not known", count(macros, "macro"))
+}
+
 func crowdingHeading(c timeline.Crowding) string {
 	return fmt.Sprintf("Pile-ups: at most %d jobs start in one minute, and %d after all the moves", c.Peak, c.PeakAfter)
 }

@@ -26,7 +26,12 @@ func (c *console) convert(o *options) error {
 		return err
 	}
 	if o.toRule {
-		text, err := convert.Rule(s.Trigger, s.From)
+		t := s.Trigger
+		if t.Rate() > 0 {
+			c.noteIfFloating(s)
+			t = s.Anchored()
+		}
+		text, err := convert.Rule(t, s.From)
 		if err != nil {
 			return err
 		}

@@ -107,10 +107,14 @@ func (c *console) drawPileUps(ch *chart, crowding timeline.Crowding) {
 				continue
 			}
 			shown[m.Row] = true
-			c.wrap(4, "  ", fmt.Sprintf("%+3dm", m.Minutes), m.Text, ch.place(m.Row), ch.title(m.Row))
+			c.wrap(4, "  ", ch.title(m.Row), ch.place(m.Row))
+			c.wrap(6, "  ", ch.Rows[m.Row].Text, "→", m.Text, fmt.Sprintf("%+dm", m.Minutes))
 		}
 		if above > 0 {
 			c.paragraph(4, count(above, "move")+" listed above")
+		}
+		if note := ch.macroNote(p); note != "" {
+			c.paragraph(2, note)
 		}
 	}
 }

@@ -39,10 +39,10 @@ type pageView struct {
 }
 
 type pagePileUp struct {
-	Heading, Names, Spread string
-	At                     int64
-	Rows                   string
-	Moves                  []pageMove
+	Heading, Names, Spread, Note string
+	At                           int64
+	Rows                         string
+	Moves                        []pageMove
 }
 
 type pageMove struct{ Title, Place, Old, New, Minutes string }
@@ -131,7 +131,7 @@ func (ch *chart) pageView(environment string) pageView {
 	view := pageView{Environment: printable(environment), Heading: crowdingHeading(crowding)}
 	for _, p := range crowding.PileUps {
 		item := pagePileUp{
-			Heading: pileUpHeading(p), Names: printable(strings.Join(ch.pileUpNames(p), ", ")), Spread: spreadHeading(p),
+			Heading: pileUpHeading(p), Names: printable(strings.Join(ch.pileUpNames(p), ", ")), Spread: spreadHeading(p), Note: ch.macroNote(p),
 			At: p.At.Unix(), Rows: strings.Trim(fmt.Sprint(p.Rows), "[]"),
 		}
 		for _, m := range p.Moves {

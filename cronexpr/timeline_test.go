@@ -173,6 +173,24 @@ func TestMovesFlattenThePeakWhenMade(t *testing.T) {
 	}
 }
 
+func TestAMacroThatCannotBeMovedIsTold(t *testing.T) {
+	writeFiles(t, map[string]string{"jobs.yaml": "a: {schedule: '@daily'}\nb: {schedule: '@daily'}\n"})
+	for _, format := range []string{"--json=false", "--html"} {
+		if got := runWith("", "timeline", "-f", ".", format).Stdout; !strings.Contains(got, "Move by hand: 2 macros") {
+			t.Errorf("got %s", got)
+		}
+	}
+}
+
+func TestRowsFollowTheirSystemAtAClockChange(t *testing.T) {
+	writeFiles(t, map[string]string{"job.yaml": cronJob("a", "schedule: '30 2 * * *', timeZone: Europe/Berlin")})
+	for from, want := range map[string]int64{"2027-03-28": 0, "2027-10-31": 2} {
+		if got := timelineOf(t, "--from", from, "--until", "+12h").Schedules[0].Starts; got != want {
+			t.Errorf("%d starts on %s", got, from)
+		}
+	}
+}
+
 func TestEnvironmentsAreLabelledAndChosen(t *testing.T) {
 	writeFiles(t, map[string]string{
 		"shop/Chart.yaml":          "name: shop\n",

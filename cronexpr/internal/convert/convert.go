@@ -4,9 +4,7 @@ package convert
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/cronexpr/cronexpr"
@@ -20,25 +18,6 @@ func Expression(t runner.Trigger, from time.Time) (cronexpr.Expression, error) {
 		return e, nil
 	}
 	return t.Expression(from)
-}
-
-// ruleText matches the text of a trigger that is a rule and nothing more.
-var ruleText = regexp.MustCompile(`^DTSTART\S+[^;\s]( (RRULE|EXDATE|RDATE)\S+[^;\s])*$`)
-
-// Rule returns the lines of a recurrence rule that has t's wall times from a time on.
-func Rule(t runner.Trigger, from time.Time) (string, error) {
-	if !ruleText.MatchString(t.String()) {
-		e, err := Expression(t, from)
-		if err != nil {
-			return "", fmt.Errorf("a rule is written by way of a cron expression: %w", err)
-		}
-		t, err = runner.RuleOf(e, from)
-		if err != nil {
-			return "", err
-		}
-	}
-	text, err := t.MarshalText()
-	return strings.ReplaceAll(string(text), " ", "\n"), err
 }
 
 // A Season is a time in which one list of texts holds.
