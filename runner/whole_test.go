@@ -86,6 +86,7 @@ func TestEveryUnderRobfig(t *testing.T) {
 
 func TestLimits(t *testing.T) {
 	for text, want := range map[string]string{
+		strings.Repeat("(", 15) + "@once 2027-01-09T09:00Z" + strings.Repeat(" except SAT move later)", 15): "too many rules and parts",
 		strings.Repeat("-;", 2048) + "-":                                                                                 "more than 2048 parts",
 		"DTSTART:20270101T000000Z" + strings.Repeat(" RRULE:FREQ=DAILY", 101):                                            "too many rules",
 		strings.Repeat("@daily;", 50) + "@hourly except SAT move later":                                                  "too many rules and parts",
@@ -93,5 +94,20 @@ func TestLimits(t *testing.T) {
 	} {
 		_, err := ParseTrigger(text)
 		wantError(t, err, want)
+	}
+}
+
+// A cadence goes on firing after the clock is set back, where times of day wait.
+func TestWhichTriggersAreCadences(t *testing.T) {
+	const start = "DTSTART:20270104T090000Z RRULE:"
+	for text, want := range map[string]bool{
+		start + "FREQ=MINUTELY;INTERVAL=60":   true,
+		start + "FREQ=MINUTELY;INTERVAL=61":   false,
+		start + "FREQ=MINUTELY;BYHOUR=9":      false,
+		start + "FREQ=HOURLY except SAT":      true,
+		"*/5 * * * *; 0 9 * * * except SAT":   false,
+		"@every 1h from 2027-01-04T09:00:00Z": true,
+	} {
+		equal(t, text, parsed(t, text).isCadence(), want)
 	}
 }

@@ -162,7 +162,7 @@ func (s *Set) Describe() string {
 		text := item.days([...]string{dated: "2 January 2006", yearly: "2 January", weekly: "", ordinal: ""}[item.form], " through ")
 		switch item.form {
 		case weekly:
-			text += "s"
+			text = english.Plural(2, text)
 		case ordinal:
 			month := "every month"
 			if item.month != 0 {

@@ -49,7 +49,7 @@ func dayRules(s *syntax.Sets) (rules []rule, err error) {
 	}
 	switch {
 	case !s.EitherDay && !s.Workdays.IsEmpty() && weekdays.hasByDay():
-		return nil, errors.New("W together with a weekday")
+		return nil, errors.New("the nearest workday (W) together with a weekday")
 	case s.Days.IsEmpty():
 	case s.EitherDay && weekdays.hasByDay():
 		rules = append(rules, dates)
@@ -115,7 +115,7 @@ func nearestWorkday(n int, s *syntax.Sets) ([]rule, error) {
 	case max(n, -n) < 28: // the days on both sides are in every month
 		return []rule{on(workweek, n), on(1<<time.Friday, n-1), on(1<<time.Monday, n+1)}, nil
 	}
-	return nil, errors.New("W on a day that is the first or last of only some months")
+	return nil, errors.New("the workday (W) nearest to a day that begins or ends only some months")
 }
 
 // setTimes gives a rule about days its frequency, months and times of day. It

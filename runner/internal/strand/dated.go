@@ -40,6 +40,7 @@ func (set Set) Trimmed() Set {
 // Effort says how much work it may take to trim the set, in units of one strand of
 // wall times that goes on for centuries.
 func (set Set) Effort() (units int) {
+	units = len(set) / 64 // each level of moves may double the strands, however short they are
 	for _, s := range set {
 		switch first, last := s.span(); {
 		case last-first < 100*365:
