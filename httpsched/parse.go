@@ -21,7 +21,7 @@ var (
 // intervalTiming returns a grid that begins now or, given a start, when the
 // clock in loc next shows that time.
 func intervalTiming(start, interval string, loc *time.Location, now time.Time) (timing, error) {
-	t, anchor := timing{}, now
+	t, anchor := timing{atOnce: start == ""}, now
 	if start != "" {
 		m := startPattern.FindStringSubmatch(start)
 		if m == nil {
@@ -140,7 +140,8 @@ func triggerTiming(text string, p cronexpr.Parser, fallback *time.Location, now 
 	t := timing{Trigger: trigger}
 	if start, _ := trigger.Bounds(); trigger.Rate() > 0 && start.IsZero() {
 		first := now
-		if trigger.WaitsFirst() {
+		t.atOnce = !trigger.WaitsFirst()
+		if !t.atOnce {
 			first = trigger.Until(time.Time{}).Next(now)
 		}
 		t.anchorAt(first)

@@ -39,8 +39,8 @@ type progress struct {
 func newSchedule(id string, t timing, q replay.Request, now time.Time) schedule {
 	c := schedule{id, t, q, progress{Series: rand.Text()[:12], Through: now.UTC()}}
 	switch {
-	case t.Anchored && t.Start == "":
-		c.Through = c.Through.Add(-1) // the first run is at once
+	case t.atOnce:
+		c.Through = c.Through.Add(-1)
 	case t.Trigger.IsOnce(), t.Trigger.Delay() > 0:
 		c.Through = time.Time{} // the runner starts a delay at once, and runs a Once however late
 	}
@@ -73,7 +73,7 @@ func (c *schedule) hasOnlyA202() bool {
 // got to. One that is put again at each deployment must neither lose a run nor
 // gain one.
 func (c *schedule) continues(old *schedule) bool {
-	if c.Anchored && c.Start == "" && (c.Request.Method != old.Request.Method || c.Request.URI != old.Request.URI) {
+	if c.atOnce && (c.Request.Method != old.Request.Method || c.Request.URI != old.Request.URI) {
 		// A new target with no time of its own runs at once. A body does not count:
 		// the order of its members, or a multipart boundary, may differ each time.
 		return false

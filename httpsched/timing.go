@@ -2,6 +2,7 @@ package httpsched
 
 import (
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/cronexpr/cronexpr"
@@ -23,6 +24,8 @@ type timing struct {
 	Zone     string `json:"zone,omitempty"`  // of Start or Cron
 
 	olderTiming
+
+	atOnce bool // an interval that begins when it is put; not stored
 }
 
 // An olderTiming is what versions 1 and 2 stored in place of a trigger.
@@ -52,10 +55,11 @@ func (t *timing) anchor() time.Time {
 	return first
 }
 
-// anchorAt gives an interval its first fire time, or its end if that is earlier.
+// anchorAt gives an interval its first fire time. No trigger can start after its
+// end, so one that would is anchored a period earlier, which has passed.
 func (t *timing) anchorAt(first time.Time) {
 	if _, end := t.Trigger.Bounds(); !end.IsZero() && end.Before(first) {
-		first = end
+		first = slices.MinFunc([]time.Time{first.Add(-t.Trigger.Rate()), end}, time.Time.Compare)
 	}
 	t.Trigger, t.Anchored = t.Trigger.From(first.UTC()), true
 }

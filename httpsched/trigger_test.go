@@ -136,3 +136,16 @@ func TestAScheduleThatTurnsToJobsAndBackKeepsItsTimes(t *testing.T) {
 		equal(t, "skipped and job", fmt.Sprint(g.a().Skipped, g.a().Job), "2 <nil>")
 	})
 }
+
+func TestAnIntervalThatWaitsFirstHasNoRunBeforeThat(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := newRig(t, Config{Dir: t.TempDir()})
+		g.must(201, "PUT", putA, putTrigger("@every 24h wait first until 2000-01-01T09:00Z"))
+		pass(10 * time.Hour)
+		g.restart(0)
+		g.must(200, "PUT", putA, putTrigger("@every 24h wait first"))
+		g.must(200, "PUT", putA, `{"trigger": "@every 24h wait first", "path": "/moved"}`)
+		pass(20 * time.Hour)
+		g.expect("00:00:00 POST /moved")
+	})
+}

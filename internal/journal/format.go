@@ -100,7 +100,9 @@ func (f Format) read(data []byte, boot string) (map[string][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	values, restarted := map[string][]byte{}, writer == "" || writer != boot
+	// Zeros show that writes were lost, as when a disk is pulled from a running machine.
+	restarted := writer == "" || writer != boot || bytes.IndexByte(data, 0) >= 0
+	values := map[string][]byte{}
 	for _, line := range lines {
 		kind, rest, _ := bytes.Cut(line, []byte(" "))
 		key, value := cutKey(rest)

@@ -112,3 +112,12 @@ func TestOnlySectorsThatWereNotSyncedMayBeZeros(t *testing.T) {
 		fails(t, err, "damaged")
 	}
 }
+
+func TestAnIntentCountsIfWritesWereLostWithoutARestart(t *testing.T) {
+	data := append(testFormat.header(0, "first"), newLine(intend, "a", []byte("begun"))...)
+	for want, tail := range map[string]string{"": "", "begun": "\x00\x00\x00"} {
+		values, err := testFormat.read(append(data, tail...), "first")
+		check(t, err)
+		equal(t, "value", string(values["a"]), want)
+	}
+}
