@@ -92,3 +92,28 @@ func TestConversions(t *testing.T) {
 	tabletest.Check(t, "testdata/to-cron.tsv", 1, func(row []string) []string { return textOr(parsed(t, row[0]).Expression(from)) })
 	tabletest.Check(t, "testdata/to-rule.tsv", 1, func(row []string) []string { return textOr(RuleOf(cronexpr.MustParse(row[0]), from)) })
 }
+
+// Where a trigger becomes an expression, the two differ only around clock changes.
+func TestExpressionHasTheTriggersFireTimes(t *testing.T) {
+	converted := 0
+	for _, table := range []string{"recurrence", "days-off", "corners"} {
+		for i, row := range tabletest.Read(t, "testdata/"+table+".tsv") {
+			if row[2] == "error" || table == "recurrence" && i%16 != 0 { // rules convert often, which takes time
+				continue
+			}
+			trigger, from := parsed(t, tabletest.Unescape(row[0])), instant(t, row[1])
+			e, err := trigger.Expression(from)
+			if err != nil {
+				continue
+			}
+			converted++
+			for fire := range Union(trigger, Cron(e)).Until(from.AddDate(1, 0, 0)).After(from) {
+				change, _ := fire.ZoneBounds()
+				if fire.Sub(change) > 2*hour && (!e.Matches(fire) || !trigger.Next(fire.Add(-1)).Equal(fire)) {
+					t.Fatalf("%s after %v became %v, which differs at %v", row[0], from, e, fire)
+				}
+			}
+		}
+	}
+	equal(t, "enough were converted", converted > 20, true)
+}

@@ -52,18 +52,16 @@ func findExpression(k Kind, from time.Time) (e cronexpr.Expression, err error) {
 	case set.Next(endOfTime.AddDate(-500, 0, 0).In(from.Location())).IsZero():
 		return e, errors.New(`an end, such as COUNT, UNTIL or "until" gives`)
 	}
-	// The days are taken from the first fire time on, and the start is checked below.
-	sets, loc, err := set.Sets(first)
+	sets, loc, err := set.Sets(from)
 	switch {
 	case errors.Is(err, strand.ErrDays), errors.Is(err, strand.ErrTimes):
 		return e, fmt.Errorf("%w, as INTERVAL, BYSETPOS, EXDATE and days off can make them", err)
+	case errors.Is(err, strand.ErrStart):
+		return e, fmt.Errorf("%w: %s", err, formatTime(first))
 	case err != nil:
 		return e, err
 	}
 	e = bridge.FromSets(sets, loc).(cronexpr.Expression)
-	if end := onDate(first.AddDate(0, 0, 1), time.Time{}, loc); e.Count(from, end) != set.Total(from, end).Count {
-		return e, fmt.Errorf("a start that is still to come, at %s", formatTime(first))
-	}
 	if k.Traits().Floating {
 		e = e.In(nil)
 	}

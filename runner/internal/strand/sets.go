@@ -16,13 +16,14 @@ import (
 var (
 	ErrDays     = errors.New("days that do not follow from the month, date and weekday")
 	ErrTimes    = errors.New("times of day that differ from day to day")
+	ErrStart    = errors.New("a start that is still to come, or a first fire time unlike the rest")
 	errMixed    = errors.New("times of day that are not each combination of some hours, minutes and seconds")
 	errInstants = errors.New("single instants, or a period of elapsed time")
 	errZones    = errors.New("fire times in several zones")
 )
 
 // Sets returns the fields and the zone of an expression that has the wall times
-// of set on every day after that of from.
+// of set after from. There must be some.
 func (set Set) Sets(from time.Time) (s syntax.Sets, loc *time.Location, err error) {
 	set = slices.DeleteFunc(slices.Clone(set), func(s *Strand) bool { return Set{s}.Next(from).IsZero() })
 	for _, each := range set {
@@ -33,22 +34,30 @@ func (set Set) Sets(from time.Time) (s syntax.Sets, loc *time.Location, err erro
 			return s, nil, errZones
 		}
 	}
-	days := set.Days()
-	first, ok := days.Seek(DayOf(from.In(set[0].loc))+1, LastDay, Forward)
-	if !ok {
+	// The day of the first fire time may have had others before from, so the guess
+	// is made from the days after it.
+	loc = set[0].loc
+	days, next := set.Days(), DayOf(set.Next(from).In(loc))+1
+	guesses := guessDays(days, zone.MonthOf(next).Add(1))
+	i := slices.IndexFunc(guesses, func(s syntax.Sets) bool { return selects(s, days, next) })
+	first, ok := days.Seek(next, LastDay, Forward)
+	if i < 0 || !ok {
 		return s, nil, ErrDays
 	}
 	clock, err := set.commonClock(days, first)
 	if err != nil {
 		return s, nil, err
 	}
-	for _, s := range guessDays(days, zone.MonthOf(first).Add(1)) {
-		if selects(s, days, first) {
-			s.Hours, s.Minutes, s.Seconds = uint32(clock.Hours), clock.Minutes, clock.Seconds
-			return s, set[0].loc, nil
-		}
+	s = guesses[i]
+	s.Hours, s.Minutes, s.Seconds = uint32(clock.Hours), clock.Minutes, clock.Seconds
+
+	// Up to there, the two are the same if joining them adds to neither.
+	guess, end := OfWalls(NewDays(FirstDay, LastDay, MaskOf(s)), &clock, loc, set[0].rule), set[0].midnight(next).in(loc)
+	both := slices.Concat(set, guess).Total(from, end).Count
+	if set.Total(from, end).Count != both || guess.Total(from, end).Count != both {
+		return s, nil, ErrStart
 	}
-	return s, nil, ErrDays
+	return s, loc, nil
 }
 
 // commonClock returns the Clock that gives the times of all days from first on.
