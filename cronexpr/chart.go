@@ -184,18 +184,28 @@ func spreadHeading(p timeline.PileUp) string {
 	return fmt.Sprintf("Peak %d now, %d after %s", p.Peak, p.PeakAfter, count(len(p.Moves), "move"))
 }
 
-// macroNote says why some jobs of a pile-up were given no move, or is empty.
-func (ch *chart) macroNote(p timeline.PileUp) string {
-	macros := 0
+// byHand says which of a pile-up's schedules could be given no new text, or is empty.
+func (ch *chart) byHand(p timeline.PileUp) string {
+	shared, macros := 0, 0
 	for _, row := range p.Rows {
-		if r := &ch.Rows[row]; r.KeepsForm && strings.HasPrefix(r.Text, "@") {
+		switch r := &ch.Rows[row]; {
+		case r.IsShared:
+			shared++
+		case r.KeepsForm && strings.HasPrefix(r.Text, "@"):
 			macros++
 		}
 	}
-	if macros == 0 || p.PeakAfter == 1 {
+	var parts []string
+	if shared > 0 {
+		parts = append(parts, count(shared, "schedule")+" whose text is written once for several jobs")
+	}
+	if macros > 0 {
+		parts = append(parts, count(macros, "macro")+" such as @daily, for a system whose fields are not known")
+	}
+	if parts == nil || p.PeakAfter == 1 {
 		return ""
 	}
-	return fmt.Sprintf("Move by hand: %s such as @daily, for a system whose fields are not known", count(macros, "macro"))
+	return "Move by hand: " + strings.Join(parts, "; ")
 }
 
 func crowdingHeading(c timeline.Crowding) string {

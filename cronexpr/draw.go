@@ -113,7 +113,7 @@ func (c *console) drawPileUps(ch *chart, crowding timeline.Crowding) {
 		if above > 0 {
 			c.paragraph(4, count(above, "move")+" listed above")
 		}
-		if note := ch.macroNote(p); note != "" {
+		if note := ch.byHand(p); note != "" {
 			c.paragraph(2, note)
 		}
 	}

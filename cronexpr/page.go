@@ -131,7 +131,7 @@ func (ch *chart) pageView(environment string) pageView {
 	view := pageView{Environment: printable(environment), Heading: crowdingHeading(crowding)}
 	for _, p := range crowding.PileUps {
 		item := pagePileUp{
-			Heading: pileUpHeading(p), Names: printable(strings.Join(ch.pileUpNames(p), ", ")), Spread: spreadHeading(p), Note: ch.macroNote(p),
+			Heading: pileUpHeading(p), Names: printable(strings.Join(ch.pileUpNames(p), ", ")), Spread: spreadHeading(p), Note: ch.byHand(p),
 			At: p.At.Unix(), Rows: strings.Trim(fmt.Sprint(p.Rows), "[]"),
 		}
 		for _, m := range p.Moves {

@@ -100,9 +100,10 @@ func (c *console) findChart(o *options) (*chart, error) {
 		case len(ch.found) == maxRows:
 			return nil, fmt.Errorf("a timeline has at most %d schedules", maxRows)
 		default:
-			ch.found, ch.schedules = append(ch.found, &r), append(ch.schedules, timeline.ScheduleOf(&r))
+			ch.found = append(ch.found, &r)
 		}
 	}
+	ch.schedules = timeline.SchedulesOf(ch.found)
 	ch.labels, ch.environments = timeline.Labels(ch.schedules), timeline.Environments(ch.schedules)
 	if o.environment == "" {
 		return ch, nil

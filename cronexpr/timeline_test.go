@@ -182,6 +182,20 @@ func TestAMacroThatCannotBeMovedIsTold(t *testing.T) {
 	}
 }
 
+func TestOneTextIsNotMovedTwoWays(t *testing.T) {
+	files := map[string]string{"Chart.yaml": "name: shop\n", "values.yaml": "nightly: '0 2 * * *'\n", "crontab": "0 2 * * * root own\n"}
+	for _, name := range []string{"a", "b", "c"} {
+		files["templates/"+name+".yaml"] = "kind: CronJob\nmetadata:\n  name: " + name + "\nspec:\n  schedule: {{ .Values.nightly | quote }}\n"
+	}
+	writeFiles(t, files)
+	if p := timelineOf(t).PileUps[0]; p.Peak != 4 || p.PeakAfter != 3 || len(p.Moves) != 1 || p.Moves[0].File != "crontab" {
+		t.Errorf("got %+v", p)
+	}
+	if got := runWith("", "timeline", "-f", ".").Stdout; !strings.Contains(got, "Move by hand: 3 schedules") {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestRowsFollowTheirSystemAtAClockChange(t *testing.T) {
 	writeFiles(t, map[string]string{"job.yaml": cronJob("a", "schedule: '30 2 * * *', timeZone: Europe/Berlin")})
 	for from, want := range map[string]int64{"2027-03-28": 0, "2027-10-31": 2} {

@@ -9,8 +9,32 @@ import (
 	"github.com/cronexpr/cronexpr/cronexpr/internal/find"
 )
 
-// ScheduleOf returns when a schedule that was found in a file starts its job.
-func ScheduleOf(r *audit.Result) Schedule {
+// SchedulesOf returns when the schedules that were found in files start their jobs.
+func SchedulesOf(found []*audit.Result) []Schedule {
+	type place struct {
+		file         string
+		line, column int
+	}
+	placeOf := func(r *audit.Result) place { return place{r.Schedule.File, r.Schedule.Line, r.Schedule.Column()} }
+	firstJob, isShared := map[place]string{}, map[place]bool{}
+	for _, r := range found {
+		switch job, seen := firstJob[placeOf(r)]; {
+		case !r.Runs():
+		case !seen:
+			firstJob[placeOf(r)] = r.Job
+		case job == "" || job != r.Job:
+			isShared[placeOf(r)] = true
+		}
+	}
+	schedules := make([]Schedule, len(found))
+	for i, r := range found {
+		schedules[i] = scheduleOf(r)
+		schedules[i].IsShared = isShared[placeOf(r)]
+	}
+	return schedules
+}
+
+func scheduleOf(r *audit.Result) Schedule {
 	s := Schedule{
 		System: r.Dialect, Text: r.Schedule.Text, KeepsForm: r.System == find.Unknown || r.Expression.IsZero(),
 		DaysLater: r.DaysLater, Delay: r.RandomDelay, Job: r.Job, Environment: r.Environment,

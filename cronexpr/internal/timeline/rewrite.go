@@ -45,6 +45,9 @@ func (w *rewriter) moved(minutes int) Move {
 }
 
 func (w *rewriter) write(minutes int) Move {
+	if w.IsShared {
+		return Move{}
+	}
 	// No start may leave its day, since a job often works on "yesterday". And the
 	// starts of one hour must stay in one hour, for one text to say them.
 	shift := time.Duration(minutes) * time.Minute

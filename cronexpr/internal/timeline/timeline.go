@@ -18,6 +18,7 @@ type Schedule struct {
 	System     cronexpr.Dialect    // whose rule for clock changes holds; zero for the expression's own
 	Text       string              // as its system gets it
 	KeepsForm  bool                // a new text must differ only in its numbers, as when the system is not known
+	IsShared   bool                // other jobs read the same text, so that no new one can part them
 	DaysLater  int                 // a run starts this many days after its fire time
 	Delay      time.Duration       // and then after a random time of up to this long
 
@@ -73,6 +74,7 @@ func New(schedules []Schedule, from, until time.Time, maxColumns int) *Timeline 
 		series
 		delay time.Duration
 	}
+	t.Rows = make([]Row, 0, len(schedules))
 	known, margin := map[times]Row{}, maxShift*time.Minute
 	for _, s := range schedules {
 		key := times{s.series(), s.Delay}
