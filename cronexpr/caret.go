@@ -53,15 +53,15 @@ func position(p find.Place) string {
 	return fmt.Sprintf("%s:%d:%d: ", p.File, p.Line, p.Column())
 }
 
-func (c *console) reportProblems(problems []find.Finding) error {
-	for _, p := range problems {
-		printProblem(c.stderr, p)
+func (c *console) reportFindings(findings []find.Finding) error {
+	for _, p := range findings {
+		printFinding(c.stderr, p)
 	}
 	return errReported
 }
 
-// printProblem shows the problem's line with a caret under the fault.
-func printProblem(w io.Writer, p find.Finding) {
+// printFinding shows a finding's line with a caret under the fault.
+func printFinding(w io.Writer, p find.Finding) {
 	heading := position(p.Place) + severity(p) + ": " + reason(p)
 	if p.Code != "syntax" {
 		heading += " [" + p.Code + "]"

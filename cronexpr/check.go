@@ -119,7 +119,7 @@ func (c *console) check(o *options) error {
 		case o.json:
 			report.add(r)
 		case o.paths == nil && r.Verdict == audit.Error && r.Findings[0].Code == "syntax" && !o.github:
-			return c.reportProblems(r.Findings)
+			return c.reportFindings(r.Findings)
 		default:
 			c.printResult(r, o.github)
 		}
@@ -160,7 +160,7 @@ func (c *console) printResult(r audit.Result, annotate bool) {
 		c.printf("%s\n", printable(fmt.Sprintf("%sunresolved: %s", position(r.Schedule.Place), clip(cmp.Or(r.Schedule.Text, "its value is elsewhere"), 80))))
 	}
 	for _, p := range r.Findings {
-		printProblem(c.stdout, p)
+		printFinding(c.stdout, p)
 		if annotate {
 			c.annotate(p)
 		}

@@ -92,7 +92,7 @@ func (cmd command) flagSet(o *options) *flag.FlagSet {
 		_, err := path.Match(s, "")
 		return err
 	})
-	all.Func("ignore", "CODE: silence a kind of problem; may be repeated", func(s string) error {
+	all.Func("ignore", "CODE: silence a kind of finding; may be repeated", func(s string) error {
 		o.ignore = append(o.ignore, strings.Fields(strings.ReplaceAll(s, ",", " "))...)
 		return nil
 	})

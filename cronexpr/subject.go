@@ -50,7 +50,7 @@ func (c *console) read(o *options, text string, d cronexpr.Dialect) (subject, er
 	parser.Dialect = d
 	op, findings := operand.Read(text, parser, func(loc *time.Location) time.Time { return c.start(o, loc) })
 	if findings != nil {
-		return subject{}, c.reportProblems(findings)
+		return subject{}, c.reportFindings(findings)
 	}
 	if op.Command != "" {
 		c.notef("taking this for a crontab line that runs %s", clip(op.Command, 60))

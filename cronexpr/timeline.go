@@ -94,7 +94,7 @@ func (c *console) findChart(o *options) (*chart, error) {
 	for r := range results {
 		switch {
 		case r.IsUnreadable():
-			printProblem(c.stderr, r.Findings[0])
+			printFinding(c.stderr, r.Findings[0])
 			ch.unreadable = append(ch.unreadable, r)
 		case r.System == "":
 		case len(ch.found) == maxRows:

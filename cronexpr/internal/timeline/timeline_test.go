@@ -11,6 +11,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/cronexpr/cronexpr"
+	"github.com/cronexpr/cronexpr/cronexpr/internal/audit"
+	"github.com/cronexpr/cronexpr/cronexpr/internal/find"
 	"github.com/cronexpr/cronexpr/cronexpr/internal/wall"
 )
 
@@ -313,14 +315,19 @@ func TestClockChangesFollowTheSystem(t *testing.T) {
 		{cronexpr.Kubernetes, "30 2 * * *", "", "02:30+02 02:30+01 "},
 		{cronexpr.Kubernetes, "0 2,3 * * *", "03:00+02 ", "02:00+02 02:00+01 "},
 		{cronexpr.Quartz, "0 30 2 * * ?", "", "02:30+01 "},
+		{cronexpr.Quartz, "0 10 * * * ?", "01:10+01 03:10+02 04:10+02 ", "01:10+02 02:10+01 "},
+		{cronexpr.Quartz, "0 10,40 0-2 * * ?", "01:10+01 01:40+01 ", "01:10+02 01:40+02 02:10+01 02:40+01 "},
 		{cronexpr.Systemd, "*:30", "01:30+01 03:30+02 04:30+02 ", "01:30+02 02:30+02 "},
 		{cronexpr.Spring, "0 30 2 25-31 3 SUN", "", ""},
 	} {
 		s := schedule(c.system, c.text)
 		s.System, s.Expression = c.system, s.Expression.In(berlin)
 		for from, want := range map[time.Time]string{time.Date(2027, 3, 28, 1, 0, 0, 0, berlin): c.spring, time.Date(2027, 10, 31, 1, 0, 0, 0, berlin): c.autumn} {
-			got := ""
-			for _, at := range New([]Schedule{s}, from, from.Add(3*time.Hour), 50).FirstStarts(0, 9) {
+			got, line := "", New([]Schedule{s}, from, from.Add(3*time.Hour), 50)
+			if table := unpack(line.Table(), 0, line.From, line.Until); !slices.EqualFunc(table, line.FirstStarts(0, 9), time.Time.Equal) {
+				t.Errorf("%v %q from %v: the table has %v", c.system, c.text, from, table)
+			}
+			for _, at := range line.FirstStarts(0, 9) {
 				got += at.Format("15:04-07 ")
 			}
 			if got != want {
@@ -354,6 +361,18 @@ func TestNewTextsSuitTheirSystems(t *testing.T) {
 	macro.KeepsForm = true
 	if got := newRewriter(macro, monday).moved(3).Text; got != "" {
 		t.Errorf("guessed %q for an unknown system", got)
+	}
+}
+
+func TestOnlyOtherJobsMakeATextShared(t *testing.T) {
+	var found []*audit.Result
+	for i, job := range []string{"a", "a", "b", "c", "", ""} { // two on each line
+		found = append(found, &audit.Result{Entry: find.Entry{Job: job, Schedule: find.Value{Place: find.Place{Line: i / 2}}}})
+	}
+	for i, s := range SchedulesOf(found) {
+		if s.IsShared != (i >= 2) {
+			t.Errorf("schedule %d: shared is %v", i, s.IsShared)
+		}
 	}
 }
 
