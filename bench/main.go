@@ -1,86 +1,81 @@
-// Bench times cronexpr beside other Go cron libraries in one process, and prints
-// the ratios as Markdown tables.
+// Bench times cronexpr beside other Go libraries, and prints the ratios as Markdown.
 //
-//	go run .              every table, in about ten minutes
-//	go run . next parse   only these
+//	go run . -repos A,B,C     the table of docs/performance.md, in about ten minutes
+//	go run . unseen runner    every row behind some of its lines
+//	go run . -h               the names of the subjects, some of which are not in that table
 package main
 
 import (
 	"flag"
 	"fmt"
-	"math"
 	"os"
 	"runtime"
 	"slices"
-	"strings"
 )
 
-type table struct {
+// A subject is what one table measures.
+type subject struct {
 	key, title string
 	rows       func() []row
-	summarize  bool
+	target     string // empty if the subject is not in the manual's table
+	summary    func(subject, []row) []line
 }
 
-var tables = []table{
-	{"next", "Next", nextRows, true},
-	{"rules", "Next where zones are described by rule", ruleRows, false},
-	{"walk", "Prev, Matches and iteration", walkRows, false},
-	{"parse", "Parse", parseRows, true},
-	{"unseen", "Next, unseen", unseenNextRows, true},
-	{"unseen", "Parse, unseen", unseenParseRows, true},
-	{"trigger", "Next through a Trigger", triggerRows, true},
-	{"recurrence", "Next of a recurrence rule", recurrenceRows, true},
-	{"recurrence", "Next of an old recurrence rule", ageRows, false},
-	{"daysoff", "Next with 1,000 days off", daysOffRows, true},
-	{"count", "Count of a year of a trigger", countRows, false},
-	{"load", "Unusual loads", loadRows, false},
-	{"runner", "The runner", runnerRows, false},
-	{"blocking", "Jobs that block", blockingRows, false},
-	{"million", "A million jobs", millionRows, false},
+var subjects = []subject{
+	{"unseen", "`Next`", unseenNextRows, "15; 5", meanAndWorst(timesAsFast)},
+	{"unseen", "`Parse`", unseenParseRows, "8; 5", meanAndWorst(timesAsFast)},
+	{"trigger", "`Next` through a `Trigger`", triggerRows, "1.5", meanAndWorst(timesAsLong)},
+	{"recurrence", "A rule's `Next` in its first week", recurrenceRows, "30", meanAndWorst(timesAsFast)},
+	{"recurrence", "An old rule's `Next`", ageRows, "1", meanAndWorst(timesAsLong)},
+	{"daysoff", "`Next` with 1,000 days off", daysOffRows, "5", meanAndWorst(timesAsLong)},
+	{"count", "`Count` of a year", countRows, "100", meanAndWorst(timesAsFast)},
+	{"runner", "The runner", mixRows, "2", eachRow(timesAsFast)},
+	{"runner", "`Open`", openRows, "3", eachRow(timesAsLong)},
+	{"http", "`httpsched`", httpRows, "3", eachRow(timesAsLong)},
+	{"cluster", "`cluster`", clusterRows, "1.25", eachRow(timesAsLong)},
+	{"check", "`check -f`", checkRows, "2", eachRow(timesAsLong)},
+
+	{key: "next", title: "Next of the expressions that it is tuned to", rows: nextRows},
+	{key: "parse", title: "Parse of the expressions that it is tuned to", rows: parseRows},
+	{key: "zones", title: "Next where a zone's changes come from a yearly rule", rows: yearlyZoneRows},
+	{key: "walk", title: "Prev, Matches and iteration", rows: walkRows},
+	{key: "load", title: "Unusual loads", rows: loadRows},
+	{key: "idle", title: "Idle jobs", rows: idleRows},
+	{key: "blocking", title: "Jobs that block", rows: blockingRows},
+	{key: "million", title: "A million jobs", rows: millionRows},
 }
 
-var seed = flag.Uint64("seed", 1, "draws the unseen expressions")
+var (
+	seed         = flag.Uint64("seed", 1, "draws the unseen expressions")
+	repositories = flag.String("repos", "", "large checkouts to time check -f on, between commas")
+)
+
+func usage() {
+	fmt.Fprintln(os.Stderr, "usage: go run . [flags] [subject...]")
+	flag.PrintDefaults()
+	for _, t := range subjects {
+		fmt.Fprintf(os.Stderr, "  %-12s%s\n", t.key, t.title)
+	}
+	os.Exit(2)
+}
 
 func main() {
 	serveTrial()
+	flag.Usage = usage
 	flag.Parse()
 	keys := flag.Args()
 	for _, key := range keys {
-		if !slices.ContainsFunc(tables, func(t table) bool { return t.key == key }) {
-			fmt.Fprintln(os.Stderr, "usage: go run . [next] [rules] [walk] [parse] [unseen] [trigger] [recurrence] [daysoff] [count] [load] [runner] [blocking] [million]")
-			os.Exit(2)
+		if !slices.ContainsFunc(subjects, func(t subject) bool { return t.key == key }) {
+			usage()
 		}
 	}
-	fmt.Printf("%s %s/%s, %d CPUs\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
-	for _, t := range tables {
-		if len(keys) == 0 || slices.Contains(keys, t.key) {
-			t.print()
+	fmt.Printf("%s %s/%s, %d CPUs, seed %d\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), *seed)
+	if len(keys) == 0 {
+		printSummary()
+	}
+	for _, t := range subjects {
+		if slices.Contains(keys, t.key) {
+			t.printRows()
 		}
 	}
-}
-
-func (t table) print() {
-	rows := t.rows()
-	fmt.Printf("\n### %s\n\n| What | Ours | Compared with | Theirs | Ratio |\n|---|--:|---|--:|--:|\n", t.title)
-	logs, counted, lowest := 0.0, 0, math.Inf(1)
-	for _, r := range rows {
-		fmt.Printf("| %s | %s %s | %s | %s %s | %s |\n", r.name, figure(r.ours), r.unit, r.peer, figure(r.theirs), r.unit, figure(r.ratio()))
-		// The peers search for years before they give up, which would flatter us.
-		if !strings.HasPrefix(r.name, "never") {
-			logs, counted, lowest = logs+math.Log(r.ratio()), counted+1, min(lowest, r.ratio())
-		}
-	}
-	if t.summarize {
-		fmt.Printf("\nGeometric mean %s, lowest %s.\n", figure(math.Exp(logs/float64(counted))), figure(lowest))
-	}
-}
-
-func figure(x float64) string {
-	switch {
-	case x < 2:
-		return fmt.Sprintf("%.2f", x)
-	case x < 100:
-		return fmt.Sprintf("%.1f", x)
-	}
-	return fmt.Sprintf("%.0f", x)
 }

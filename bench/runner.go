@@ -116,19 +116,24 @@ func trialRows(trial, title string, metrics []runnerMetric, others ...runnerLibr
 	return rows
 }
 
-func runnerRows() []row {
-	rows := slices.Concat(
-		trialRows("mix", "100,000 minutely, hourly and daily jobs in 5 zones", []runnerMetric{startLateness, loadTime}, robfigWithZones),
-		trialRows("idle", "100,000 idle jobs", []runnerMetric{addTime, removeTime, idleMemory}))
+func mixRows() []row {
+	return trialRows("mix", "100,000 mixed jobs", []runnerMetric{startLateness, loadTime}, robfigWithZones)
+}
+
+func idleRows() []row {
+	return trialRows("idle", "100,000 idle jobs", []runnerMetric{addTime, removeTime, idleMemory})
+}
+
+func openRows() []row {
 	samples := compete("small", ourRunner, ourRunnerWithFile)
 	withFile := samples[ourRunnerWithFile.name]
 	if withFile == nil {
 		log.Fatal("we failed the trial of Open")
 	}
-	return append(rows, row{
-		"10,000 jobs due at once under Open: " + startLateness.name, startLateness.unit,
-		withFile.median(startLateness), "ours, under New", samples[ourRunner.name].median(startLateness),
-	})
+	return []row{{
+		"10,000 due at once: " + startLateness.name, startLateness.unit,
+		withFile.median(startLateness), "`New`", samples[ourRunner.name].median(startLateness),
+	}}
 }
 
 func blockingRows() []row {

@@ -143,7 +143,7 @@ func mixedNext(starts []time.Time) (func(), int) {
 	return mixedWork(func(e cronexpr.Expression) func() { return randomWork(e, starts) })
 }
 
-func ruleRows() (rows []row) {
+func yearlyZoneRows() (rows []row) {
 	baseline, operations := mixedNext(randomStarts(2027, newYork()))
 	for _, c := range []struct {
 		name   string
