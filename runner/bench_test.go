@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -63,7 +64,7 @@ func BenchmarkCrowd(b *testing.B) {
 				runs.Add(crowd)
 				at = at.Add(bb.period)
 				ahead.Store(int64(time.Until(at)))
-				go r.wake()
+				r.after(0, func() {})
 				runs.Wait()
 			}
 			if bb.sleep == 0 { // the runtime keeps a record of every goroutine there has been
@@ -80,7 +81,7 @@ func BenchmarkOpen(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			r := New(Config{})
 			if name == "Open" {
-				if _, err := r.open(filepath.Join(b.TempDir(), "jobs")); err != nil {
+				if _, err := r.open(filepath.Join(b.TempDir(), "jobs"), (*os.File).Sync); err != nil {
 					b.Fatal(err)
 				}
 			}

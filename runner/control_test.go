@@ -235,7 +235,7 @@ func TestAddAfterRemoveWaitsForTheOldRun(t *testing.T) {
 			g.must(errors.Join(g.Pause("job"), g.Remove("job")))
 			equal(t, "listed", g.Jobs(), nil)
 			equal(t, "Remove", g.Remove("job"), ErrNotFound)
-			g.add(Job{Trigger: FixedRate(2 * sec).From(midnight.Add(sec)), LastRun: midnight, Overlap: overlap})
+			g.add(Job{Trigger: FixedRate(2 * sec), Overlap: overlap})
 			g.until(7 * sec)
 			g.wantStarts("job", want...)
 			equal(t, "runs of the new job", g.snapshot("job").Ran, int64(len(want)-1))
@@ -490,39 +490,16 @@ func TestReplaceOvertakenKeepsTheDueFireTime(t *testing.T) {
 	})
 }
 
-func TestJobThatOverlapsItselfLeavesPlacesForOthers(t *testing.T) {
-	bubble(t, Config{MaxConcurrent: 4}, func(g *rig) {
-		g.add(Job{Name: "hangs", Trigger: FixedRate(sec), Overlap: Allow, Run: takes(hour)})
-		g.start(Job{Trigger: FixedRate(10 * sec), InitialDelay: 10500 * ms, Overlap: Allow})
-		g.until(21 * sec)
-		g.wantStarts("hangs", 0, sec, 2*sec)
-		equal(t, "Queued", g.snapshot("hangs").Queued, 19)
-		g.wantStarts("job", 10500*ms, 20500*ms)
-	})
-}
-
-func TestOverlappingRunStartsWhenThereIsRoom(t *testing.T) {
-	bubble(t, Config{MaxConcurrent: 4}, func(g *rig) {
-		g.add(Job{Trigger: Off(), Overlap: Allow, Run: takes(hour)})
-		g.must(errors.Join(g.TryGo("a", takes(sec)), g.TryGo("b", takes(2*sec)), g.RunNow("job"), g.RunNow("job"), g.RunNow("job")))
-		g.until(minute)
-		g.wantStarts("job", 0, sec, 2*sec)
-	})
-}
-
-func TestTryGo(t *testing.T) {
+func TestJobThatOverlapsItselfTakesTurnsWithOthers(t *testing.T) {
 	bubble(t, Config{MaxConcurrent: 2}, func(g *rig) {
-		g.start(Job{Trigger: FixedRate(hour), InitialDelay: sec})
-		g.must(errors.Join(g.TryGo("job", takes(2*sec)), g.TryGo("job", takes(5*sec))))
-		equal(t, "with no place", g.TryGo("other", nothing), ErrBusy)
-		wantError(t, g.TryGo("other", nil), "no Run")
-		g.until(3 * sec)
+		g.add(Job{Name: "many", Trigger: Off(), Overlap: Allow, Run: takes(sec, 2*sec)})
+		g.add(Job{Trigger: Off(), Run: takes(2 * sec)})
+		for range 4 {
+			g.must(g.RunNow("many"))
+		}
+		g.must(g.RunNow("job"))
+		g.until(minute)
+		g.wantStarts("many", 0, 0, sec, 3*sec)
 		g.wantStarts("job", 2*sec)
-		equal(t, "jobs", len(g.Jobs()), 1)
-		equal(t, "runs of the job of that name", g.snapshot("job").Ran, 1)
-		g.must(g.Shutdown(g.t.Context()))
-		g.wantNow(5 * sec)
-		g.wantEvents(Ran, 0, 0, sec)
-		equal(t, "after a stop", g.TryGo("other", nothing), ErrClosed)
 	})
 }

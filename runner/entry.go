@@ -1,14 +1,10 @@
 package runner
 
-import (
-	"context"
-	"time"
-)
+import "time"
 
 // An entry is all that the Runner knows of a named job. It outlives a Replace.
 type entry struct {
 	job *job
-	ctx context.Context // the Runner's, with the job's pprof label
 	position
 	next     time.Time // the fire time that was last planned, on the job's clock; zero if none
 	included time.Time // the first from there that Exclude accepted, when Status last asked
@@ -18,15 +14,15 @@ type entry struct {
 	// them, as many as running says, have a place. The others wait.
 	runs    []*run
 	running int32
-	inLine  [2]bool // by lineID
+	inLine  bool // for a place
 
+	unsaved bool // it is in file.changed
 	state   state
-	unsaved bool   // it is in file.changed
-	changes uint32 // of state, by which a planner sees that it has been overtaken
+	series  Outcome // of the latest event
+	changes uint32  // of state, by which a planner sees that it has been overtaken
 
-	reporting  int32   // announced events that a handler or the logger still holds
-	unreported int32   // those that came while it held maxReporting
-	series     Outcome // of the latest event
+	reporting  int32 // announced events that a handler or the logger still holds
+	unreported int32 // those that came while it held maxReporting
 	tally
 }
 

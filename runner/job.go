@@ -2,8 +2,10 @@ package runner
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"runtime/pprof"
 	"time"
 )
 
@@ -76,8 +78,9 @@ const MaxBacklog = 100
 // A job is a valid Job. It never changes, so it may be read without the lock.
 type job struct {
 	Job
-	text     []byte        // the trigger's, as a JSON string, under Open
-	period   time.Duration // of a rate or a delay
+	ctx      context.Context // the Runner's, with the job's pprof label
+	text     jsonString      // the trigger's, under Open
+	period   time.Duration   // of a rate or a delay
 	clock    clockID
 	isDelay  bool
 	isCustom bool // the trigger holds a Schedule of the user's
@@ -87,15 +90,21 @@ type job struct {
 	onceIsOld bool
 }
 
-// newJob checks a Job, as of a time in the Runner's zone. It is called without the lock.
-func newJob(given Job, now time.Time) (*job, error) {
+// newJob checks a Job. It is called without the lock.
+func (r *Runner) newJob(given Job) (*job, error) {
 	if err := given.validate(); err != nil {
 		return nil, err
 	}
+	now := r.clock.read().wall.In(r.config.Location)
 	given.Trigger = given.Trigger.in(now.Location())
 	t := given.Trigger
 	j := &job{Job: given, period: t.period(), isDelay: t.Delay() > 0, isCustom: t.callsUser()}
+	j.ctx = pprof.WithLabels(r.ctx, pprof.Labels("job", j.Name))
 	j.LastRun = j.LastRun.Round(0)
+	if r.file != nil {
+		text, _ := json.Marshal(t.String()) // a string cannot fail
+		j.text = jsonString(text)
+	}
 	if !t.followsWall() {
 		j.clock = monoClock
 	}

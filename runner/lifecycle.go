@@ -96,7 +96,7 @@ func (r *Runner) awaitRuns() (late string) {
 	case isClosed(r.done):
 		return ""
 	case len(names) == 0:
-		return "a handler, the logger or a function given to TryGo"
+		return "a handler or the logger"
 	case len(names) > most:
 		return fmt.Sprintf("jobs %q and %d more", names[:most], len(names)-most)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"flag"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -247,7 +248,7 @@ func TestConcurrentControl(t *testing.T) {
 				}
 			}})
 			if withFile {
-				if _, err := r.open(path); err != nil {
+				if _, err := r.open(path, func(*os.File) error { return nil }); err != nil {
 					t.Fatal(err)
 				}
 			}

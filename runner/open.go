@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -28,12 +27,14 @@ const keepAbsent = 30 * 24 * time.Hour
 //
 // The Runner has the file to itself until it stops. Open fails, and leaves the file
 // as it was, if it is in use, damaged or from a newer release, or cannot be written.
-func Open(path string, config Config) (*Runner, error) { return New(config).open(path) }
+func Open(path string, config Config) (*Runner, error) {
+	return New(config).open(path, (*os.File).Sync)
+}
 
 // open gives a new Runner its file. It does not need the lock.
-func (r *Runner) open(path string) (*Runner, error) {
+func (r *Runner) open(path string, syncFile func(*os.File) error) (*Runner, error) {
 	absent := map[string]record{}
-	j, err := journal.Open(path, fileFormat, (*os.File).Sync, func(values map[string][]byte) (err error) {
+	j, err := journal.Open(path, fileFormat, syncFile, func(values map[string][]byte) (err error) {
 		for name, value := range values {
 			absent[name], err = parseRecord(value)
 			if err != nil {
@@ -66,7 +67,7 @@ func (r *Runner) restore(e *entry, now reading) (old *job, goesOn bool) {
 	}
 	// By its text, a Schedule of the user's is known again in another process.
 	old, goesOn = &job{Job: Job{Trigger: j.Trigger}}, true
-	if !bytes.Equal(rec.Trigger, j.text) {
+	if rec.Trigger != j.text {
 		old.Trigger = rec.trigger()
 		goesOn = sameGrid(old.Trigger, j.Trigger)
 	}
@@ -126,13 +127,9 @@ func (r *Runner) sweep() {
 
 // sweepAfter sweeps after so long, and then daily.
 func (r *Runner) sweepAfter(wait time.Duration) {
-	r.file.sweeper = time.AfterFunc(wait, func() {
-		r.mu.Lock()
-		defer r.unlock()
-		if !r.closed {
-			r.sweep()
-			r.sweepAfter(24 * time.Hour)
-		}
+	r.file.sweeper = r.after(wait, func() {
+		r.sweep()
+		r.sweepAfter(24 * time.Hour)
 	})
 }
 

@@ -22,8 +22,16 @@ import (
 
 // A host runs one process after another on the same file, in a bubble.
 type host struct {
-	*rig // the latest process
-	path string
+	*rig   // the latest process
+	path   string
+	synced atomic.Pointer[[]byte] // what the file held when it was last synced
+}
+
+// sync stands in for the disk.
+func (h *host) sync(*os.File) error {
+	data, _ := os.ReadFile(h.path) // there is none before the first rename
+	h.synced.Store(&data)
+	return nil
 }
 
 // endings are the ways in which a process can end.
@@ -50,7 +58,7 @@ func (h *host) boot(at time.Duration, config Config, jobs ...Job) {
 	h.t.Helper()
 	h.until(at)
 	g := newRig(h.t, config)
-	_, err := g.open(h.path)
+	_, err := g.open(h.path, h.sync)
 	g.must(err)
 	h.t.Cleanup(func() { g.Close() })
 	h.rig = g
@@ -63,7 +71,16 @@ func (h *host) boot(at time.Duration, config Config, jobs ...Job) {
 // kill leaves the file as it is at this moment.
 func (h *host) kill() {
 	synctest.Wait()
-	data := h.read()
+	h.leave(h.read())
+}
+
+// cutPower leaves the file as it was at its last sync.
+func (h *host) cutPower() {
+	synctest.Wait()
+	h.leave(*h.synced.Load())
+}
+
+func (h *host) leave(data []byte) {
 	_ = h.Close()
 	h.must(os.WriteFile(h.path, data, 0o600))
 }
@@ -329,7 +346,7 @@ func TestCorrectionReachesTheFile(t *testing.T) {
 		job := Job{Trigger: cron("0 9 * * *")}
 		g := newRig(h.t, Config{})
 		g.clock.poll, h.rig = sec, g
-		_, err := g.open(h.path)
+		_, err := g.open(h.path, h.sync)
 		h.must(err)
 		g.wallStep.Store(int64(365 * day))
 		g.start(job)
@@ -433,9 +450,10 @@ func TestEveryStopFreesTheFile(t *testing.T) {
 	for name, stop := range map[string]func(*host){
 		"Shutdown":     func(h *host) { h.must(h.Shutdown(context.Background())) },
 		"Run":          func(h *host) { time.AfterFunc(sec, h.stop); h.must(h.Run(context.Background())) },
-		"from the job": func(h *host) { h.must(h.TryGo("stop", h.Shutdown)); synctest.Wait() },
+		"from the job": func(h *host) { h.add(Job{Trigger: FixedRate(day), Run: h.Shutdown}); synctest.Wait() },
 		"Close gives up": func(h *host) {
-			h.must(h.TryGo("hung", stubborn(hour)))
+			h.add(Job{Trigger: FixedRate(day), Run: stubborn(hour)})
+			synctest.Wait()
 			wantError(h.t, h.Close(), "still running")
 		},
 	} {
@@ -535,7 +553,7 @@ func TestRecordReadsBack(t *testing.T) {
 	})
 	rapid.Check(t, func(rt *rapid.T) {
 		text, _ := json.Marshal(rapid.String().Draw(rt, "text"))
-		want := record{text, times.Draw(rt, "cursor"), times.Draw(rt, "fired"), rapid.SliceOf(times).Draw(rt, "going"), rapid.Bool().Draw(rt, "paused"), midnight, rapid.Int().Draw(rt, "offset")}
+		want := record{jsonString(text), times.Draw(rt, "cursor"), times.Draw(rt, "fired"), rapid.SliceOf(times).Draw(rt, "going"), rapid.Bool().Draw(rt, "paused"), midnight, rapid.Int().Draw(rt, "offset")}
 		got, err := parseRecord(want.appendTo(nil))
 		equal(t, "error", err, nil)
 		equal(t, "record", got, want)

@@ -13,7 +13,6 @@ var (
 	errOverflow  = fmt.Errorf("%w: the backlog is full", ErrBusy)
 	errWithdrawn = fmt.Errorf("%w: it was paused or removed while the run waited", ErrBusy)
 	errStopped   = fmt.Errorf("%w: the %w while the run waited", ErrBusy, ErrClosed)
-	errNoPlace   = fmt.Errorf("%w: no place is free", ErrBusy)
 )
 
 // admit applies an overlap rule, and reports whether x was accepted.
@@ -38,52 +37,31 @@ func (r *Runner) admit(x *run, overlap Overlap) bool {
 
 func (r *Runner) skip(x *run, why error) { r.announce(x, Event{Outcome: Skipped, Err: why}) }
 
-// A lineID names one of the two lines in which jobs wait for a place.
-type lineID int
-
-const (
-	alone       lineID = iota // for jobs that have no run going
-	overlapping               // for those that have, under Allow
-)
-
-// line returns the line in which e belongs, if any.
-func (e *entry) line() (_ lineID, ok bool) {
-	switch {
-	case len(e.waiting()) == 0:
-		return 0, false
-	case e.running == 0:
-		return alone, true
-	}
-	return overlapping, e.job.Overlap == Allow
+// wantsPlace reports whether e has a run that waits for nothing but a place.
+func (e *entry) wantsPlace() bool {
+	return len(e.waiting()) > 0 && (e.running == 0 || e.job.Overlap == Allow)
 }
 
-// lineUp puts e in its line. It may stay in the other as well, until its turn there.
+// lineUp puts e in the line for a place, if it wants one.
 func (r *Runner) lineUp(e *entry) {
-	if l, ok := e.line(); ok && !e.inLine[l] {
-		e.inLine[l] = true
-		r.lines[l].push(e)
+	if e.wantsPlace() && !e.inLine {
+		e.inLine = true
+		r.line.push(e)
 	}
 }
 
-// hasPlace keeps a quarter of the places from runs that overlap their own job.
-// Else one frequent job whose runs hang would soon have them all.
-func (r *Runner) hasPlace(l lineID) bool {
+func (r *Runner) hasPlace() bool {
 	limit := r.config.MaxConcurrent
-	if l == overlapping {
-		limit -= limit / 4
-	}
 	return (limit <= 0 || r.running < limit) && (r.file == nil || !r.file.holding)
 }
 
 // promote gives the free places to the jobs whose turn it is.
 func (r *Runner) promote() {
-	for _, l := range []lineID{alone, overlapping} {
-		for len(r.lines[l]) > 0 && (r.hasPlace(l) || r.closed) {
-			e := r.lines[l].pop()
-			e.inLine[l] = false
-			if current, ok := e.line(); ok && current == l {
-				r.takeTurn(e.waiting()[0])
-			}
+	for len(r.line) > 0 && (r.hasPlace() || r.closed) {
+		e := r.line.pop()
+		e.inLine = false
+		if e.wantsPlace() { // it may have been removed or replaced meanwhile
+			r.takeTurn(e.waiting()[0])
 		}
 	}
 }
@@ -101,7 +79,7 @@ func (r *Runner) takeTurn(x *run) {
 		e.running++
 		x.job = e.job // it may have been replaced meanwhile
 		r.lineUp(e)
-		if r.file != nil && !x.orphan {
+		if r.file != nil {
 			r.store(e)
 			r.file.unsynced.push(x)
 		} else {

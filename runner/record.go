@@ -15,20 +15,27 @@ var fileFormat = journal.Format{Name: "cronexpr-runner", Version: 1}
 
 // A record is one job's progress. Its JSON is a stored format, with wall times.
 type record struct {
-	Trigger json.RawMessage `json:"trigger"` // its text, as a JSON string
-	Cursor  time.Time       `json:"cursor"`  // see position
-	Fired   time.Time       `json:"fired"`
-	Going   []time.Time     `json:"going"` // the fire times of runs that have begun and not ended
-	Paused  bool            `json:"paused"`
-	Seen    time.Time       `json:"seen"`   // when a Runner last had the job
-	Offset  int             `json:"offset"` // of Config.Location from UTC at that time, in seconds
+	Trigger jsonString  `json:"trigger"`
+	Cursor  time.Time   `json:"cursor"` // see position
+	Fired   time.Time   `json:"fired"`
+	Going   []time.Time `json:"going"` // the fire times of runs that have begun and not ended
+	Paused  bool        `json:"paused"`
+	Seen    time.Time   `json:"seen"`   // when a Runner last had the job
+	Offset  int         `json:"offset"` // of Config.Location from UTC at that time, in seconds
+}
+
+// A jsonString is a text with its quotes and escapes.
+type jsonString string
+
+func (s *jsonString) UnmarshalJSON(data []byte) error {
+	*s = jsonString(data)
+	return json.Unmarshal(data, new(string))
 }
 
 func parseRecord(value []byte) (record, error) {
 	var rec record
-	var text string
 	err := json.Unmarshal(value, &rec)
-	if err == nil && (json.Unmarshal(rec.Trigger, &text) != nil || rec.Seen.IsZero()) {
+	if err == nil && (rec.Trigger == "" || rec.Seen.IsZero()) {
 		err = errors.New("it has no trigger or no date")
 	}
 	if err != nil {
@@ -41,7 +48,7 @@ func parseRecord(value []byte) (record, error) {
 // job's, if it was a Schedule of the user's or its zone has gone.
 func (rec *record) trigger() Trigger {
 	var t Trigger
-	_ = json.Unmarshal(rec.Trigger, &t)
+	_ = json.Unmarshal([]byte(rec.Trigger), &t)
 	return t
 }
 

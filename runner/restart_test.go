@@ -2,40 +2,20 @@ package runner
 
 import (
 	"errors"
-	"os"
 	"slices"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"pgregory.net/rapid"
 )
 
-// watchSyncs returns a function that ends the process as a power cut may: the file
-// goes back to what it held at the last sync that a run waited for, or to now.
-func (h *host) watchSyncs() (cutPower func()) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	durable, sync := h.read(), h.file.sync
-	h.file.sync = func() error {
-		err := sync()
-		durable = h.read()
-		return err
-	}
-	return func() {
-		synctest.Wait()
-		h.must(errors.Join(h.Close(), os.WriteFile(h.path, durable, 0o600)))
-	}
-}
-
 func TestPowerCutRepeatsNoRun(t *testing.T) {
 	onHost(t, func(h *host) {
 		job := Job{Trigger: cron("0 1 * * *")}
 		h.boot(0, Config{}, job)
-		cutPower := h.watchSyncs()
 		h.until(hour)
 		h.wantStarts("job", hour)
-		cutPower()
+		h.cutPower()
 		h.boot(2*hour, Config{}, job)
 		h.until(3 * hour)
 		h.wantStarts("job")

@@ -17,18 +17,12 @@ type run struct {
 	job      *job
 	fireTime time.Time // on the wall clock
 	extra    bool      // it was asked for, and is not from the trigger
-	orphan   bool      // its job has been removed, or it is from TryGo
+	orphan   bool      // its job has been removed
 	held     bool      // it has had to wait for a file that could not be written
 }
 
 func (e *entry) newRun(fireTime time.Time) *run {
-	return &run{Context: e.ctx, entry: e, job: e.job, fireTime: fireTime}
-}
-
-func (e *entry) extraRun(now reading) *run {
-	x := e.newRun(now.wall)
-	x.extra, x.orphan = true, e.state == removed
-	return x
+	return &run{Context: e.job.ctx, entry: e, job: e.job, fireTime: fireTime}
 }
 
 // execute calls the job's function, and reports how that went.
@@ -78,12 +72,8 @@ func (j *job) runCatching(ctx context.Context) (err error) {
 func (r *Runner) watchForHang(x *run, start time.Time) *time.Timer {
 	timeout := x.job.Timeout
 	limit := timeout + min(timeout, r.config.StopTimeout, forever-timeout)
-	return time.AfterFunc(limit, func() {
-		r.mu.Lock()
-		defer r.unlock()
-		if !r.closed {
-			err := fmt.Errorf("the run has not returned %v after its Timeout of %v: %w", limit-timeout, timeout, context.DeadlineExceeded)
-			r.announce(x, Event{Outcome: Failed, Start: start, Duration: limit, Err: err})
-		}
+	return r.after(limit, func() {
+		err := fmt.Errorf("the run has not returned %v after its Timeout of %v: %w", limit-timeout, timeout, context.DeadlineExceeded)
+		r.announce(x, Event{Outcome: Failed, Start: start, Duration: limit, Err: err})
 	})
 }

@@ -9,11 +9,9 @@ package runner
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
-	"runtime/pprof"
 	"slices"
 	"sync"
 	"time"
@@ -41,8 +39,7 @@ type Config struct {
 	OnEvent func(Event)
 
 	// MaxConcurrent, if positive, limits the runs going at one time. Others
-	// wait their turn, and count as running for their job's Overlap. The last
-	// quarter of the places is kept for jobs that have no run going.
+	// wait their turn, and count as running for their job's Overlap.
 	MaxConcurrent int
 
 	// Location is the zone of schedules that have none of their own.
@@ -89,8 +86,8 @@ type Runner struct {
 	unstarted dueQueue    // the jobs added before Start, in order
 	queues    [2]dueQueue // the jobs that wait for a fire time, by clockID
 
-	lines   [2]fifo[*entry] // the jobs that wait for a place, by lineID
-	running int             // runs that have a place
+	line    fifo[*entry] // the jobs that wait for a place
+	running int          // runs that have a place
 	crew
 	file *file // nil unless the Runner is from Open
 
@@ -135,12 +132,9 @@ func (r *Runner) Replace(job Job) error { return r.put(job, true) }
 
 // put takes the lock.
 func (r *Runner) put(given Job, replace bool) error {
-	j, err := newJob(given, r.clock.read().wall.In(r.config.Location))
+	j, err := r.newJob(given)
 	if err != nil {
 		return jobError(given.Name, err)
-	}
-	if r.file != nil {
-		j.text, _ = json.Marshal(j.Trigger.String()) // a string cannot fail
 	}
 	r.mu.Lock()
 	defer r.unlock()
@@ -150,7 +144,7 @@ func (r *Runner) put(given Job, replace bool) error {
 	case r.closed:
 		return jobError(j.Name, ErrClosed)
 	case e == nil:
-		e = r.newEntry(j)
+		e = &entry{job: j}
 		r.jobs[j.Name] = e
 	case e.state == removed:
 		e.job = j
@@ -159,20 +153,16 @@ func (r *Runner) put(given Job, replace bool) error {
 		return jobError(j.Name, ErrDuplicate)
 	default:
 		old, e.job = e.job, j
-		r.lineUp(e) // its runs may now be allowed to overlap
-		r.promote()
 	}
 	if r.started {
 		r.install(e, old, r.clock.read())
-		r.flush()
 	} else if old == nil {
 		r.unstarted.push(e, 0)
 	}
+	r.lineUp(e) // runs that wait may now be allowed to overlap
+	r.promote()
+	r.flush()
 	return nil
-}
-
-func (r *Runner) newEntry(j *job) *entry {
-	return &entry{job: j, ctx: pprof.WithLabels(r.ctx, pprof.Labels("job", j.Name))}
 }
 
 // Remove forgets a job. A run that is going is left to finish; runs that are
@@ -197,9 +187,9 @@ func (r *Runner) Remove(name string) error {
 	})
 }
 
-// forget drops a removed entry, if it is listed and has no runs left.
+// forget drops a removed entry, unless it has runs left.
 func (r *Runner) forget(e *entry) {
-	if len(e.runs) > 0 || r.jobs[e.job.Name] != e {
+	if len(e.runs) > 0 {
 		return
 	}
 	r.mostJobs = max(r.mostJobs, len(r.jobs))
@@ -240,37 +230,16 @@ func (r *Runner) Resume(name string) error {
 // applies: if the run is skipped, RunNow returns [ErrBusy].
 func (r *Runner) RunNow(name string) error {
 	return r.with(name, func(e *entry) error {
+		x := e.newRun(r.clock.read().wall)
+		x.extra = true
 		switch {
 		case r.closed:
 			return jobError(name, ErrClosed)
-		case !r.admit(e.extraRun(r.clock.read()), e.job.Overlap):
+		case !r.admit(x, e.job.Overlap):
 			return jobError(name, ErrBusy)
 		}
 		return nil
 	})
-}
-
-// TryGo runs a function that is no job, once, in one of the places of
-// [Config.MaxConcurrent], and does not wait for it. It returns [ErrBusy] if no
-// place is free. The run is wrapped, reported and waited for like that of a job
-// called name, but is not listed.
-func (r *Runner) TryGo(name string, run func(context.Context) error) error {
-	j, err := newJob(Job{Name: name, Trigger: Off(), Run: run}, time.Time{})
-	if err != nil {
-		return jobError(name, err)
-	}
-	r.mu.Lock()
-	defer r.unlock()
-	switch {
-	case r.closed:
-		return jobError(name, ErrClosed)
-	case !r.hasPlace(alone):
-		return jobError(name, errNoPlace)
-	}
-	e := r.newEntry(j)
-	e.state = removed
-	r.admit(e.extraRun(r.clock.read()), Allow)
-	return nil
 }
 
 // change is like with, and then waits until the change is in the file, if there is one.

@@ -140,9 +140,7 @@ func (r *Runner) holdBack(runs []*run, cause error) {
 		}
 	}
 	r.file.holding = true
-	time.AfterFunc(retryPause, func() {
-		r.mu.Lock()
-		defer r.unlock()
+	r.after(retryPause, func() {
 		r.file.holding = false
 		r.promote()
 	})

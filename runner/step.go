@@ -22,12 +22,7 @@ const (
 // time, so only looking again reveals a step or a suspend. At the last look, the
 // wall clock was so far behind the latest time that it had shown.
 func (r *Runner) watchClock(last reading, behind time.Duration) {
-	time.AfterFunc(r.clock.poll, func() {
-		r.mu.Lock()
-		defer r.unlock() // which sets the timer by the new time
-		if r.closed {
-			return
-		}
+	r.after(r.clock.poll, func() { // whose end sets the timer by the new time
 		now := r.clock.read()
 		passed := now.since(last, wallClock)
 		step := passed - now.since(last, monoClock)

@@ -68,7 +68,7 @@ func (r *Runner) dispatch() {
 	}
 	r.spare = true
 	r.workers++
-	go r.workAsSpare()
+	go r.work()
 }
 
 // untilDue returns the time until the next job is due, which may be forever.
@@ -97,33 +97,28 @@ func (r *Runner) setTimer(now reading, wait time.Duration) {
 	}
 	r.wakeAt = at
 	if r.timer == nil {
-		r.timer = time.AfterFunc(wait, r.wake)
+		r.timer = r.after(wait, func() { r.wakeAt = time.Time{} })
 	} else {
 		r.timer.Reset(wait)
 	}
 }
 
-// wake is the timer's function. It takes the lock.
-func (r *Runner) wake() {
-	r.mu.Lock()
-	if r.closed {
-		r.mu.Unlock()
-		return
-	}
-	r.wakeAt = time.Time{}
-	r.workers++
-	r.work()
+// after calls f with the lock when d has passed, unless the Runner has stopped. Then
+// it starts a worker if anything is due. It does not need the lock itself.
+func (r *Runner) after(d time.Duration, f func()) *time.Timer {
+	return time.AfterFunc(d, func() {
+		r.mu.Lock()
+		defer r.unlock()
+		if !r.closed {
+			f()
+		}
+	})
 }
 
-// workAsSpare takes the lock.
-func (r *Runner) workAsSpare() {
+// work is the life of a worker. It takes the lock.
+func (r *Runner) work() {
 	r.mu.Lock()
 	r.spare = false
-	r.work()
-}
-
-// work is the life of a worker. It releases the lock as it ends.
-func (r *Runner) work() {
 	defer r.endWork() // also on runtime.Goexit
 	// Each kind of work has its turn, so that none can starve the others.
 	for {
