@@ -57,8 +57,11 @@ func (e *SyntaxError) Error() string {
 // errors words the faults of a failed parse.
 func (r *reader) errors() (errs []error) {
 	key, named := r.hashKey, r.out.dialect
+	if !named.isKnown() {
+		named = 0
+	}
 	for _, note := range hint.Explain(hint.Failure{
-		Source: r.source, Rules: r.rules, Faults: r.faults,
+		Source: r.source, Rules: cmp.Or(r.rules, named.rules()), Faults: r.faults, InBody: r.rules != nil,
 		Parses: func(d uint8, text string) bool {
 			var other reader
 			other.read(Parser{Dialect: Dialect(d), HashKey: key}, text)

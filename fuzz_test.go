@@ -20,6 +20,27 @@ func seedTexts(f *testing.F) (seeds []sample) {
 	return seeds
 }
 
+// A seed is in one dialect, and the fuzzer seldom spells a zone or a macro by itself.
+// So this puts each part of a text beside the others, in every dialect.
+func TestSlipsInEveryDialect(t *testing.T) {
+	at := time.Date(2027, 11, 7, 0, 45, 0, 0, time.UTC)
+	for _, d := range append([]cronexpr.Dialect{0, 200}, allDialects...) {
+		for _, before := range []string{"", "UTC ", "TZ=UTC ", "TZ= ", "TZ=Mars ", `"`, "cron("} {
+			for _, body := range []string{"", "0 0 * * *", "cron(0 0 * * ? *)", "@daily", "@every 5m", "rate(1 day)", "*-*-* 04:00"} {
+				for _, after := range []string{"", " UTC", " TZ=UTC", " # note", " /bin/true", ")"} {
+					text, parser := before+body+after, cronexpr.Parser{Dialect: d}
+					if _, err := parser.Parse(text); err != nil {
+						_ = checkSyntaxError(t, text, err)
+					}
+					if _, err := parser.Check(text, at); err != nil {
+						_ = checkSyntaxError(t, text, err)
+					}
+				}
+			}
+		}
+	}
+}
+
 // The fuzzing engine fails an input that runs for ten seconds, which bounds the
 // time of each target.
 func FuzzParse(f *testing.F) {

@@ -15,8 +15,10 @@ import (
 // A Failure is a text that was refused.
 type Failure struct {
 	syntax.Source
-	Rules  *dialect.Rules // nil if the parser did not get as far as the fields or the macro
+	Rules  *dialect.Rules // of the dialect that was named or detected, and else of detection; never nil
 	Faults []syntax.Fault
+	// InBody says that the parser got past the zone and the wrapper, to the fields or the macro.
+	InBody bool
 	// Parses reports whether another text is valid in a row of the dialect table.
 	Parses func(row uint8, text string) bool
 	// Convert reads a text by detection and writes it in the named dialect. It
@@ -27,7 +29,7 @@ type Failure struct {
 // Explain returns a note for each fault, or one for a slip behind them all.
 func Explain(f Failure) []syntax.Note {
 	e := explainer{f, f.Fields()}
-	if e.Rules != nil && f.Faults[0].Kind != syntax.UnknownMacro {
+	if f.InBody && f.Faults[0].Kind != syntax.UnknownMacro {
 		if cause, ok := e.commonCause(); ok {
 			return []syntax.Note{cause}
 		}
@@ -77,7 +79,7 @@ var neededTraits = map[syntax.FaultKind]dialect.Trait{
 
 func (e *explainer) explain(fault syntax.Fault) syntax.Note {
 	f, t := fault.Field, fault.At
-	if e.Rules != nil && e.Rules.OnCalendar {
+	if e.InBody && e.Rules.OnCalendar {
 		if note, ok := e.calendarFault(fault); ok {
 			return note
 		}
