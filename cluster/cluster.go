@@ -65,13 +65,11 @@ type Scheduler struct {
 	telling     atomic.Int32 // how many goroutines are calling the handlers
 	untold      atomic.Int64 // how many events have been dropped because the handlers hang
 
-	mu        sync.Mutex
-	jobs      map[string]*added
-	toStore   []*added  // added, and not yet in the table
-	toCompare []*added  // waiting their turn to be compared with their rows
-	compared  time.Time // when toCompare was last filled, by the database's clock
-	started   time.Time // when Run was called
-	stopped   bool
+	mu      sync.Mutex
+	jobs    map[string]*added
+	toStore []*added  // added, and not yet in the table
+	started time.Time // when Run was called
+	stopped bool
 }
 
 // New returns a Scheduler. It does not use the database, which must have
@@ -144,6 +142,7 @@ func (s *Scheduler) Run(ctx context.Context) error {
 	sweepers.Go(func() { s.alone.run(ctx) })
 	s.bulk.run(ctx)
 	sweepers.Wait()
+	s.awaitHandlers()
 	return nil
 }
 

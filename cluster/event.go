@@ -83,6 +83,14 @@ func (s *Scheduler) tell(reports ...report) {
 	}
 }
 
+// awaitHandlers lets the last events be told before the program exits, unless a
+// handler hangs.
+func (s *Scheduler) awaitHandlers() {
+	for deadline := time.Now().Add(5 * time.Second); s.telling.Load() > 0 && time.Now().Before(deadline); {
+		time.Sleep(handlerWait)
+	}
+}
+
 func (s *Scheduler) deliver(r report) {
 	call := func(handler func()) {
 		if err := guard.Recover(func() error { handler(); return nil }); err != nil {

@@ -50,8 +50,6 @@ func (s *Scheduler) Add(job Job) error {
 	default:
 		s.jobs[job.Name] = a
 		s.toStore = append(s.toStore, a)
-		s.bulk.restart.Store(true) // its row may be long overdue
-		s.alone.restart.Store(true)
 		s.bulk.nudge()
 		return nil
 	}

@@ -88,6 +88,20 @@ func TestReplicasThatDisagreeOnAJobsTrigger(t *testing.T) {
 	w.wantReports()
 }
 
+func TestRollbackOfAJobsSettings(t *testing.T) {
+	w := newWorld(t)
+	job := coded(t, "a", hourly)
+	old := w.replica(nil, job)
+	job.SkipIfUnfinished = true
+	if status := w.get(w.replica(nil, job), "a"); !status.SkipIfUnfinished {
+		t.Errorf("after a deployment: %+v", status)
+	}
+	for _, now := range []string{"00:10:05", "00:10:10", "00:10:15", "01:00", "02:00"} {
+		w.pass(now, old)
+	}
+	w.wantJobs("a", "01:00", "02:00")
+}
+
 func TestRollbackOfAJobThatWasSwitchedOff(t *testing.T) {
 	w := newWorld(t)
 	job := coded(t, "a", hourly)

@@ -98,6 +98,56 @@ func TestBusyPoolLosesNothing(t *testing.T) {
 	}
 }
 
+// Each wait for a busy pool would add to the lateness.
+func TestSweepWaitsForThePoolOnce(t *testing.T) {
+	w := newWorld(t)
+	s := w.replica(nil, coded(t, "added", hourly))
+	w.crowd(s)
+	w.jump("01:00")
+	before := w.pool.Stat().AcquireCount()
+	w.sweep(s.bulk)
+	if n := w.pool.Stat().AcquireCount() - before; n != 1 {
+		t.Errorf("it took %d connections", n)
+	}
+	w.wantOthers(41)
+}
+
+func TestOverdueFireTimesOutsideNewBoundsAreMissed(t *testing.T) {
+	w := newWorld(t)
+	s := w.replica(nil)
+	bounds := map[string]string{"start": " from 2000-01-01T00:10:15Z", "end": " until 2000-01-01T00:10:15Z", "all": " from 2001-01-01T00:00:00Z", "none": " until 2001-01-01T00:00:00Z"}
+	for name := range bounds {
+		w.put(s, stored(t, name, everyTenSeconds))
+	}
+	w.jump("00:10:35")
+	for name, text := range bounds {
+		w.put(s, stored(t, name, everyTenSeconds+text))
+	}
+	w.settle(s)
+	w.wantEvents("start", "missed 1 00:10:10 25s", "enqueued 1 00:10:20 15s", "enqueued 1 00:10:30 5s")
+	w.wantEvents("end", "missed 2 00:10:20 15s", "enqueued 1 00:10:10 25s")
+	w.wantEvents("all", "missed 3 00:10:10 25s")
+	w.wantMissed(s, "end", 2)
+	w.wantMissed(s, "none", 0)
+}
+
+func TestRunEndsAfterItsLastEventIsTold(t *testing.T) {
+	w := newWorld(t)
+	ctx, stop := context.WithCancel(t.Context())
+	var told atomic.Bool
+	s, err := New(w.pool, Config{OnEvent: func(Event) {
+		stop()
+		time.Sleep(4 * handlerWait)
+		told.Store(true)
+	}})
+	must(t, err)
+	w.put(s, stored(t, "a", "@once 2000-01-01T00:10:00Z"))
+	must(t, s.Run(ctx))
+	if !told.Load() {
+		t.Error("Run returned while OnEvent was at work")
+	}
+}
+
 func TestChangedTriggerAfterAShortOutageLosesNothing(t *testing.T) {
 	w := newWorld(t)
 	s := w.replica(nil)

@@ -66,16 +66,32 @@ func (b *batch) apply(c change) {
 		b.miss(c.entry, c.overdue(b.now), errors.New("its trigger was replaced first"))
 		b.start(e, c.from)
 	case !c.entry.trigger.Equal(c.trigger): // other bounds
-		e.Since = since
-		next := e.series().After(b.now)
-		if owed := plan.Later(e.Next, e.Held); !owed.IsZero() && !owed.After(b.now) {
-			next = e.series().From(owed)
-		}
-		e.setNext(next, b.now)
+		b.rebound(c, since)
 	case e.Error != "" || e.Args == nil && c.to.Args != nil: // it may work now, or on other replicas
 		e.setNext(plan.Later(e.Next, e.Held), b.now)
 	}
 	e.Definition, e.Disputed = c.to, time.Time{}
+}
+
+// rebound has a row go on within the bounds of its new trigger. Overdue fire
+// times that lie outside them are missed.
+func (b *batch) rebound(c change, since time.Time) {
+	dropped := Event{Outcome: Missed, Scheduled: c.Next, Count: c.overdue(b.now), Err: errors.New("its bounds were changed first")}
+	last := c.series().Latest(b.now)
+	e := entry{Row: c.Row, trigger: c.trigger}
+	e.Since = since
+	next := e.series().After(b.now)
+	if owed := plan.Later(e.Next, e.Held); !owed.IsZero() && !owed.After(b.now) {
+		next = e.series().From(owed)
+	}
+	e.setNext(next, b.now)
+	dropped.Count -= e.overdue(last)
+	if dropped.Count > 0 {
+		if e.Next.Equal(dropped.Scheduled) { // only the end has cut any off
+			dropped.Scheduled = c.series().After(e.series().Latest(last))
+		}
+		b.settle(e, dropped)
+	}
 }
 
 // start has a row count from since with the trigger of e.

@@ -3,8 +3,8 @@ package cluster
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"sync/atomic"
 	"time"
 
 	"github.com/cronexpr/cronexpr/cluster/internal/table"
@@ -16,7 +16,12 @@ const (
 	pollPeriod = 250 * time.Millisecond
 	retryPause = 500 * time.Millisecond
 
-	// fullPeriod is the time between sweeps that start at the head of the queue.
+	// syncPeriod is how often a replica checks the clock, and compares its Jobs
+	// with their rows.
+	syncPeriod = 5 * time.Second
+
+	// fullPeriod is the time between sweeps that start at the head of the queue,
+	// to find rows that are stranded or were changed by hand.
 	fullPeriod = 30 * time.Second
 
 	// attemptTimeout ends an attempt on a connection that has gone silent.
@@ -33,19 +38,18 @@ type sweeper struct {
 	size     int           // the most fire times in a batch
 	patience time.Duration // how long the program's Args and hooks may take over a batch
 	nudged   chan struct{}
-	restart  atomic.Bool // the next sweep must start at the head of the queue
 
-	limit int // size, or less after a failure
+	held  *table.Table // on the connection of the sweep in hand
+	limit int          // size, or less after a failure
 
 	// No row that is due before floor is this replica's to handle. Starting there
 	// avoids those of other replicas, and the old versions of rows, which stay in
 	// the index for as long as any transaction in the database is open.
-	floor  time.Time
-	isFull bool // this sweep ignores floor, to find rows that are stranded or were changed by hand
+	floor time.Time
 
-	lastFull   time.Time // by the database's clock, as floor is
-	lastEvict  time.Time
-	hasFailure bool
+	lastSync, lastFull time.Time // by the database's clock, as floor is
+	lastEvict          time.Time
+	hasFailure         bool
 }
 
 func (s *Scheduler) newSweeper(alone bool, size int, patience time.Duration) *sweeper {
@@ -55,6 +59,9 @@ func (s *Scheduler) newSweeper(alone bool, size int, patience time.Duration) *sw
 func (w *sweeper) run(ctx context.Context) {
 	for ctx.Err() == nil {
 		pause, err := w.sweep(ctx)
+		if ctx.Err() != nil && errors.Is(err, ctx.Err()) { // it was waiting for a connection
+			return
+		}
 		w.note(err)
 		if err != nil {
 			pause = retryPause
@@ -92,12 +99,22 @@ func (w *sweeper) note(err error) {
 	w.hasFailure = err != nil
 }
 
-// sweep deals with what is due at its start, and returns how long to sleep.
+// sweep deals with what is due at its start, and returns how long to sleep. It
+// keeps one connection throughout, so that it waits for a busy pool only once.
 func (w *sweeper) sweep(ctx context.Context) (time.Duration, error) {
-	now, quiet, err := w.begin(ctx)
+	held, release, err := w.table.Hold(ctx, attemptTimeout)
+	if err != nil {
+		return 0, err
+	}
+	defer release()
+	w.held = held
+
+	attempt, cancel := newAttempt(ctx, 0)
+	now, quiet, err := w.held.Clock(attempt, w.floor.Add(time.Second))
+	cancel()
 	started := time.Now()
-	if err == nil && !w.isAlone {
-		err = w.syncJobs(ctx, now)
+	if err == nil {
+		err = w.upkeep(ctx, now)
 	}
 	if err != nil {
 		return 0, err
@@ -105,10 +122,7 @@ func (w *sweeper) sweep(ctx context.Context) (time.Duration, error) {
 
 	pause := pollPeriod
 	var oldest time.Time // when the first row for this replica became due
-	rest := table.Range{Alone: w.isAlone, Until: now}
-	if !w.isFull {
-		rest.FromDue = w.floor
-	}
+	rest := table.Range{Alone: w.isAlone, FromDue: w.floor, Until: now}
 	for ctx.Err() == nil {
 		row, err := w.find(ctx, rest)
 		if err != nil {
@@ -137,7 +151,6 @@ func (w *sweeper) sweep(ctx context.Context) (time.Duration, error) {
 		}
 	}
 
-	w.isFull = false
 	if floor := cmp.Or(oldest, now); quiet || floor.Before(w.floor) {
 		w.floor = floor
 	}
@@ -147,27 +160,24 @@ func (w *sweeper) sweep(ctx context.Context) (time.Duration, error) {
 	return pause - time.Since(started), err
 }
 
-// begin reads the database's clock, and decides whether the sweep is a full one.
-func (w *sweeper) begin(ctx context.Context) (now time.Time, quiet bool, err error) {
-	attempt, cancel := newAttempt(ctx, 0)
-	defer cancel()
-	now, quiet, err = w.table.Clock(attempt, w.floor.Add(time.Second))
-	if err != nil {
-		return now, false, err
-	}
+// upkeep does what comes before a sweep: little, unless a period has passed.
+func (w *sweeper) upkeep(ctx context.Context, now time.Time) error {
 	if now.Sub(w.lastFull).Abs() >= fullPeriod {
-		// After a correction, a large table may take longer than an attempt may.
-		long, cancel := newAttempt(ctx, 5*time.Minute)
+		w.floor, w.lastFull = time.Time{}, now
+	}
+	all := now.Sub(w.lastSync).Abs() >= syncPeriod
+	if all {
+		attempt, cancel := newAttempt(ctx, 5*time.Minute) // after a correction it rewrites the table
 		defer cancel()
-		if err := w.table.CheckClock(long); err != nil {
-			return now, false, err
+		if err := w.held.CheckClock(attempt); err != nil {
+			return err
 		}
-		w.isFull, w.lastFull = true, now
+		w.lastSync = now
 	}
-	if w.restart.Swap(false) {
-		w.isFull = true
+	if w.isAlone {
+		return nil
 	}
-	return now, quiet, nil
+	return w.syncJobs(ctx, w.jobsToSync(all), now)
 }
 
 // find returns the first row of r, or of the pollPeriod after it, that this
@@ -205,7 +215,7 @@ func (w *sweeper) evictFrozen(ctx context.Context) error {
 	w.lastEvict = time.Now()
 	attempt, cancel := newAttempt(ctx, 0)
 	defer cancel()
-	return w.table.EvictFrozen(attempt)
+	return w.held.EvictFrozen(attempt)
 }
 
 // newAttempt returns a context for one use of the database. It outlasts ctx, so
@@ -220,7 +230,7 @@ func (w *sweeper) transact(ctx context.Context, patience time.Duration, f func(c
 	ctx, cancel := newAttempt(ctx, patience)
 	defer cancel()
 	b := w.newBatch()
-	err := w.table.Tx(ctx, patience, func(tx table.Tx) error {
+	err := w.held.Tx(ctx, patience, func(tx table.Tx) error {
 		b.tx = tx
 		return f(ctx, b)
 	})

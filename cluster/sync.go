@@ -11,61 +11,71 @@ import (
 	"github.com/cronexpr/cronexpr/cluster/internal/table"
 )
 
-// syncPeriod is how often a replica compares its Jobs with their rows.
-const syncPeriod = 5 * time.Second
+// jobsToSync returns all the Jobs, or only those that have yet to be stored.
+func (s *Scheduler) jobsToSync(all bool) []*added {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if all {
+		return slices.Collect(maps.Values(s.jobs))
+	}
+	s.toStore = slices.DeleteFunc(s.toStore, func(job *added) bool { return !job.isNew() })
+	return slices.Clone(s.toStore)
+}
 
-// syncJobs stores the Jobs that have just been added, and compares a batch of
-// the others with their rows.
-func (w *sweeper) syncJobs(ctx context.Context, now time.Time) error {
-	for page := range slices.Chunk(w.jobsToSync(now), w.limit) {
-		if ctx.Err() != nil {
-			break
-		}
-		if err := w.syncPage(ctx, page, now); err != nil {
-			w.limit = max(1, w.limit/2)
+// syncJobs brings the rows of jobs up to date. It locks only those that differ.
+func (w *sweeper) syncJobs(ctx context.Context, jobs []*added, now time.Time) error {
+	for page := range slices.Chunk(jobs, bulkSize) {
+		names, err := w.differing(ctx, page, now)
+		if err != nil {
 			return err
+		}
+		for names := range slices.Chunk(names, w.limit) {
+			if ctx.Err() != nil {
+				return nil
+			}
+			if err := w.syncRows(ctx, names, now); err != nil {
+				w.limit = max(1, w.limit/2)
+				return err
+			}
 		}
 	}
 	return nil
 }
 
-func (s *Scheduler) jobsToSync(now time.Time) []*added {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if len(s.toCompare) == 0 && now.Sub(s.compared).Abs() >= syncPeriod {
-		s.toCompare = slices.DeleteFunc(slices.Collect(maps.Values(s.jobs)), (*added).isNew)
-		s.compared = now
-	}
-	s.toStore = slices.DeleteFunc(s.toStore, func(job *added) bool { return !job.isNew() })
-	n := min(len(s.toCompare), bulkSize)
-	jobs := slices.Concat(s.toStore, s.toCompare[:n])
-	s.toCompare = s.toCompare[n:]
-	return jobs
-}
+var errShadowed = errors.New("a stored schedule has this name, and runs in place of the added job")
 
-// syncPage locks only the rows that differ from their Jobs. It leaves a row that
-// another transaction has for the next time.
-func (w *sweeper) syncPage(ctx context.Context, page []*added, now time.Time) error {
-	jobs := map[string]*added{}
-	for _, job := range page {
-		jobs[job.Name] = job
-	}
-	var synced []*added
-	err := w.transact(ctx, fullPatience, func(ctx context.Context, b *batch) error {
-		rows, err := b.tx.Read(ctx, slices.Collect(maps.Keys(jobs)))
-		if err != nil {
-			return err
+// differing returns the names of the jobs whose rows may need a change.
+func (w *sweeper) differing(ctx context.Context, jobs []*added, now time.Time) ([]string, error) {
+	left := map[string]*added{}
+	for _, job := range jobs {
+		left[job.Name] = job
+		if job.isNew() {
+			w.floor = time.Time{} // its row may be long overdue
 		}
+	}
+	err := w.transact(ctx, 0, func(ctx context.Context, b *batch) error {
+		rows, err := b.tx.Read(ctx, slices.Collect(maps.Keys(left)))
 		for _, row := range rows {
-			if job := jobs[row.Name]; b.isSettled(row, job) {
-				synced = append(synced, job)
-				delete(jobs, row.Name)
+			job, stored := left[row.Name], row.Args != nil
+			if stored && !job.shadowed {
+				b.reports = append(b.reports, report{Event: Event{Name: job.Name, Outcome: Failed, Err: errShadowed}})
+			}
+			job.shadowed = stored
+			if stored || b.agrees(row, job) && row.Disputed.IsZero() && (!job.isNew() || row.Kind == job.definition.Kind) {
+				job.synced = now
+				delete(left, row.Name)
 			}
 		}
-		if len(jobs) == 0 {
-			return nil
-		}
-		rows, err = b.tx.ClaimNamed(ctx, slices.Collect(maps.Keys(jobs)))
+		return err
+	})
+	return slices.Collect(maps.Keys(left)), err
+}
+
+// syncRows leaves a row that another transaction has for the next time.
+func (w *sweeper) syncRows(ctx context.Context, names []string, now time.Time) error {
+	var synced []*added
+	err := w.transact(ctx, fullPatience, func(ctx context.Context, b *batch) error {
+		rows, err := b.tx.ClaimNamed(ctx, names)
 		if err == nil {
 			b.now, err = b.tx.Now(ctx)
 		}
@@ -73,12 +83,13 @@ func (w *sweeper) syncPage(ctx context.Context, page []*added, now time.Time) er
 			return err
 		}
 		for _, row := range rows {
-			done, err := b.reconcile(ctx, row, jobs[row.Name])
+			job := b.added(row.Name)
+			done, err := b.reconcile(ctx, row, job)
 			if err != nil {
 				return err
 			}
 			if done {
-				synced = append(synced, jobs[row.Name])
+				synced = append(synced, job)
 			}
 		}
 		return b.tx.Write(ctx, rows)
@@ -89,18 +100,6 @@ func (w *sweeper) syncPage(ctx context.Context, page []*added, now time.Time) er
 		}
 	}
 	return err
-}
-
-var errShadowed = errors.New("a stored schedule has this name, and runs in place of the added job")
-
-// isSettled reports whether a Job's row needs no change.
-func (b *batch) isSettled(row *table.Row, job *added) bool {
-	stored := row.Args != nil
-	if stored && !job.shadowed {
-		b.reports = append(b.reports, report{Event: Event{Name: job.Name, Outcome: Failed, Err: errShadowed}})
-	}
-	job.shadowed = stored
-	return stored || b.agrees(row, job) && row.Disputed.IsZero() && (!job.isNew() || row.Kind == job.definition.Kind)
 }
 
 // agrees reports whether a row has the trigger and the settings of job.

@@ -18,8 +18,8 @@ crashes=$!
 status=0
 # shellcheck disable=SC2046 # one word a package
 run cluster . "$@" $(go list ./... | grep -v -e /bench$ -e /example$) || status=1
-# shellcheck disable=SC2046 # interop/systems needs other programs, and no database
-run interop ../interop "$@" $(go -C ../interop list ./... | grep -v /systems$) || status=1
+# shellcheck disable=SC2046 # those two need other programs, and no database
+run interop ../interop "$@" $(go -C ../interop list ./... | grep -v -e /systems$ -e /browser$) || status=1
 wait $crashes || status=1
 
 cat "$output"/*

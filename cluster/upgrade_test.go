@@ -77,6 +77,12 @@ func TestRollingUpgradeFromTheLastRelease(t *testing.T) {
 	stopFirst()
 	stopThird := w.spawn(current, "new")
 	enqueuing("new", "old")
+	// Once the new trigger has fired, the old one fires no more.
+	w.await("SELECT count(*) >= 3 FROM river_job WHERE args->>'cron_name' = 'changed' AND args->>'cron_at' ~ '[13579]Z'")
+	changed, isEven := w.fireTimes("changed"), func(at time.Time) bool { return at.Second()%2 == 0 }
+	if first := slices.IndexFunc(changed, func(at time.Time) bool { return !isEven(at) }); slices.ContainsFunc(changed[first:], isEven) {
+		t.Errorf("both triggers of a Job fired: %v", changed)
+	}
 	stopSecond()
 	enqueuing("new")
 	stopFourth := w.spawn(old, "restarted") // on the migrated tables, as in a rollback

@@ -11,7 +11,7 @@ import (
 // table is quiet: no transaction is writing to it, so none can still commit a
 // row that is due before now.
 func (t *Table) Clock(ctx context.Context, askFrom time.Time) (now time.Time, quiet bool, err error) {
-	err = t.pool.QueryRow(ctx, t.sql["clock"], askFrom, t.prefix).Scan(&now, &quiet)
+	err = t.db.QueryRow(ctx, t.sql["clock"], askFrom, t.prefix).Scan(&now, &quiet)
 	return now.UTC(), quiet, err
 }
 
@@ -32,12 +32,9 @@ func (tx Tx) Now(ctx context.Context) (now time.Time, err error) {
 // since the last call by any replica. After a smaller step back, schedules wait
 // for it to catch up.
 func (t *Table) CheckClock(ctx context.Context) error {
-	err := t.Tx(ctx, 0, func(tx Tx) error {
-		_, err := tx.Exec(ctx, t.sql["rewind"], zone.Correction)
-		return err
-	})
-	if err == nil { // outside the transaction, so that a frozen replica cannot keep the row locked
-		_, err = t.pool.Exec(ctx, t.sql["note_clock"])
+	_, err := t.db.Exec(ctx, t.sql["rewind"], zone.Correction)
+	if err == nil {
+		_, err = t.db.Exec(ctx, t.sql["note_clock"])
 	}
 	return err
 }

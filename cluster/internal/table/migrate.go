@@ -94,7 +94,7 @@ func (t *Table) MigrateApart(ctx context.Context) error {
 		return err
 	}
 	defer pool.Close()
-	return (&Table{pool, t.prefix, t.sql}).Migrate(ctx)
+	return (&Table{pool, pool, t.prefix, t.sql}).Migrate(ctx)
 }
 
 // apply runs one migration in River's schema, which need not be the first of

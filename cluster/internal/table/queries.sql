@@ -9,13 +9,16 @@ SELECT now(), CASE WHEN now() < $1 THEN false ELSE NOT EXISTS (
 LOCK TABLE $schema.cronexpr_schedule IN ROW EXCLUSIVE MODE;
 
 -- name: rewind
--- Of replicas that race to it, only the first finds the clock's row in the future.
-WITH corrected AS (UPDATE $schema.cronexpr_clock SET seen_at = now() WHERE seen_at > now() + $1::interval RETURNING id)
+-- Of replicas that race to it, only the first finds a reading in the future.
+WITH corrected AS (
+    UPDATE $schema.cronexpr_replica SET started_at = now(), seen_at = now() WHERE seen_at > now() + $1::interval RETURNING id
+)
 UPDATE $schema.cronexpr_schedule SET since = now(), next_at = now(), due_at = now()
 WHERE next_at > now() AND EXISTS (SELECT FROM corrected);
 
 -- name: note_clock
-UPDATE $schema.cronexpr_clock SET seen_at = now() WHERE seen_at < now() - interval '1 minute';
+INSERT INTO $schema.cronexpr_replica AS r (id, started_at, seen_at) VALUES (-2, now(), now())
+ON CONFLICT (id) DO UPDATE SET seen_at = now() WHERE r.seen_at < now() - interval '2 seconds';
 
 -- name: evict
 -- The server's own timeouts do not end a session whose client froze in the
@@ -63,7 +66,7 @@ SELECT * FROM unnest($2::text[], $3::text[], $4::text[], $5::text[]::jsonb[], $6
     $9::boolean[], $10::timestamptz[], $11::timestamptz[], $12::text[]::jsonb[],
     $13::boolean[], $14::timestamptz[], $15::timestamptz[], $16::timestamptz[], $17::timestamptz[], $18::bigint[], $19::bigint[],
     $20::bigint[], $21::text[], $22::boolean[], $23::integer[], $24::text[])
-ON CONFLICT (name) DO UPDATE SET ($columns) = ($excluded.columns)
+ON CONFLICT (name) DO UPDATE SET ($columns) = ($excluded.columns), added_by = -2
 WHERE $1 AND ($s.columns) IS DISTINCT FROM ($excluded.columns)
 RETURNING name;
 

@@ -29,13 +29,20 @@ const (
 // A Table is the schedules in one schema.
 type Table struct {
 	pool   *pgxpool.Pool
+	db     database          // the pool, or one of its connections
 	prefix string            // the quoted schema and a dot, or nothing
 	sql    map[string]string // queries.sql, by name
 }
 
+type database interface {
+	BeginTx(ctx context.Context, options pgx.TxOptions) (pgx.Tx, error)
+	Exec(ctx context.Context, sql string, args ...any) (pgconn.CommandTag, error)
+	QueryRow(ctx context.Context, sql string, args ...any) pgx.Row
+}
+
 // New does not use the database. An empty schema means the search path.
 func New(pool *pgxpool.Pool, schema string) *Table {
-	t := &Table{pool: pool, sql: map[string]string{}}
+	t := &Table{pool: pool, db: pool, sql: map[string]string{}}
 	if schema != "" {
 		t.prefix = pgx.Identifier{schema}.Sanitize() + "."
 	}
@@ -48,6 +55,21 @@ func New(pool *pgxpool.Pool, schema string) *Table {
 		t.sql[name] = "-- " + section
 	}
 	return t
+}
+
+// Hold returns the table on one connection, until release is called. It waits
+// for timeout, and a minute more if the program is using all of the pool.
+func (t *Table) Hold(ctx context.Context, timeout time.Duration) (held *Table, release func(), err error) {
+	if stat := t.pool.Stat(); stat.IdleConns() == 0 && stat.TotalConns() >= stat.MaxConns() {
+		timeout += time.Minute
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	conn, err := t.pool.Acquire(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	return &Table{t.pool, conn, t.prefix, t.sql}, conn.Release, nil
 }
 
 // A Tx is a transaction on a Table.
@@ -68,12 +90,12 @@ func (t *Table) Tx(ctx context.Context, idle time.Duration, f func(Tx) error) er
 		SET LOCAL application_name = '%s'; SET LOCAL idle_in_transaction_session_timeout = %d;
 		SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off; SET LOCAL jit = off`,
 		label, (idle + Silence).Milliseconds())
-	return pgx.BeginTxFunc(ctx, t.pool, pgx.TxOptions{BeginQuery: begin}, func(tx pgx.Tx) error { return f(t.In(tx)) })
+	return pgx.BeginTxFunc(ctx, t.db, pgx.TxOptions{BeginQuery: begin}, func(tx pgx.Tx) error { return f(t.In(tx)) })
 }
 
 // EvictFrozen ends the transactions of replicas that stopped in mid-statement.
 func (t *Table) EvictFrozen(ctx context.Context) error {
-	_, err := t.pool.Exec(ctx, t.sql["evict"], label, Silence)
+	_, err := t.db.Exec(ctx, t.sql["evict"], label, Silence)
 	return err
 }
 

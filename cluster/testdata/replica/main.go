@@ -1,5 +1,6 @@
 // Replica is built on two releases by the test of a rolling upgrade. It has a
 // stored schedule and an added one, and tags their jobs with its argument.
+// A third fires at odd seconds if that is "new", and else at even ones.
 package main
 
 import (
@@ -15,6 +16,7 @@ import (
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/rivertype"
 
+	"github.com/cronexpr/cronexpr"
 	"github.com/cronexpr/cronexpr/cluster"
 	"github.com/cronexpr/cronexpr/runner"
 )
@@ -37,10 +39,16 @@ func run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	changed := runner.Cron(cronexpr.MustParse("CRON_TZ=UTC 0/2 * * * * *"))
+	if os.Args[1] == "new" {
+		changed = runner.Cron(cronexpr.MustParse("CRON_TZ=UTC 1/2 * * * * *"))
+	}
+	args := func(t cluster.Tick) river.JobArgs { return note{t} }
 	often := runner.FixedRate(100 * time.Millisecond)
 	err = errors.Join(
 		s.Put(context.WithoutCancel(ctx), cluster.Schedule{Name: "stored", Trigger: often, Args: note{}, CatchUp: cluster.CatchUpAll}),
-		s.Add(cluster.Job{Name: "added", Trigger: often, Args: func(t cluster.Tick) river.JobArgs { return note{t} }, CatchUp: cluster.CatchUpAll}),
+		s.Add(cluster.Job{Name: "added", Trigger: often, Args: args, CatchUp: cluster.CatchUpAll}),
+		s.Add(cluster.Job{Name: "changed", Trigger: changed, Args: args}),
 	)
 	if err != nil {
 		return err

@@ -1,5 +1,6 @@
--- Replicas that know only migration 1 go on working with these tables. They are
--- the only users of cronexpr_replica and of the column added_by.
+-- Replicas that know only migration 1 go on working with these tables. Later ones
+-- share the row -2 of cronexpr_replica, whose seen_at shows when the clock has been
+-- set back. They write that id to added_by, so that the former leave a Job's trigger alone.
 
 ALTER TABLE cronexpr_schedule
     ADD missed      bigint NOT NULL DEFAULT 0,
@@ -12,21 +13,6 @@ UPDATE cronexpr_schedule SET held_at = greatest(since, last_at + interval '1 mic
 -- With the name in the index, a replica can step over rows that it cannot handle.
 DROP INDEX cronexpr_schedule_due;
 CREATE INDEX cronexpr_schedule_due ON cronexpr_schedule (alone, due_at, name) WHERE due_at IS NOT NULL;
-
--- One row: a recent reading of the clock, which shows when it has been set back.
-CREATE TABLE cronexpr_clock (seen_at timestamptz NOT NULL, id boolean PRIMARY KEY DEFAULT true CHECK (id));
-INSERT INTO cronexpr_clock SELECT coalesce(max(seen_at), '-infinity') FROM cronexpr_replica;
-
--- Whoever may update the schedules may update that row.
-DO $$
-DECLARE grantee text;
-BEGIN
-    FOR grantee IN SELECT CASE acl.grantee WHEN 0 THEN 'PUBLIC' ELSE acl.grantee::regrole::text END
-        FROM pg_class, aclexplode(relacl) AS acl WHERE oid = 'cronexpr_schedule'::regclass AND privilege_type = 'UPDATE'
-    LOOP
-        EXECUTE 'GRANT SELECT, UPDATE ON cronexpr_clock TO ' || grantee;
-    END LOOP;
-END $$;
 
 -- The first release had no table. It kept a pending job for each name and
 -- trigger that it had run, and those records become rows.
