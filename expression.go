@@ -120,7 +120,7 @@ func (e *Expression) nearest(t time.Time, dir direction) time.Time {
 
 // IsCadence reports whether e keeps a rhythm, as */15 does, rather than naming
 // times of day. A cadence fires in both passes of a repeated hour.
-func (e Expression) IsCadence() bool { return e.fields.clockChange != firstPass }
+func (e Expression) IsCadence() bool { return e.fields.clockChange != zone.FirstPass }
 
 // MovedFrom reports whether fire is the end of a gap in the clock and stands
 // for a time in that gap. It gives the first such time as the clock would have
@@ -142,7 +142,7 @@ func (e Expression) MovedFrom(fire time.Time) (skipped time.Time, moved bool) {
 // gap, and one that it repeats gives the first pass.
 func Date(year int, month time.Month, day, hour, minute, second int, loc *time.Location) time.Time {
 	wall := time.Date(year, month, day, hour, minute, second, 0, time.UTC).Unix()
-	return time.Unix(instantOf(loc, wall), 0).In(loc)
+	return time.Unix(zone.FirstPass.Instant(loc, wall), 0).In(loc)
 }
 
 // LoadZone is [time.LoadLocation] for an IANA name in any letter case, as a

@@ -1,21 +1,17 @@
-// Package bridge lends the inside of an Expression to the packages above the
-// root, without adding to its API. The root package sets these functions.
+// Package bridge lets the runner's triggers look inside a cronexpr.Expression.
+// Go cannot export a name to one module alone, so the root package sets the
+// function below when it is initialized, and its own API stays as it is.
 package bridge
 
 import (
 	"time"
 
 	"github.com/cronexpr/cronexpr/internal/syntax"
+	"github.com/cronexpr/cronexpr/internal/zone"
 )
 
 // An Expression is always a cronexpr.Expression, which this package cannot name.
 type Expression interface{ Location() *time.Location }
 
-var (
-	// Sets returns what an expression selects.
-	Sets func(e Expression) syntax.Sets
-	// FromSets returns the expression that selects s, bound to loc if that is not nil.
-	FromSets func(s syntax.Sets, loc *time.Location) Expression
-	// Days returns the days that s selects in a month. Bit n is day n.
-	Days func(s syntax.Sets, year, month int) uint64
-)
+// Open returns what an expression selects, and its rule for clock changes.
+var Open func(e Expression) (syntax.Sets, zone.Rule)

@@ -9,15 +9,12 @@ import (
 )
 
 // An expression is the sets to describe.
-type expression struct {
-	*syntax.Sets
-	dayMask syntax.DayMask
-}
+type expression struct{ *syntax.Sets }
 
 // Describe gives "At 10:15 on the last Friday of every month", and then the zone
 // if loc is not nil.
-func Describe(s *syntax.Sets, dayMask syntax.DayMask, loc *time.Location) string {
-	f := expression{s, dayMask}
+func Describe(s *syntax.Sets, loc *time.Location) string {
+	f := expression{s}
 	clock, listed := f.clockWords()
 	date := f.dateWords(listed)
 	if !listed && strings.Count(clock, " ") > 2 && strings.HasPrefix(date, " ") {
@@ -30,8 +27,8 @@ func Describe(s *syntax.Sets, dayMask syntax.DayMask, loc *time.Location) string
 }
 
 // Dates describes the days alone: "every day", or "on Mondays in May".
-func Dates(s *syntax.Sets, dayMask syntax.DayMask) string {
-	return strings.TrimLeft(expression{s, dayMask}.dateWords(true), ", ")
+func Dates(s *syntax.Sets) string {
+	return strings.TrimLeft(expression{s}.dateWords(true), ", ")
 }
 
 // Zone names a zone as a description does: "UTC", or "Europe/Berlin time".

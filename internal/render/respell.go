@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/cronexpr/cronexpr/internal/dayrule"
 	"github.com/cronexpr/cronexpr/internal/syntax"
 	"github.com/cronexpr/cronexpr/internal/zone"
 )
@@ -20,8 +21,8 @@ type month struct {
 
 // respellings returns guesses at sets with the same days as s, plainest first.
 // The caller tests them.
-func respellings(s *syntax.Sets, dayMask syntax.DayMask) (guesses []syntax.Sets) {
-	months, kinds := monthsThatFire(s, dayMask)
+func respellings(s *syntax.Sets) (guesses []syntax.Sets) {
+	months, kinds := monthsThatFire(s)
 	guess := func(days, workdays syntax.DaySet, weekdays syntax.WeekdaySet, either bool) {
 		g := *s
 		g.Months, g.Days, g.Workdays, g.Weekdays, g.EitherDay = months, days, workdays, weekdays, either
@@ -44,7 +45,7 @@ func respellings(s *syntax.Sets, dayMask syntax.DayMask) (guesses []syntax.Sets)
 		missed.FromStart, missed.FromEnd = missed.FromStart|idle, missed.FromEnd|idle<<(31-m.length)
 	}
 	always := [...]syntax.DaySet{{FromStart: some.FromStart &^ missed.FromStart}, {FromEnd: some.FromEnd &^ missed.FromEnd}}
-	someWeekdays, alwaysWeekdays := weekdaysThatFire(kinds, dayMask)
+	someWeekdays, alwaysWeekdays := weekdaysThatFire(kinds)
 
 	for _, days := range always {
 		guess(days, none, syntax.AllWeekdays, false)
@@ -71,7 +72,7 @@ func fromStart(s syntax.DaySet, short int) uint32 {
 
 // monthsThatFire returns the months in which s ever fires, and each kind of month
 // that those are in its years.
-func monthsThatFire(s *syntax.Sets, dayMask syntax.DayMask) (months uint16, kinds []month) {
+func monthsThatFire(s *syntax.Sets) (months uint16, kinds []month) {
 	years := s.Years.Members()
 	for year := zone.FirstSampleYear; year <= zone.LastSampleYear && s.Years.IsEvery(); year++ {
 		years = append(years, year)
@@ -80,7 +81,7 @@ func monthsThatFire(s *syntax.Sets, dayMask syntax.DayMask) (months uint16, kind
 		before := len(kinds)
 		for _, year := range years {
 			kind := month{length: zone.DaysIn(year, m), firstWeekday: zone.FirstWeekday(year, m)}
-			kind.days = dayMask(s, kind.length, kind.firstWeekday)
+			kind.days = dayrule.Mask(s, kind.length, kind.firstWeekday)
 			if kind.days != 0 {
 				months |= 1 << m
 			}
@@ -100,13 +101,13 @@ func monthsThatFire(s *syntax.Sets, dayMask syntax.DayMask) (months uint16, kind
 
 // weekdaysThatFire returns the plain weekdays that fire in some week, and the
 // weekdays of any form that select only days which fire.
-func weekdaysThatFire(kinds []month, dayMask syntax.DayMask) (some, always syntax.WeekdaySet) {
+func weekdaysThatFire(kinds []month) (some, always syntax.WeekdaySet) {
 	var seen syntax.WeekdaySet
 	for bit := range 7 * (syntax.LastRow + 1) {
 		alone := syntax.Sets{Days: syntax.DaySet{FromStart: syntax.AllDays}, Weekdays: 1 << bit}
 		always |= alone.Weekdays
 		for _, m := range kinds {
-			days := dayMask(&alone, m.length, m.firstWeekday)
+			days := dayrule.Mask(&alone, m.length, m.firstWeekday)
 			if days&m.days != 0 {
 				seen, some = seen|alone.Weekdays, some|syntax.EveryWeek<<(bit%7)
 			}

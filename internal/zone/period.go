@@ -1,5 +1,6 @@
 // Package zone loads time zones, finds the instants at which their clocks
-// change, and does arithmetic on civil dates. It knows nothing of cron.
+// change, says what becomes of the wall times there, and does arithmetic on
+// civil dates. It knows nothing of expressions.
 package zone
 
 import (

@@ -34,9 +34,9 @@ func (c *Recurrence) Compile() func(loc *time.Location) strand.Set {
 }
 
 func (p *pattern) strands(loc *time.Location) strand.Set {
-	rule := strand.OffsetBefore
+	rule := zone.OffsetBefore
 	if p.isCadence() {
-		rule = strand.FollowClock
+		rule = zone.FollowClock
 	}
 	set := strand.OfWalls(p.days, p, loc, rule)
 	switch p.until.form {

@@ -15,7 +15,8 @@ import (
 // start. DTSTART is the first of those, since calendar programs always count it.
 func Of(e cronexpr.Expression, start time.Time) (*Recurrence, error) {
 	_, offset := start.Zone()
-	walls, s := e.In(time.UTC), bridge.Sets(e)
+	walls := e.In(time.UTC)
+	s, _ := bridge.Open(e)
 	c := &Recurrence{Zone: start.Location(), start: walls.Next(start.Add(time.Duration(offset)*time.Second - 1))}
 	if c.start.IsZero() {
 		return nil, errors.New("an expression that has no fire time left")

@@ -294,7 +294,7 @@ func (s stamp) instant(loc *time.Location) time.Time {
 	if s.form == utc {
 		return s.In(loc)
 	}
-	return strand.OffsetBefore.Place(s.Time, loc)
+	return time.Unix(zone.OffsetBefore.Instant(loc, s.Unix()), 0).In(loc)
 }
 
 // IsCadence reports whether every rule keeps a rhythm of an hour or less.

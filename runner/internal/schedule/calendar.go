@@ -110,7 +110,7 @@ func (c calendar) strands(time.Time) strand.Set {
 		}
 		return 0
 	})
-	set := strand.OfWalls(days, strand.ClockOf(c.anchor), loc, strand.FirstPass)
+	set := strand.OfWalls(days, strand.ClockOf(c.anchor), loc, zone.FirstPass)
 	if !onDate(c.anchor, c.anchor, loc).Equal(c.anchor) { // it is on the second pass of a repeated time
 		set = append(set.Within(c.anchor, time.Time{}), once{c.anchor}.strands(c.anchor)...)
 	}

@@ -6,7 +6,8 @@ import (
 	"time"
 
 	"github.com/cronexpr/cronexpr"
-	"github.com/cronexpr/cronexpr/internal/bridge"
+	"github.com/cronexpr/cronexpr/internal/dialect"
+	"github.com/cronexpr/cronexpr/internal/render"
 	"github.com/cronexpr/cronexpr/runner/internal/rrule"
 	"github.com/cronexpr/cronexpr/runner/internal/strand"
 )
@@ -61,9 +62,9 @@ func findExpression(k Kind, from time.Time) (e cronexpr.Expression, err error) {
 	case err != nil:
 		return e, err
 	}
-	e = bridge.FromSets(sets, loc).(cronexpr.Expression)
 	if k.Traits().Floating {
-		e = e.In(nil)
+		loc = nil
 	}
-	return e, nil
+	e, err = cronexpr.Parse(render.Stored(&sets, &dialect.Table[dialect.Unix]))
+	return e.In(loc), err
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/cronexpr/cronexpr"
 	"github.com/cronexpr/cronexpr/internal/bridge"
-	"github.com/cronexpr/cronexpr/internal/syntax"
 	"github.com/cronexpr/cronexpr/internal/zone"
 	"github.com/cronexpr/cronexpr/runner/internal/strand"
 )
@@ -70,16 +69,10 @@ func (c cron) strands(at time.Time) strand.Set {
 	if !c.CanFire() {
 		return nil
 	}
-	sets := bridge.Sets(c.Expression)
+	sets, rule := bridge.Open(c.Expression)
 	first, last := strand.FirstDay, strand.LastDay
 	if years := sets.Years.Members(); years != nil {
 		first, last = zone.FirstOfMonth(years[0], 1), zone.FirstOfMonth(years[len(years)-1]+1, 1)-1
-	}
-	rule := strand.FirstPass
-	if sets.Hours == syntax.AllHours {
-		rule = strand.FollowClock
-	} else if c.IsCadence() {
-		rule = strand.BothPasses
 	}
 	days := strand.NewDays(first, last, strand.MaskOf(sets))
 	clock := &strand.Clock{Hours: uint64(sets.Hours), Minutes: sets.Minutes, Seconds: sets.Seconds}

@@ -120,7 +120,7 @@ func (s *Strand) seekOn(day int, clock time.Duration, dir Direction) (time.Durat
 		if !ok || dir.passes(wall, exit) {
 			break
 		}
-		if at := s.rule.place(wall, s.loc); !at.before(s.first) && !s.last.before(at) && s.nextHole(at) != at {
+		if at := s.place(wall); !at.before(s.first) && !s.last.before(at) && s.nextHole(at) != at {
 			return found, true
 		}
 	}

@@ -6,45 +6,15 @@ import (
 	"github.com/cronexpr/cronexpr/internal/zone"
 )
 
-// This file turns wall times into instants.
+// This file finds a strand's nearest wall time, and the instant at which it fires.
 
-// A ClockRule says what becomes of wall times that a clock change skips or repeats.
-type ClockRule uint8
-
-const (
-	// FirstPass is cron's rule for times of day. Skipped ones fire at the end of
-	// the gap, and repeated ones once.
-	FirstPass ClockRule = iota
-	// BothPasses is FirstPass, but repeated times fire twice.
-	BothPasses
-	// FollowClock fires whenever the clock shows a time, and only then.
-	FollowClock
-	// OffsetBefore is the rule of RFC 5545. A skipped time keeps the offset from
-	// before the gap, so 02:30 becomes 03:30. Repeated ones fire once.
-	OffsetBefore
-)
-
-// Place returns the first instant at which a wall time, given in UTC, fires in loc.
-func (r ClockRule) Place(wall time.Time, loc *time.Location) time.Time {
-	return r.place(momentOf(wall), loc).in(loc)
-}
-
-func (r ClockRule) place(wall moment, loc *time.Location) moment {
-	p := zone.PeriodAt(loc, wall.sec-zone.MaxShift)
-	for wall.sec >= p.End+int64(p.Offset) {
-		p = zone.PeriodAt(loc, p.End)
-	}
-	switch at := wall.shift(-int64(p.Offset)); {
-	case at.sec >= p.Start:
-		return at
-	case r == OffsetBefore:
-		return wall.shift(-int64(p.Reached))
-	}
-	return moment{p.Start, wall.nsec}
-}
+// place returns the first instant at which a wall time fires.
+func (s *Strand) place(wall moment) moment { return moment{s.rule.Instant(s.loc, wall.sec), wall.nsec} }
 
 // midnight returns the first instant of a day.
-func (s *Strand) midnight(day int) moment { return FirstPass.place(wallTime(day, 0), s.loc) }
+func (s *Strand) midnight(day int) moment {
+	return moment{sec: zone.FirstPass.Instant(s.loc, wallTime(day, 0).sec)}
+}
 
 // seekWall returns the nearest wall time at or beyond one, up to a day number.
 func (s *Strand) seekWall(wall moment, lastDay int, dir Direction) moment {
@@ -118,27 +88,29 @@ func (s *Strand) steadyOffset(at moment) (offset int64, steady bool) {
 	return zone.SteadyOffset(s.loc, at.sec)
 }
 
+// skippedIn returns how many seconds of skipped wall times fire in p. It is
+// negative by as many repeated ones as do not.
+func (s *Strand) skippedIn(p zone.Period) int64 {
+	return p.Start + int64(p.Offset) - s.rule.LowestWall(p)
+}
+
 // seekInPeriod returns the nearest fire time from one instant of p to another.
-// Every rule for gaps and repeated times is here.
 func (s *Strand) seekInPeriod(p zone.Period, at, limit moment, dir Direction) moment {
 	low, high := Forward.nearer(at, limit), Backward.nearer(at, limit)
 	start := moment{sec: p.Start}
-	shown := start
-	if s.rule == FirstPass || s.rule == OffsetBefore {
-		shown.sec = p.RepeatsUntil()
-	}
-	fire := s.seekAtOffset(Backward.nearer(low, shown), high, p.Offset, dir)
-	if p.Reached >= p.Offset || s.rule == FollowClock {
+	skipped := s.skippedIn(p)
+	fire := s.seekAtOffset(Backward.nearer(low, start.shift(-skipped)), high, p.Offset, dir)
+	if skipped <= 0 {
 		return fire
 	}
 
 	// With the old offset, the skipped wall times would be the first instants of p.
-	gapEnd := start.shift(int64(p.Offset - p.Reached)).step(Backward)
-	if s.rule == OffsetBefore {
+	gapEnd := start.shift(skipped).step(Backward)
+	if s.rule == zone.OffsetBefore {
 		return dir.nearer(fire, s.seekAtOffset(low, Forward.nearer(high, gapEnd), p.Reached, dir))
 	}
-	if skipped := s.seekAtOffset(start, gapEnd, p.Reached, Forward); skipped != Forward.never() {
-		if moved := (moment{p.Start, skipped.nsec}); !moved.before(low) && !high.before(moved) {
+	if first := s.seekAtOffset(start, gapEnd, p.Reached, Forward); first != Forward.never() {
+		if moved := (moment{p.Start, first.nsec}); !moved.before(low) && !high.before(moved) {
 			return dir.nearer(fire, moved)
 		}
 	}

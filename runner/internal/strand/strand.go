@@ -17,7 +17,7 @@ type Strand struct {
 	days *Days
 
 	times Times // for wall times
-	rule  ClockRule
+	rule  zone.Rule
 	// If times is a Clock, every day has these as its first and last.
 	isUniform        bool
 	earliest, latest time.Duration
@@ -39,7 +39,7 @@ type Instants interface {
 type Set []*Strand
 
 // OfWalls returns the Set of some times of day on some days.
-func OfWalls(days *Days, times Times, loc *time.Location, rule ClockRule) Set {
+func OfWalls(days *Days, times Times, loc *time.Location, rule zone.Rule) Set {
 	s := &Strand{loc: loc, days: days, times: times, rule: rule, first: Backward.never(), last: Forward.never()}
 	if clock, ok := times.(*Clock); ok {
 		s.isUniform = true

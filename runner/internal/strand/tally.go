@@ -108,7 +108,7 @@ func (s *Strand) stretchFrom(at, last moment, alone bool) stretch {
 	switch {
 	case s.instants != nil && alone && s.days == allDays:
 		end = fire.shift(100 * 365 * zone.SecondsPerDay) // well within a Duration
-	case s.instants == nil && s.rule != FollowClock && fire.sec < p.Start+int64(p.Offset-p.Reached):
+	case s.instants == nil && fire.sec < p.Start+s.skippedIn(p):
 		end = fire.step(Forward) // skipped times may fire among the others here
 	}
 	bound := Forward.nearer(last, s.last).step(Forward)
