@@ -303,14 +303,43 @@ func TestARunThatIsReplacedWhileItWaitsIsNotSentAndKeepsNoPlace(t *testing.T) {
 }
 
 func TestARunThatWaitsSendsTheRequestThatWasPutLast(t *testing.T) {
+	for _, old := range []string{"/old", "/jobs/run/old"} {
+		for _, latest := range []string{"/new", "/jobs/run/new"} {
+			synctest.Test(t, func(t *testing.T) {
+				g := newRig(t, Config{Dir: t.TempDir(), App: sleeper(2 * time.Minute), MaxJobs: 1})
+				g.must(202, "POST", "/jobs/run/ahead", "")
+				g.must(201, "POST", postA+"/0001/3600"+old, "")
+				pass(90 * time.Second)
+				g.must(200, "POST", postA+"/0001/3600"+latest, "")
+				pass(time.Minute)
+				g.expect("00:00:00 POST /ahead", "00:02:00 POST /new")
+				equal(t, "it is a job", g.a().Job != nil, latest != "/new")
+			})
+		}
+	}
+}
+
+func TestAChangeWhileARunWaitsCountsNoFireTimeTwice(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		g := newRig(t, Config{Dir: t.TempDir(), App: sleeper(2 * time.Minute), MaxJobs: 1})
+		mux := http.NewServeMux()
+		mux.Handle("/ahead", sleeper(330*time.Second))
+		g := newRig(t, Config{App: mux, MaxJobs: 1})
 		g.must(202, "POST", "/jobs/run/ahead", "")
-		g.must(201, "POST", postA+"/0001/3600/old", "")
-		pass(90 * time.Second)
-		g.must(200, "POST", postA+"/0001/3600/new", "")
-		pass(time.Minute)
-		g.expect("00:00:00 POST /ahead", "00:02:00 POST /new")
+		g.must(201, "PUT", putA, putTrigger("* * * * *"))
+		pass(210 * time.Second)
+		g.must(200, "PUT", putA, putTrigger("* * * * * until 2001-01-01"))
+		pass(130 * time.Second)
+		equal(t, "replays", len(g.take()), 2)
+		equal(t, "the other fire times", g.a().Skipped+g.a().Missed, 4)
+	})
+}
+
+func TestADelayCountsFromTheEndOfItsJob(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := newRig(t, Config{App: sleeper(time.Minute)})
+		g.must(201, "PUT", putA, `{"trigger": "@delay 10s", "path": "/jobs/run/x"}`)
+		pass(2 * time.Minute)
+		g.expect("00:00:00 POST /x", "00:01:10 POST /x")
 	})
 }
 

@@ -44,9 +44,8 @@ type dueRun struct {
 	fireTime time.Time
 	series   string
 	missed   int64 // the fire times before this one that will get no run
-	call     replay.Call
-	job      *job // nil unless the schedule starts jobs
-	detached bool // the next run need not wait for its end
+	job      *job  // nil unless the schedule starts jobs
+	detached bool  // the next run need not wait for its end
 	ticket   *ticket
 
 	begun  progress // what the schedule's progress becomes when the request is sent
@@ -96,9 +95,8 @@ func (s *scheduler) newRun(wanted context.Context, e *entry, fireTime time.Time)
 		e.countSkips() // so that only later ones count
 	}
 	d := &dueRun{entry: e, wanted: wanted, fireTime: fireTime, series: e.Series, missed: e.missedBefore(fireTime, s.location)}
-	d.call = replay.Call{Origin: e.origin(), Request: e.Request, Stuck: e.stuck}
-	if target, isJob := asJob(e.Request); isJob {
-		d.job = &job{id: newID(), schedule: e.id, request: target}
+	if e.startsJobs() {
+		d.job = &job{id: newID(), schedule: e.id}
 		d.detached = e.Trigger.Delay() == 0 // a delay counts from the job's end
 	}
 	e.waiting = true
@@ -163,23 +161,27 @@ func (s *scheduler) takeBack(d *dueRun) {
 // send makes the request of d, and calls onSent as it goes in. It returns the
 // outcome, or nil if there was no run.
 func (s *scheduler) send(d *dueRun, onSent func()) *replay.Run {
-	d.call.Enter = func() bool {
+	d.mu.Lock()
+	call := replay.Call{Origin: d.origin(), Request: d.Request, Stuck: d.stuck} // as it was put last
+	d.mu.Unlock()
+	call.Enter = func() bool {
 		if s.commit(d) {
 			onSent()
 		}
 		return d.sent
 	}
 	switch {
-	case d.call.Stuck.Load() >= maxStuck:
+	case call.Stuck.Load() >= maxStuck:
 		d.job, d.begun.Job = nil, ""
 		return replay.Begin().End(nil, tooManyStuck)
 	case d.job != nil:
 		// Not through App, which need not mount the Service, and where a replay that
 		// came back to it would be refused.
+		d.job.request, _ = asJob(call.Request)
 		s.jobs.add(d.job)
-		return s.jobs.send(d.job, d.call, func() {})
+		return s.jobs.send(d.job, call, func() {})
 	}
-	return s.app.Send(d.call)
+	return s.app.Send(call)
 }
 
 // commit reports whether d is to be sent, and if so records that it has been.

@@ -168,9 +168,8 @@ func (s *scheduler) put(c schedule, allow func(*snapshot) error) (_ snapshot, cr
 		return snapshot{}, false, err
 	}
 
-	replan := !continues || !c.Trigger.Equal(e.Trigger)
+	replan := !continues || !c.Trigger.Equal(e.Trigger) || c.startsJobs() != e.startsJobs()
 	if !c.Request.Equal(e.Request) {
-		replan = replan || e.waiting // that run has the old request
 		e.stuck = new(atomic.Int32)
 	}
 	if !continues {
