@@ -90,7 +90,7 @@ func TestBatchThatIsTooMuchForTheDatabaseIsHalved(t *testing.T) {
 		CREATE TRIGGER refuse AFTER INSERT ON river_job REFERENCING NEW TABLE AS jobs EXECUTE FUNCTION refuse()`)
 	w.jump("01:00")
 	for range 20 {
-		_, _ = s.bulk.sweep(t.Context()) // most of them fail
+		_, _ = s.bulk.turn(t.Context()) // most of them fail
 	}
 	w.wantOthers(40)
 }

@@ -301,7 +301,7 @@ func TestOutageLastsUntilAJobIsEnqueued(t *testing.T) {
 	w.exec("ALTER TABLE river_job RENAME TO away")
 	w.jump("01:00")
 	for range 2 {
-		_, err := s.bulk.sweep(t.Context())
+		_, err := s.bulk.turn(t.Context())
 		wantError(t, err, "does not exist")
 	}
 }

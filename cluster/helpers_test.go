@@ -177,7 +177,7 @@ func (w *world) settle(s *Scheduler) {
 
 func (w *world) sweep(s *sweeper) {
 	w.Helper()
-	_, err := s.sweep(w.Context())
+	_, err := s.turn(w.Context())
 	must(w.T, err)
 }
 

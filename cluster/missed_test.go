@@ -99,17 +99,28 @@ func TestBusyPoolLosesNothing(t *testing.T) {
 }
 
 // Each wait for a busy pool would add to the lateness.
-func TestSweepWaitsForThePoolOnce(t *testing.T) {
+func TestBacklogWaitsForThePoolOnce(t *testing.T) {
 	w := newWorld(t)
-	s := w.replica(nil, coded(t, "added", hourly))
-	w.crowd(s)
-	w.jump("01:00")
+	s := w.replica(nil, coded(t, "added", secondly))
+	s.bulk.limit, s.bulk.patience = 1, fullPatience
+	w.jump("00:10:03")
 	before := w.pool.Stat().AcquireCount()
 	w.sweep(s.bulk)
 	if n := w.pool.Stat().AcquireCount() - before; n != 1 {
 		t.Errorf("it took %d connections", n)
 	}
-	w.wantOthers(41)
+	w.wantJobs("added", "00:10:01", "00:10:02", "00:10:03")
+}
+
+func TestWaitForAFullPoolOutlastsTheTimeout(t *testing.T) {
+	w := realWorld(t)
+	w.reconnect(func(c *pgxpool.Config) { c.MaxConns = 1 })
+	busy, err := w.pool.Acquire(t.Context())
+	must(t, err)
+	time.AfterFunc(200*time.Millisecond, busy.Release)
+	_, release, err := w.scheduler(nil).table.Hold(t.Context(), time.Millisecond)
+	must(t, err)
+	release()
 }
 
 func TestOverdueFireTimesOutsideNewBoundsAreMissed(t *testing.T) {

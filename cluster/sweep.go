@@ -24,6 +24,9 @@ const (
 	// to find rows that are stranded or were changed by hand.
 	fullPeriod = 30 * time.Second
 
+	// turnLength is how long a sweeper that has more to do keeps its connection.
+	turnLength = 2 * time.Second
+
 	// attemptTimeout ends an attempt on a connection that has gone silent.
 	attemptTimeout = 10 * time.Second
 )
@@ -39,7 +42,7 @@ type sweeper struct {
 	patience time.Duration // how long the program's Args and hooks may take over a batch
 	nudged   chan struct{}
 
-	held  *table.Table // on the connection of the sweep in hand
+	held  *table.Table // on the connection of the present turn
 	limit int          // size, or less after a failure
 
 	// No row that is due before floor is this replica's to handle. Starting there
@@ -58,7 +61,7 @@ func (s *Scheduler) newSweeper(alone bool, size int, patience time.Duration) *sw
 
 func (w *sweeper) run(ctx context.Context) {
 	for ctx.Err() == nil {
-		pause, err := w.sweep(ctx)
+		pause, err := w.turn(ctx)
 		if ctx.Err() != nil && errors.Is(err, ctx.Err()) { // it was waiting for a connection
 			return
 		}
@@ -99,16 +102,25 @@ func (w *sweeper) note(err error) {
 	w.hasFailure = err != nil
 }
 
-// sweep deals with what is due at its start, and returns how long to sleep. It
-// keeps one connection throughout, so that it waits for a busy pool only once.
-func (w *sweeper) sweep(ctx context.Context) (time.Duration, error) {
+// turn takes a connection and sweeps until nothing is due, or for about
+// turnLength, so that it seldom waits for a busy pool. It returns how long to sleep.
+func (w *sweeper) turn(ctx context.Context) (time.Duration, error) {
 	held, release, err := w.table.Hold(ctx, attemptTimeout)
 	if err != nil {
 		return 0, err
 	}
 	defer release()
 	w.held = held
+	for started := time.Now(); ; {
+		pause, err := w.sweep(ctx)
+		if err != nil || pause > 0 || ctx.Err() != nil || time.Since(started) >= turnLength {
+			return pause, err
+		}
+	}
+}
 
+// sweep deals with what is due at its start, and returns how long to sleep.
+func (w *sweeper) sweep(ctx context.Context) (time.Duration, error) {
 	attempt, cancel := newAttempt(ctx, 0)
 	now, quiet, err := w.held.Clock(attempt, w.floor.Add(time.Second))
 	cancel()

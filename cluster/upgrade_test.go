@@ -72,18 +72,21 @@ func TestRollingUpgradeFromTheLastRelease(t *testing.T) {
 		}
 	}
 
-	stopFirst, stopSecond := w.spawn(old, "old"), w.spawn(old, "old")
+	stopFirst := w.spawn(old, "old")
 	enqueuing("old")
-	stopFirst()
+	stopSecond := w.spawn(old, "other")
+	enqueuing("other")
+	stopSecond()
 	stopThird := w.spawn(current, "new")
 	enqueuing("new", "old")
-	// Once the new trigger has fired, the old one fires no more.
-	w.await("SELECT count(*) >= 3 FROM river_job WHERE args->>'cron_name' = 'changed' AND args->>'cron_at' ~ '[13579]Z'")
-	changed, isEven := w.fireTimes("changed"), func(at time.Time) bool { return at.Second()%2 == 0 }
-	if first := slices.IndexFunc(changed, func(at time.Time) bool { return !isEven(at) }); slices.ContainsFunc(changed[first:], isEven) {
-		t.Errorf("both triggers of a Job fired: %v", changed)
+	// The old replica leaves the new trigger alone.
+	const changed = " FROM river_job WHERE args->>'cron_name' = 'changed' AND (args->>'cron_at')::timestamptz > $1 AND args->>'cron_at' ~ $2"
+	since := column[time.Time](w, "SELECT now() + '1s'")[0]
+	w.await("SELECT count(*) >= 2"+changed, since, "[13579]Z")
+	if got := column[string](w, "SELECT args->>'cron_at'"+changed, since, "[02468]Z"); len(got) > 0 {
+		t.Errorf("a Job's old trigger fired beside the new one, at %v", got)
 	}
-	stopSecond()
+	stopFirst()
 	enqueuing("new")
 	stopFourth := w.spawn(old, "restarted") // on the migrated tables, as in a rollback
 	enqueuing("restarted", "new")

@@ -58,16 +58,19 @@ func New(pool *pgxpool.Pool, schema string) *Table {
 }
 
 // Hold returns the table on one connection, until release is called. It waits
-// for timeout, and a minute more if the program is using all of the pool.
+// for timeout, and up to a minute more if the program is using all of the pool.
 func (t *Table) Hold(ctx context.Context, timeout time.Duration) (held *Table, release func(), err error) {
-	if stat := t.pool.Stat(); stat.IdleConns() == 0 && stat.TotalConns() >= stat.MaxConns() {
-		timeout += time.Minute
-	}
-	ctx, cancel := context.WithTimeout(ctx, timeout)
+	ctx, cancel := context.WithTimeout(ctx, timeout+time.Minute)
 	defer cancel()
+	timer := time.AfterFunc(timeout, func() {
+		if stat := t.pool.Stat(); stat.AcquiredConns() < stat.MaxConns() {
+			cancel()
+		}
+	})
+	defer timer.Stop()
 	conn, err := t.pool.Acquire(ctx)
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, fmt.Errorf("getting a connection: %w", err)
 	}
 	return &Table{t.pool, conn, t.prefix, t.sql}, conn.Release, nil
 }
