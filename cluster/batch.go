@@ -24,8 +24,10 @@ const (
 	fullPatience = 10 * time.Second
 
 	// The pause after a schedule's failure doubles from the first to the longest.
-	firstPause   = 250 * time.Millisecond
-	longestPause = 30 * time.Second
+	// A fire time that comes sooner cuts it short.
+	shortestPause = 100 * time.Millisecond
+	firstPause    = 250 * time.Millisecond
+	longestPause  = 30 * time.Second
 )
 
 // A batch is one transaction's work on some rows.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/cronexpr/cronexpr/cluster/internal/guard"
+	"github.com/cronexpr/cronexpr/cluster/internal/plan"
 	"github.com/cronexpr/cronexpr/cluster/internal/table"
 )
 
@@ -109,21 +110,12 @@ func (w *sweeper) blame(b *batch, s step, at time.Time, err error) {
 		s.Alone, s.Due = true, b.now // to be tried one fire time at a time, and with more patience
 		return
 	}
-	name := "fire time " + at.Format(time.RFC3339Nano)
-	if !errors.Is(err, errBadArgs) || CatchUp(s.CatchUp) == CatchUpAll {
-		b.fail(s.entry, fmt.Errorf("%s: will retry: %w", name, err))
-		return
-	}
+	b.takeMissed(s)
+	s.setNext(at, b.now)
+	b.fail(s.entry, fmt.Errorf("fire time %s: will retry: %w", at.Format(time.RFC3339Nano), err))
 
-	// The fault may be this fire time's alone, so it must not hold up the next.
-	b.fail(s.entry, fmt.Errorf("%s: will retry until the next is due: %w", name, err))
-	switch next := s.series().Following(at); {
-	case next.IsZero():
-	case !next.After(b.now):
-		b.takeMissed(s)
-		b.settle(s.entry, Event{Outcome: Missed, Scheduled: at, Count: 1, Err: err})
-		s.setNext(next, b.now)
-	case next.Before(s.Due):
-		s.Due = next
+	// The fault may be this fire time's alone, so the pause must not delay the next.
+	if next := s.series().After(b.now); !next.IsZero() && next.Before(s.Due) {
+		s.Due = plan.Later(next, b.now.Add(shortestPause))
 	}
 }

@@ -140,7 +140,7 @@ func TestFaultyArgsHoldUpNoLaterFireTime(t *testing.T) {
 	w.wantJobs("bad", "01:00", "04:00", "06:00")
 	w.wantMissed(s, "bad", 3)
 	w.wantOthers(6)
-	w.wantReports("bad: fire time 2000-01-01T02:00:00Z: will retry until the next is due: bad Args: panic: boom", "bad: fire time 2000-01-01T05:00:00Z")
+	w.wantReports("bad: fire time 2000-01-01T02:00:00Z: will retry: bad Args: panic: boom", "bad: fire time 2000-01-01T05:00:00Z")
 }
 
 // withBrokenArgs starts a replica whose hourly job "bad" panics while broken is true.
@@ -384,16 +384,52 @@ func TestLockedRowHoldsUpNoOther(t *testing.T) {
 func TestJobThatPostgreSQLCannotStoreHoldsUpNoLaterFireTime(t *testing.T) {
 	w := newWorld(t)
 	s := w.replica(withHook(func(_ context.Context, job *rivertype.JobInsertParams) error {
-		if job.Args.(note).At.Equal(at("01:00")) {
+		if job.Args.(note).At.Hour() == 1 {
 			job.Metadata = []byte(`{"a": "\u0000"}`)
 		}
 		return nil
-	}), coded(t, "a", "CRON_TZ=UTC 0,59 0 1,2 * * *"))
+	}), coded(t, "a", hourly))
 	w.pass("01:00", s)
-	w.pass("01:00:59", s)
-	w.wantJobs("a", "01:00:59")
+	w.pass("02:00", s)
+	w.wantJobs("a", "02:00")
 	w.wantMissed(s, "a", 1)
 	w.wantReports("PostgreSQL cannot store the job")
+}
+
+// A failure changes nothing in the rule that lateness alone decides.
+func TestFrequentJobWhoseArgsFail(t *testing.T) {
+	for failsUntil, missed := range map[string]int{"00:10:45": 0, "09:00": 1} {
+		t.Run(failsUntil, func(t *testing.T) {
+			w := newWorld(t)
+			var mended atomic.Bool
+			job := coded(t, "a", everyTenSeconds)
+			job.Args = func(k Tick) river.JobArgs {
+				if k.At.Equal(at("00:10:10")) && !mended.Load() {
+					panic("boom")
+				}
+				return note{Tick: k}
+			}
+			s := w.replica(nil, job)
+			for range 9 {
+				mended.Store(w.now.After(at(failsUntil)))
+				w.pass(w.now.Add(10*time.Second).Format(stamp), s)
+			}
+			if got := w.fireTimes("a"); len(got) != 9-missed {
+				t.Errorf("got jobs for %v", got)
+			}
+			w.wantMissed(s, "a", int64(missed))
+		})
+	}
+}
+
+func TestScheduleThatKeepsFailingCountsWhatItMisses(t *testing.T) {
+	w := newWorld(t)
+	s := w.replica(withHook(func(context.Context, *rivertype.JobInsertParams) error { return errors.New("boom") }))
+	w.put(s, stored(t, "a", hourly))
+	w.pass("01:00", s)
+	w.pass("03:00", s)
+	w.wantEvents("a", "failed 0 01:00:00 0s", "missed 2 01:00:00 2h0m0s", "failed 0 03:00:00 0s")
+	w.wantMissed(s, "a", 2)
 }
 
 func TestPausesGrowToALimitAndAPutEndsThem(t *testing.T) {

@@ -72,20 +72,13 @@ func (e entry) request(at time.Time) request {
 	return r
 }
 
-// errBadArgs is wrapped by a failure that may be one fire time's alone.
-var errBadArgs = errors.New("bad Args")
-
 // argsOf returns a request's arguments, and about how many bytes they take.
 func (c checker) argsOf(r request) (args river.JobArgs, size int, err error) {
-	if r.args == nil {
-		args, err = load(r.stored, r.Tick)
-		return args, len(r.stored.Args), err
+	if r.args != nil {
+		return c.call(r.args, r.Tick)
 	}
-	args, size, err = c.call(r.args, r.Tick)
-	if err != nil {
-		return nil, 0, fmt.Errorf("%w: %w", errBadArgs, err)
-	}
-	return args, size, nil
+	args, err = load(r.stored, r.Tick)
+	return args, len(r.stored.Args), err
 }
 
 // call calls a Job's Args function, and checks what it returns.
@@ -96,7 +89,10 @@ func (c checker) call(f func(Tick) river.JobArgs, tick Tick) (args river.JobArgs
 		size = len(text)
 		return err
 	})
-	return args, size, err
+	if err != nil {
+		return nil, 0, fmt.Errorf("bad Args: %w", err)
+	}
+	return args, size, nil
 }
 
 // A newJob is River's answer to a request.
@@ -131,7 +127,7 @@ func (b *batch) insert(ctx context.Context, requests []request, patience time.Du
 		case "08", "25", "40", "42", "53", "55", "57", "58", "XX": // connection, read-only, deadlock, rights, resources, locks, ...
 			return result, result.Err
 		case "22": // data exception
-			result.Err = fmt.Errorf("%w: PostgreSQL cannot store the job: %w", errBadArgs, result.Err)
+			result.Err = fmt.Errorf("PostgreSQL cannot store the job: %w", result.Err)
 		}
 	}
 	if err := savepoint.Rollback(ctx); err != nil {

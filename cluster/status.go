@@ -30,7 +30,7 @@ type Status struct {
 	LastState rivertype.JobState // that job's state, or empty once River has deleted it
 	Outcome   Outcome            `json:",omitzero"` // of the trigger's latest fire time: Enqueued, Skipped or Missed
 	Skipped   int64              // how many fire times SkipIfUnfinished gave no job
-	Missed    int64              // how many others got none, as they were too late
+	Missed    int64              // how many others got none, as they were too late or the schedule changed first
 	Error     string             // why it is slow or failing, until it is neither
 }
 
