@@ -1,6 +1,7 @@
 package find
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"io"
@@ -33,7 +34,12 @@ func load(c candidate) (*file, error) {
 		return nil, err
 	}
 	defer input.Close()
-	data, err := io.ReadAll(io.LimitReader(input, maxFile+1))
+	var buffer bytes.Buffer
+	if info, err := input.Stat(); err == nil {
+		buffer.Grow(int(min(info.Size(), maxFile)) + bytes.MinRead)
+	}
+	_, err = buffer.ReadFrom(io.LimitReader(input, maxFile+1))
+	data := buffer.Bytes()
 	text := strings.TrimPrefix(decode(data), "\ufeff")
 	if strings.Contains(text, "\r") {
 		text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")

@@ -263,6 +263,33 @@ func TestSnifferLosesNothing(t *testing.T) {
 	}
 }
 
+func TestWordsAreSeenAtEveryOffset(t *testing.T) {
+	for text, want := range map[string]words{
+		"CRON": {cron: true}, "Schedule:": {schedule: true}, "recurrence": {schedule: true}, "=rate(5": {wrapped: true},
+		"=cron(": {cron: true, wrapped: true}, "across current reduce write(5": {},
+	} {
+		for before := range 18 {
+			for after := range 12 {
+				padded := strings.Repeat(" ", before) + text + strings.Repeat("\n", after)
+				if got := scanWords(padded, inYAML); got != want {
+					t.Errorf("%q: got %+v", padded, got)
+				}
+			}
+		}
+	}
+}
+
+func TestDropComments(t *testing.T) {
+	for text, want := range map[string]string{
+		"a\n# b\n  # c\n\n#\nd": "a\n\nd", "a: 1#2 # b\nc\n": "a: 1#2 # b\nc\n",
+		"#2 may end a line of the chunk before\n": "#2 may end a line of the chunk before\n",
+	} {
+		if data := []byte(text); string(data[:dropComments(data)]) != want {
+			t.Errorf("%q: got %q", text, data)
+		}
+	}
+}
+
 func TestColumnsInALongLine(t *testing.T) {
 	fileTree{"a.json": `{"a": "` + strings.Repeat("é", 5000) + `", "cron": "@daily"}`}.enter(t)
 	if got, want := summaries(new(Finder), "."), `a.json:1:5020 unknown  "@daily"`; len(got) != 1 || got[0] != want {
@@ -388,7 +415,8 @@ func FuzzRead(f *testing.F) {
 			c := candidate{kind: kind{format: format}, path: "a", absolute: absolute, within: "a", named: true}
 			s := newSearch([]candidate{c}, nil)
 			s.charts["/none"], s.current = true, absolute
-			s.searchFile(&file{candidate: c, text: text})
+			f := &file{candidate: c, text: text}
+			s.searchFile(f, f.documents(func(string) bool { return true }))
 			for _, e := range s.entries()[absolute] {
 				check(*e)
 			}

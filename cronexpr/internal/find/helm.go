@@ -28,8 +28,8 @@ func (s *search) isChart(dir string) bool {
 	return s.charts[dir]
 }
 
-// templatesFor returns the templates that may use a values file, the first time that
-// one of their chart's is read. They say whose its schedules are even if it is named alone.
+// templatesFor returns the templates that may use a values file and that no walk has come
+// by, the first time that one of their chart's is read. They say whose its schedules are.
 func (s *search) templatesFor(c candidate) (templates []candidate) {
 	if c.format != inYAML || !isValuesFile(c.absolute) || strings.Contains(c.absolute, "/templates/") {
 		return nil
@@ -38,7 +38,8 @@ func (s *search) templatesFor(c candidate) (templates []candidate) {
 	if !s.isChart(chart) {
 		chart = path.Dir(chart)
 	}
-	if !s.isChart(chart) || s.read[chart] {
+	inWalk := !c.named && strings.HasPrefix(chart+"/", strings.TrimSuffix(c.absolute, c.within))
+	if inWalk || !s.isChart(chart) || s.read[chart] {
 		return nil
 	}
 	s.read[chart] = true

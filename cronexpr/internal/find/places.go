@@ -61,7 +61,7 @@ var places = compile([]*place{
 	{in: inData, mark: "schedule", file: serverlessFile, path: "events|eventBridge schedule", system: EventBridge, host: Service, check: checkRule},
 	{in: inCode, mark: "Schedule.expression|Schedule.Expression|Schedule_Expression", path: "events.Schedule.expression|awsevents.Schedule.expression() 0", system: EventBridge, host: Service, check: checkRule},
 	{in: inCode, mark: "cron(|Cron(", path: "Schedule.cron|ScheduleExpression.cron()", when: hasArgument, host: Service, compose: composeCDKCron},
-	{in: inCode, mark: ".rate(|.Rate(|_Rate(", path: "Schedule.rate|ScheduleExpression.rate()", when: hasArgument, host: Service, compose: composeCDKRate},
+	{in: inCode, mark: "Schedule.|Schedule_|ScheduleExpression", path: "Schedule.rate|ScheduleExpression.rate()", when: hasArgument, host: Service, compose: composeCDKRate},
 	{in: inCode, mark: "CfnSchedule", path: "scheduleExpression|ScheduleExpression|schedule_expression", host: Service, loose: true, check: checkScheduler},
 	{in: inJVM, mark: "CfnSchedule", path: "scheduleExpression() 0", host: Service, loose: true, check: checkScheduler},
 	{in: inHCL, mark: "schedule_expression", path: "schedule_expression", host: Service, loose: true, check: suspectBareFields},
@@ -82,8 +82,8 @@ var places = compile([]*place{
 	{in: inLines, mark: "OnCalendar=", path: "OnCalendar", system: Systemd},
 
 	// Libraries. Quarkus and Micronaut have a @Scheduled too, with grammars of their own.
-	{in: inJVM, mark: "io.quarkus.scheduler", path: "Scheduled() cron", Reading: secondsFirst, check: nameMethod},
-	{in: inJVM, mark: "io.micronaut.scheduling", path: "Scheduled() cron", Reading: secondsFirst, check: nameMethod},
+	{in: inJVM, mark: "quarkus.scheduler", path: "Scheduled() cron", Reading: secondsFirst, check: nameMethod},
+	{in: inJVM, mark: "micronaut.scheduling", path: "Scheduled() cron", Reading: secondsFirst, check: nameMethod},
 	{in: inJVM, mark: "Scheduled(|Scheduled (", path: "Scheduled() cron", system: Spring, zone: "zone", check: checkScheduled},
 	{in: inGo, mark: "robfig/cron", path: "AddFunc|AddJob() 0", system: Robfig, check: checkRobfig},
 	{in: inJavaScript, mark: "node-cron", path: "cron.schedule|nodeCron.schedule|cron.createTask() 0", system: NodeCron, zone: "timezone"},

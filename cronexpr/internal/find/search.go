@@ -79,20 +79,24 @@ func (s *search) readFile(c candidate) {
 		s.readFile(template)
 	}
 	s.read[c.absolute], s.current, s.steps = true, c.absolute, 0
+	if documents := s.opened[c.absolute]; documents != nil { // as settings, and need not be parsed again
+		s.searchFile(documents[0].file, slices.Values(documents))
+		return
+	}
 	f, err := load(c)
 	if err != nil {
 		s.add(cannotRead(c.path, err), c.absolute)
 		return
 	}
-	s.searchFile(f)
+	s.searchFile(f, f.documents(func(text string) bool { return f.named || f.mayHoldSchedules(text, f.format) }))
 }
 
-func (s *search) searchFile(f *file) {
+func (s *search) searchFile(f *file, documents iter.Seq[*document]) {
 	first := len(s.found)
 	if f.format == inTimer {
 		s.readTimer(f)
 	} else {
-		for d := range f.documents(func(text string) bool { return f.named || f.mayHoldSchedules(text, f.format) }) {
+		for d := range documents {
 			s.searchDocument(d)
 		}
 	}

@@ -1,6 +1,8 @@
 package find
 
 import (
+	"bytes"
+	"encoding/binary"
 	"errors"
 	"io"
 	"os"
@@ -41,6 +43,11 @@ func (c *candidate) sniff(buffer []byte) bool {
 		return c.format != 0 && (err == nil || c.mayHoldSchedules(decode(buffer[:n]), c.format))
 	}
 	for c.format != 0 {
+		var tail [overlap]byte
+		copy(tail[:], buffer[max(0, n-overlap):n])
+		if c.format&inCode == 0 {
+			n = dropComments(buffer[:n])
+		}
 		// Nothing keeps the text, so the buffer need not be copied.
 		if c.mayHoldSchedules(unsafe.String(&buffer[0], n), c.format) {
 			return true
@@ -48,11 +55,36 @@ func (c *candidate) sniff(buffer []byte) bool {
 		if err != nil {
 			return !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF)
 		}
-		copy(buffer, buffer[n-overlap:])
+		copy(buffer, tail[:])
 		n, err = io.ReadFull(file, buffer[overlap:])
 		n += overlap
 	}
 	return false
+}
+
+// dropComments removes the lines that start with #, which are most of a well-described
+// file of settings, and returns the new length.
+func dropComments(text []byte) (length int) {
+	from := 0
+	for at := 0; ; {
+		distance := bytes.IndexByte(text[at:], '#')
+		if distance < 0 {
+			return length + copy(text[length:], text[from:])
+		}
+		start := at + distance
+		end := bytes.IndexByte(text[start:], '\n')
+		if end < 0 {
+			return length + copy(text[length:], text[from:])
+		}
+		at = start + end + 1
+		for start > from && text[start-1] == ' ' {
+			start--
+		}
+		if start == from && from > 0 || start > from && text[start-1] == '\n' {
+			length += copy(text[length:], text[from:start])
+			from = at
+		}
+	}
 }
 
 // settle corrects the kind by how the file starts, and reports whether it is a crontab.
@@ -80,7 +112,7 @@ func (c *candidate) settle(start []byte) bool {
 
 // mayHoldSchedules reports whether a row of the table or a shape may match in a text of the file.
 func (c *candidate) mayHoldSchedules(text string, f format) bool {
-	if hasStarredFields(text, f) || hasMacro(text) {
+	if hasStarredFields(text, f) || hasMacro(text) || f&inLines != 0 && strings.Contains(text, "OnCalendar=") {
 		return true
 	}
 	w := scanWords(text, f)
@@ -204,37 +236,44 @@ type words struct {
 	wrapped        bool // a value starts with cron( or rate(
 }
 
-// scanWords makes one pass, in which it compares four bytes at a time.
 func scanWords(text string, f format) (w words) {
-	const (
-		cron = 'c'<<24 | 'r'<<16 | 'o'<<8 | 'n'
-		ched = 'c'<<24 | 'h'<<16 | 'e'<<8 | 'd' // of schedule
-		curr = 'c'<<24 | 'u'<<16 | 'r'<<8 | 'r' // of recurrence
-		cale = 'c'<<24 | 'a'<<16 | 'l'<<8 | 'e' // of OnCalendar
-		rate = 'r'<<24 | 'a'<<16 | 't'<<8 | 'e'
-	)
-	var last uint32
-	for i := range len(text) {
-		last = last<<8 | uint32(text[i]|0x20)
-		if last != cron && last != ched && last != curr && last != cale && last != rate {
-			continue
+	has := func(at int, word string) bool { return at >= 0 && syntax.HasPrefix(text[at:], word) }
+	for at := 0; at < len(text) && !w.wrapped; at++ {
+		if at%8 == 0 {
+			at = skipPlain(text, at)
 		}
-		rest := text[i+1:]
-		isCall := strings.HasPrefix(rest, "(") && opensValue(text[:i-3], f)
-		switch last {
-		case cron:
-			w.cron, w.wrapped = true, isCall
-		case rate:
-			w.wrapped = isCall && (w.cron || w.schedule || len(rest) > 1 && isDigit(rest[1]))
-		default:
-			w.schedule = w.schedule || syntax.HasPrefix(rest, "ule") && !isOtherWord(rest[3:]) || strings.HasPrefix(rest, "ndar=") ||
-				i >= 5 && syntax.HasPrefix(text[i-5:], "recurrence")
-		}
-		if w.wrapped {
-			break
+		switch rest := text[at:]; rest[0] | 0x20 {
+		case 'c':
+			w.cron, w.wrapped = w.cron || has(at, "cron"), has(at, "cron(") && opensValue(text[:at], f)
+		case 't':
+			w.wrapped = has(at-2, "rate(") && opensValue(text[:at-2], f) && (w.cron || w.schedule || len(rest) > 3 && isDigit(rest[3]))
+		case 'e':
+			w.schedule = w.schedule || has(at-3, "schedule") && !isOtherWord(rest[len("edule"):])
+		case 'r':
+			w.schedule = w.schedule || has(at-4, "recurrence")
 		}
 	}
 	return w
+}
+
+// skipPlain passes over blocks of eight bytes in which none of scanWords' words has
+// its rarest three letters. It compares a whole block at once.
+func skipPlain(text string, at int) int {
+	const ones, lower, highs = 0x0101010101010101, 0x2020202020202020, 0x8080808080808080
+	data := unsafe.Slice(unsafe.StringData(text), len(text))
+	for ; at+10 <= len(data); at += 8 {
+		block := data[at : at+10]
+		a, b, c := binary.LittleEndian.Uint64(block)|lower, binary.LittleEndian.Uint64(block[1:])|lower, binary.LittleEndian.Uint64(block[2:])|lower
+		// Each of these has a zero byte where its letters start.
+		cro := (a ^ 'c'*ones) | (b ^ 'r'*ones) | (c ^ 'o'*ones)
+		te := (a ^ 't'*ones) | (b ^ 'e'*ones) | (c ^ '('*ones)
+		edu := (a ^ 'e'*ones) | (b ^ 'd'*ones) | (c ^ 'u'*ones)
+		rre := (a ^ 'r'*ones) | (b ^ 'r'*ones) | (c ^ 'e'*ones)
+		if ((cro-ones)&^cro|(te-ones)&^te|(edu-ones)&^edu|(rre-ones)&^rre)&highs != 0 {
+			break
+		}
+	}
+	return at
 }
 
 // isOtherWord reports whether "schedule", with what follows it, is in a sentence or is the

@@ -40,7 +40,7 @@ func Documents(text string) iter.Seq2[int, string] {
 
 var (
 	// The library would count these as line ends, which no editor does. Each replacement is as long.
-	oddLineEnds = strings.NewReplacer("\u0085", "\u00a0", "\u2028", "\u2003", "\u2029", "\u2003")
+	oddLineEnds = map[string]string{"\u0085": "\u00a0", "\u2028": "\u2003", "\u2029": "\u2003"}
 	// JSON writes an emoji as two escapes that YAML does not have.
 	surrogate = syntax.Pattern(`\\u[dD][89a-fA-F][[:xdigit:]]{2}`)
 )
@@ -66,8 +66,12 @@ func YAML(text string) Document {
 }
 
 func parseYAML(text string) (root *Node, fault *Fault, bareAction bool) {
+	plain := surrogate().ReplaceAllLiteralString(text, `\ufffd`)
+	for odd, blank := range oddLineEnds {
+		plain = strings.ReplaceAll(plain, odd, blank)
+	}
 	var parsed yaml.Node
-	err := yaml.Unmarshal(surrogate().ReplaceAllLiteral([]byte(oddLineEnds.Replace(text)), []byte(`\ufffd`)), &parsed)
+	err := yaml.Unmarshal([]byte(plain), &parsed)
 	c := converter{text: text, line: 1, column: 1, anchors: map[*yaml.Node]*Node{}}
 	if bad := (*yaml.LoadError)(nil); errors.As(err, &bad) {
 		end := len(strings.TrimRight(text, " \n")) // what is not closed is told at the last line that has text
