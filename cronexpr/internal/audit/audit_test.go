@@ -119,6 +119,7 @@ func TestUnknownSystem(t *testing.T) {
 		// Wrong or suspect everywhere.
 		"10 25 * * *":            "warning syntax UTC",
 		"0 9 * *":                "warning syntax UTC",
+		"0 3 1, 15 * *":          "warning stray-comma UTC 01:03",
 		"@dayly":                 "warning syntax UTC",
 		"cron(0 25 * * ? *)":     "warning syntax UTC",
 		"cron(25 18 ? * FRI *))": "warning syntax UTC",

@@ -68,7 +68,7 @@ var (
 	// random values, App Engine's phrases, and the rate at which AWS runs a canary once.
 	foreignText = syntax.Pattern(`^(@(once|continuous|quarterly|minutely|secondly|reboot)$|.*~|every |rate\(0 (minute|hour)\)$|-$|off$|disabled$)`)
 	// What is suspect in a text whoever reads it.
-	generalCodes = []string{"never", "wildcard", "uneven-step", "short-month"}
+	generalCodes = []string{"never", "wildcard", "uneven-step", "short-month", "stray-comma"}
 )
 
 // readersOf leaves out Cloudflare and BusyBox, which alone read some everyday texts

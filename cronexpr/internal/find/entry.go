@@ -43,8 +43,8 @@ type Entry struct {
 	Zone     Value // with no Text if none stands beside the schedule
 	Host     Host
 
-	// Job is the same for all variants of one job, and differs between jobs. It is
-	// empty if the job can have no variants.
+	// Job is the same for all variants and all times of one job, and differs between
+	// jobs. It is empty if the job can have no variants.
 	Job string
 	// Environment names the variant, such as "staging". It is empty for the base
 	// that the variants are laid over, and for a job that has none.

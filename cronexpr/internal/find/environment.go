@@ -38,6 +38,8 @@ type identity struct {
 	hash        uint64 // of the keys that lead to it, which can be long
 	isObject    bool   // of Kubernetes, which goes by its name whatever file it is in
 	environment string // if one of the keys is that
+	// list holds the schedule, if its items are the times of one job and not jobs of their own.
+	list *tree.Node
 }
 
 func hashOf(name string) uint64 {
@@ -125,13 +127,15 @@ func (s *search) nameVariants() {
 		hash               uint64
 	}
 	seen, zones := map[variant]int{}, map[string]Value{}
+	lists := map[*tree.Node]string{} // their jobs
 	var file, environment, common, top string
 	for _, f := range s.found {
 		if f.in != file {
 			file = f.in
 			environment, common, top = splitEnvironment(file, cmp.Or(s.candidates[file].within, path.Base(file)))
 		}
-		if f.System == Systemd && f.hash == 0 { // a timer goes by its name
+		isTimer := f.System == Systemd && f.hash == 0
+		if isTimer { // it goes by its name, and is one job however many times it has
 			f.hash = hashOf(f.Name)
 		}
 		if f.hash == 0 || f.System == GitHub { // workflows all run in one place, whatever their names
@@ -145,8 +149,13 @@ func (s *search) nameVariants() {
 		}
 		f.Environment = cmp.Or(f.environment, environment)
 		key := variant{scope, f.Environment, f.hash}
-		f.Job = jobKey(scope, f.hash, seen[key])
-		seen[key]++
+		f.Job = cmp.Or(lists[f.list], jobKey(scope, f.hash, seen[key]))
+		if !isTimer && lists[f.list] == "" {
+			seen[key]++
+		}
+		if f.list != nil {
+			lists[f.list] = f.Job
+		}
 		if f.Environment == "" && f.isObject && !f.Zone.Unresolved {
 			zones[f.Job] = f.Zone
 		}

@@ -103,7 +103,7 @@ func (ev *evaluation) value(n *tree.Node, text string, known bool) Value {
 	}
 	home := ev.home(n)
 	v := newValue(home.at(home.node), text)
-	if home.node.Kind != tree.String || home.node.Text != text {
+	if home.node.Kind != tree.String && home.node.Kind != tree.Line || home.node.Text != text {
 		v.Written = home.written(home.node)
 	}
 	return v
@@ -151,7 +151,7 @@ func (ev *evaluation) text(d *document, n *tree.Node) (text string, known bool) 
 	switch n.Kind {
 	case tree.Null:
 		return "", true
-	case tree.Bare:
+	case tree.Bare, tree.Line:
 		return n.Text, true
 	case tree.String:
 		ev.used = append(ev.used, d.spot(n))
@@ -277,6 +277,7 @@ func closingBrace(text string) int {
 var (
 	serverlessSource  = syntax.Pattern(`^\s*(self|opt|env|param|ssm|cf|s3|sls|aws|file\([^)]*\))[:(]`)
 	serverlessDefault = syntax.Pattern(`,\s*(?:'([^']*)'|"([^"]*)"|(\d+))\s*$`)
+	dashAndLetter     = syntax.Pattern(`-[a-z]`)
 )
 
 // variable resolves the inside of a ${...}, as serverless, Spring, OpenShift or a shell would.
@@ -297,8 +298,12 @@ func (ev *evaluation) variable(d *document, inside string) (string, bool) {
 
 	name, fallback, hasFallback := strings.Cut(inside, ":")
 	if ev.format&inJVM != 0 {
-		if r := ev.setting(name); r.node != nil {
-			return ev.follow(r)
+		// Spring Boot finds a name in words with dashes under its other spellings too.
+		camel := dashAndLetter().ReplaceAllStringFunc(name, func(two string) string { return strings.ToUpper(two[1:]) })
+		for _, spelling := range slices.Compact([]string{name, camel, strings.ReplaceAll(name, "-", "_")}) {
+			if r := ev.setting(spelling); r.node != nil {
+				return ev.follow(r)
+			}
 		}
 		return fallback, hasFallback
 	}
@@ -316,8 +321,10 @@ func (ev *evaluation) variable(d *document, inside string) (string, bool) {
 // jinjaValue matches an action that writes a variable, or else its default, unchanged.
 var jinjaValue = syntax.Pattern(`^\{\{-?\s*([\w.]+)\s*(?:\|\s*(?:d|default)[( ]\s*(?:'([^']*)'|"([^"]*)"|(\d+))(?:,\s*[Tt]rue)?\s*\)?\s*)?(?:\|\s*(?:quote|string|int|to_json)\s*)*-?\}\}$`)
 
+var subscript = syntax.Pattern(`\[['"](\w+)['"]\]`)
+
 func (ev *evaluation) jinjaAction(d *document, action string) (string, bool) {
-	m := jinjaValue().FindStringSubmatch(action)
+	m := jinjaValue().FindStringSubmatch(subscript().ReplaceAllString(action, ".$1"))
 	if m == nil {
 		return "", false
 	}

@@ -188,9 +188,18 @@ func TestSkipsWhatGitIgnores(t *testing.T) {
 		t.Error("git ran the tree's monitor")
 	}
 
-	t.Setenv("PATH", "") // the patterns still apply, though nothing tells which files are tracked
-	check(".", "a.yaml keep.local.yaml sub/deep/own.yaml")
-	check("sub", "sub/deep/own.yaml")
+	// The patterns still apply. Nothing tells which files are tracked, and one warning says so.
+	t.Setenv("PATH", "")
+	const daily = `:2:19 kubernetes  "@daily"`
+	for path, want := range map[string][]string{
+		".":        {"a.yaml" + daily, "build:0:1 no-git?", "keep.local.yaml" + daily, "sub/deep/own.yaml" + daily},
+		"sub":      {"sub/d.local.yaml:0:1 no-git?", "sub/deep/own.yaml" + daily},
+		"sub/deep": {"sub/deep/own.yaml" + daily},
+	} {
+		if diff := cmp.Diff(want, summaries(new(Finder), path)); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", path, diff)
+		}
+	}
 }
 
 func TestIgnoreRulesAgreeWithGit(t *testing.T) {
@@ -227,6 +236,8 @@ func TestVariants(t *testing.T) {
 		"u/prod/a.yaml": "cron: ['0 1 * * *', '0 2 * * *']", "u/staging/a.yaml": "cron: ['0 1 * * *']",
 		"v/prod/a.timer": "[Timer]\nOnCalendar=daily", "v/qa/a.timer": "[Timer]\nOnCalendar=daily",
 		"w/crontab.prod": "@daily a\n@hourly a\n", "w/crontab.qa": "@daily a\n",
+		"x/a.timer": "[Timer]\nOnCalendar=08:00\nOnCalendar=Tue 08:00", "x/b.timer": "[Timer]\nOnCalendar=08:00",
+		"y/a.yaml": strings.Repeat("---\nkind: CronWorkflow\nspec: {schedules: ['@daily', '@hourly']}\n", 2),
 	}.enter(t)
 	var jobs, got []string
 	for e := range new(Finder).Find([]string{"."}) {
@@ -235,7 +246,7 @@ func TestVariants(t *testing.T) {
 		}
 		got = append(got, fmt.Sprint(slices.Index(jobs, e.Job), e.Environment))
 	}
-	if want := "0eu 0 1 2 3 2test 4 5 5prod 6prod 7prod 6staging 8prod 8qa 9prod 10prod 9qa"; strings.Join(got, " ") != want {
+	if want := "0eu 0 1 2 3 2test 4 5 5prod 6prod 7prod 6staging 8prod 8qa 9prod 10prod 9qa 11 11 12 13 13 14 14"; strings.Join(got, " ") != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
@@ -244,7 +255,7 @@ func TestVariants(t *testing.T) {
 func TestSnifferLosesNothing(t *testing.T) {
 	texts := []string{
 		"0 3 * * *", "0 0 1 1 0", "0 3 1 * 1", "H H * * *", "H H(1-4) 1 1 1", "0 0 L * ?", "0 9 ? JAN MON", "0 0 12 LW * ?", "0 9 1 JAN *",
-		"TZ=UTC 0 3 * * *", "0\t3\t*\t*\t*", "0\u00a03\u00a0*\u00a0*\u00a0*", " 0 3 * * *", "@daily", "@dayly", "@every 5m", "every 5m",
+		"TZ=UTC 0 3 * * *", "0\t3\t*\t*\t*", "0\u00a03\u00a0*\u00a0*\u00a0*", " 0 3 * * *", "@daily", "@dayly", "@daiy", "@nightly", "*/5****", "0 3***", "@every 5m", "every 5m",
 		"cron(0 3 ? JAN MON 2030)", "rate(5 minutes)", "Rate(five minutes)", "${CRON:-0 0 1 1 0}", "${CRON:-@daily}", "0 3 * * * /bin/a",
 	}
 	for name, format := range map[string]string{

@@ -51,7 +51,9 @@ func (s *search) searchInside(d *document, n *tree.Node) bool {
 	inner.Document = readers[inner.format](inner.text)
 	inner.Root.Parent = n
 	if d.format&inCode != 0 { // a long string in a program is more often prose than settings
-		inner.Root.Children = slices.DeleteFunc(inner.Root.Children, func(line *tree.Node) bool { return !isCrontabLine(line.Text) })
+		inner.Root.Children = slices.DeleteFunc(inner.Root.Children, func(line *tree.Node) bool {
+			return !isCrontabLine(line.Text) && !isZoneKey(line.Key) && (line.Kind != tree.Line || shapeOf(line.Text) != likely)
+		})
 		for i, line := range inner.Root.Children {
 			line.Index = i
 		}
@@ -70,12 +72,12 @@ func splitCrontabLine(line string) int {
 	line = line[:min(len(line), 2*maxShape)]
 	masked := tree.Mask(line, 0)
 	masked = filledIn().ReplaceAllStringFunc(masked, func(part string) string { return strings.Repeat("0", len(part)) })
-	end := 0
-	for count := 0; count < 5 && (count == 0 || line[0] != '@'); count++ {
-		_, end = nextWord(masked, end)
-	}
-	command := syntax.Trim(line[end:])
-	if shapeOf(masked[:end]) != likely || !commandStart().MatchString(command) || isField(syntax.FirstWord(command)) {
+	spans := fields(masked, 0)
+	end := spans[len(spans)-1][1]
+	form, command := shapeOf(masked[:end]), syntax.Trim(line[end:])
+	// With a typo in the fields, only a command that has a path leaves no doubt.
+	isJob := form == likely || form == doubtful && strings.Count(masked[:end], "*") >= 2 && strings.Contains(command, "/")
+	if !isJob || !commandStart().MatchString(command) {
 		return 0
 	}
 	return end
@@ -92,6 +94,9 @@ func (s *search) addCrontabLine(d *document, n *tree.Node, line string, names []
 	}
 	end := splitCrontabLine(line)
 	e := Entry{System: Unknown, Schedule: newValue(d.at(n), line[:end]), Name: syntax.Trim(line[end:]), Reading: Reading{ByShape: true}}
+	if zone := d.Root.Get("CRON_TZ"); zone != nil && zone.Start < n.Start && d.format == inLines {
+		e.Zone = d.asWritten(zone)
+	}
 	if n.Kind == tree.Join { // line is a sketch
 		e.Schedule.Unresolved = !strings.HasPrefix(strings.TrimSpace(n.Children[0].Text), e.Schedule.Text)
 		e.Name = strings.TrimSpace(strings.TrimPrefix(d.text[n.Start:n.End], e.Schedule.Text))

@@ -57,7 +57,7 @@ type kind struct {
 	format   format
 	crontab  likelihood
 	template bool // its name has a suffix such as .j2
-	script   bool // it has no extension, and is of its format only if it starts as a shell script
+	script   bool // it has no extension, so its first line has to name its language
 }
 
 type likelihood uint8

@@ -73,6 +73,10 @@ func (ev *evaluation) schedule(value *tree.Node, p *place) (text string, known b
 
 // addShape adds a string if its shape and its names say that it is a schedule.
 func (s *search) addShape(d *document, n *tree.Node, inPlace bool) bool {
+	// A schedule has a line to itself only in a string of several, as Jenkins takes them.
+	if n.Kind == tree.Line && (d.depth == 0 || len(n.Parent.Children) == 1 && len(n.Text) == len(strings.TrimSpace(d.text))) {
+		return false
+	}
 	form := shapeOf(sketch(n))
 	mayHaveDefault := len(n.Text) <= maxShape && strings.Contains(n.Text, "${") && strings.Contains(n.Text, ":")
 	isQuotation := d.depth > 0 && n.Key == "" && n.Parent.Is(tree.Line) // a string that quotes a schedule is mostly prose
@@ -127,7 +131,12 @@ func (ev *evaluation) addSchedule(n *tree.Node, p *place, schedule Value) *found
 	e := Entry{System: cmp.Or(p.system, Unknown), Schedule: schedule, Host: p.host, Reading: p.Reading, Name: nameOf(n)}
 	id := identify(n)
 	if ev.chart != "" && home.document != ev.document {
-		e.Name, id = strings.TrimSpace(ev.chart+" "+nameOf(home.node)), identify(home.node)
+		id = identify(home.node)
+		if e.Name == "" || ev.binding != nil { // else the template names the job, and may share the value with others
+			e.Name = strings.TrimSpace(ev.chart + " " + nameOf(home.node))
+		}
+	} else if e.System == Kubernetes && n.Is(tree.List) {
+		id.list = n
 	}
 	e.Disabled = ev.isSwitchedOff(n)
 	ev.setZone(n, p, &e)

@@ -187,13 +187,9 @@ func (s *search) visit(d *document, rows []*place, n *tree.Node, inPlace bool) {
 			break
 		}
 	}
-	if (n.Kind == tree.String || n.Kind == tree.Join) && s.addShape(d, n, inPlace) {
+	isText := n.Kind == tree.String || n.Kind == tree.Join || n.Kind == tree.Line
+	if isText && (s.addShape(d, n, inPlace) || s.searchInside(d, n)) {
 		return
-	}
-	if n.Kind == tree.String || n.Kind == tree.Join || n.Kind == tree.Line {
-		if s.searchInside(d, n) {
-			return
-		}
 	}
 	for _, child := range n.Children {
 		if n.Kind != tree.Join || child.Kind != tree.String { // a piece is no schedule by itself

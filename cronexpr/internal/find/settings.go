@@ -64,7 +64,7 @@ func (s *search) neighbours(near *candidate, dir string) (files []candidate) {
 		if !walked {
 			c = candidate{kind: kindOf(dir, name), path: filepath.Join(filepath.Dir(near.path), way, name), absolute: path.Join(dir, name), within: name}
 		}
-		if entry.Type().IsRegular() && c.format != 0 && (walked || !s.skipped[c.absolute] && !s.skipped[dir]) {
+		if entry.Type().IsRegular() && c.format != 0 && (walked && c.err == nil || !s.skipped[c.absolute] && !s.skipped[dir]) {
 			files = append(files, c)
 		}
 	}

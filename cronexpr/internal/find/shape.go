@@ -29,14 +29,16 @@ var (
 	macros = []string{"yearly", "annually", "monthly", "weekly", "daily", "midnight", "hourly", "reboot", "once"}
 
 	evidentText  = syntax.Pattern(`^((?i:cron) ?\( ?[\d*?H]\S* +\S|rate\(\d+ (minute|hour|day)s?\)$|@every +\d\S*$)`)
-	doubtfulText = syntax.Pattern(`^((?i:rate) ?\([\w .]+\)*$|@every +\S|@[a-z]+ly$)`)
-	everyPhrase  = syntax.Pattern(`^every (\d{1,6})? ?(s|m|h|d|(?:second|minute|min|hour)s?)$`)
-	zoneAtEnd    = syntax.Pattern(` +(UTC|[A-Z][A-Za-z]+/[A-Z][\w/+-]+)$`)
+	doubtfulText = syntax.Pattern(`^((?i:rate) ?\([\w .]+\)*$|@every +\S)`)
+	// Fields that have lost their spaces, such as */5****. Stars alone are a password's mask.
+	runTogether = syntax.Pattern(`^(\*/)?\d[\d,/ -]*(\*[\d,/ -]*){3,}$`)
+	everyPhrase = syntax.Pattern(`^every (\d{1,6})? ?(s|m|h|d|(?:second|minute|min|hour)s?)$`)
+	zoneAtEnd   = syntax.Pattern(` +(UTC|[A-Z][A-Za-z]+/[A-Z][\w/+-]+)$`)
 )
 
 func shapeOf(text string) shape {
 	text = syntax.Trim(text)
-	if len(text) > maxShape || !strings.ContainsAny(text, " \t@(\u00a0") || strings.Contains(text, "\n") {
+	if len(text) > maxShape || !strings.ContainsAny(text, " \t*@(\u00a0") || strings.Contains(text, "\n") {
 		return shapeless
 	}
 	if _, rest, found := syntax.CutZone(text); found {
@@ -47,6 +49,8 @@ func shapeOf(text string) shape {
 		return shapeless
 	case text[0] == '@' && slices.Contains(macros, text[1:]):
 		return likely
+	case text[0] == '@' && !strings.Contains(text, " ") && isNearlyMacro(text[1:]):
+		return doubtful
 	case strings.IndexByte("@cCrRe", text[0]) < 0:
 		return fieldsShape(text)
 	case evidentText().MatchString(text):
@@ -57,6 +61,21 @@ func shapeOf(text string) shape {
 	return shapeless
 }
 
+// isNearlyMacro reports whether a word ends as most macros do, or is one but for two
+// letters that stand together.
+func isNearlyMacro(word string) bool {
+	return strings.HasSuffix(word, "ly") || len(word) >= 4 && slices.ContainsFunc(macros, func(macro string) bool {
+		typed := word
+		for typed != "" && macro != "" && typed[0]|0x20 == macro[0] {
+			typed, macro = typed[1:], macro[1:]
+		}
+		for typed != "" && macro != "" && typed[len(typed)-1]|0x20 == macro[len(macro)-1] {
+			typed, macro = typed[:len(typed)-1], macro[:len(macro)-1]
+		}
+		return len(typed) <= 2 && len(macro) <= 2
+	})
+}
+
 func fieldsShape(text string) shape {
 	text = strings.Map(syntax.Fold, text)
 	stars := strings.Count(text, "*") + strings.Count(text, "?")
@@ -64,6 +83,9 @@ func fieldsShape(text string) shape {
 		return shapeless
 	}
 	words := strings.Fields(text)
+	if len(words) < 4 && stars >= 3 && runTogether().MatchString(text) {
+		return doubtful
+	}
 	if len(words) < 3 || len(words) > 8 || len(words[0]) > 2 && !isField(words[0]) && !strings.Contains(words[0], "*") {
 		return shapeless
 	}
@@ -117,7 +139,7 @@ func phraseInterval(text string) time.Duration {
 
 var (
 	saysSchedule = syntax.Pattern(`(?i)cron|schedul|recurrence`)
-	speaksOfTime = syntax.Pattern(`(?i)cron|sched|recurr|cadence|every|interval|freq|period|time|when|trigger|job|repeat|nightly|daily|hourly|weekly|monthly|backup|window|spec$|expr`)
+	speaksOfTime = syntax.Pattern(`(?i)cron|sched|recurr|cadence|every|interval|freq|period|time|when|trigger|job|task|repeat|nightly|daily|hourly|weekly|monthly|backup|window|spec$|expr`)
 	// The name of a span of time, in which every minute is meant to match.
 	spanName = syntax.Pattern(`(?i)(periods|windows?)$`)
 	// A name that passes on to what it holds, such as the default of a variable.
@@ -200,7 +222,7 @@ func sketch(n *tree.Node) string {
 	if len(n.Text) > maxShape || len(n.Children) > maxShape {
 		return ""
 	}
-	if n.Kind == tree.String {
+	if n.Kind != tree.Join {
 		if !strings.ContainsAny(n.Text, "${%") || !strings.ContainsAny(n.Text, "*?@(") {
 			return n.Text
 		}

@@ -20,7 +20,10 @@ import (
 
 const sniffBytes = 256 << 10
 
-var shellScript = syntax.Pattern(`^#!.*\b(ba|z|a|da|k)?sh\b`)
+var (
+	interpreter  = syntax.Pattern(`^#!.*\b(?:(?:ba|z|a|da|k)?(sh)|(python|ruby|node)[\d.]*)\b`)
+	interpreters = map[string]format{"sh": inLines, "python": inPython, "ruby": inRuby, "node": inJavaScript}
+)
 
 // sniff settles whether the file is a crontab, and reports whether it is worth reading.
 func (c *candidate) sniff(buffer []byte) bool {
@@ -93,19 +96,21 @@ func (c *candidate) settle(start []byte) bool {
 		return false
 	}
 	text := strings.TrimPrefix(decode(start[:min(len(start), 8<<10)]), "\ufeff")
-	isShell := c.script && shellScript().MatchString(text)
+	if c.script {
+		c.format = 0
+		if m := interpreter().FindStringSubmatch(text); m != nil {
+			c.format = interpreters[m[1]+m[2]]
+		}
+	}
 	isProgram := strings.HasPrefix(text, "#!") || strings.Contains(text, "\x00") && path.Base(path.Dir(c.absolute)) == "bin"
 	switch {
-	case c.named && c.script && !isShell:
+	case c.named && c.format == 0:
 		c.crontab = yes
 	case c.crontab == no, c.crontab == yes && !isProgram:
 	case startsWithJob(text):
 		c.crontab = yes
 	default:
 		c.crontab = no
-	}
-	if c.script && !isShell {
-		c.format = 0
 	}
 	return c.crontab == yes
 }
@@ -206,7 +211,7 @@ func hasNumberFields(text string, f format) bool {
 		if end := strings.IndexAny(value, "}\"'`\r\n"); end >= 0 {
 			value = value[:end]
 		}
-		if strings.Count(value, " ")+strings.Count(value, "\u00a0") >= 2 && opensValue(text[:at], f) && fieldsShape(value) != shapeless {
+		if strings.Count(value, " ")+strings.Count(value, "\u00a0")+strings.Count(value, "*") >= 2 && opensValue(text[:at], f) && fieldsShape(value) != shapeless {
 			return true
 		}
 	}
@@ -224,7 +229,8 @@ func hasMacro(text string) bool {
 		for end < len(text) && isLetter(text[end]) {
 			end++
 		}
-		if word := text[at:end]; slices.Contains(macros, word) || word == "every" || strings.HasSuffix(word, "ly") && word != "readonly" && word != "apply" {
+		isValue := at > 1 && strings.IndexByte(`"'=-`, text[at-2]) >= 0 // and no annotation
+		if word := text[at:end]; word == "every" || slices.Contains(macros, word) || isValue && isNearlyMacro(word) {
 			return true
 		}
 	}

@@ -65,13 +65,23 @@ func (f *Finder) Find(paths []string) iter.Seq[Entry] {
 	}
 }
 
+var (
+	errLink  = errors.New("a walk does not follow this symbolic link, which may lead to schedules")
+	errNoGit = errors.New("git gave no answer, so this and all else that matches a .gitignore is passed over, even if it is tracked")
+)
+
 func walkFault(c candidate) Entry {
-	if !errors.Is(c.err, errLink) {
+	var f Finding
+	switch at := (Place{File: c.path}); {
+	case errors.Is(c.err, errLink):
+		f = at.Fault("", Unreadable, c.err.Error(), "name it with -f to check it, or with --exclude")
+	case errors.Is(c.err, errNoGit):
+		f = at.Fault("", "no-git", c.err.Error(), "make git status work here, or give --ignore no-git")
+	default:
 		return cannotRead(c.path, c.err)
 	}
-	e := unreadable(Place{File: c.path}, c.err.Error(), "name it with -f to check it, or with --exclude")
-	e.Findings[0].Warning = true
-	return e
+	f.Warning = true
+	return Entry{Findings: []Finding{f}}
 }
 
 // candidates walks the paths, and sniffs the files on all cores. skipped has the
@@ -131,6 +141,9 @@ type walker struct {
 	ignored map[string]bool // by git, as paths from the root
 	skipped map[string]bool
 	roots   []string // resolved
+
+	gitFailed bool // in a repository, so that a file which a pattern matches may yet be tracked
+	toldOfGit bool
 }
 
 func (w *walker) send(c candidate) {
@@ -203,8 +216,14 @@ func (w *walker) directory(dir candidate, gitAnswered bool, rules []ignoreRule) 
 		}
 		c.path, c.absolute, c.within = filepath.Join(dir.path, name), path.Join(dir.absolute, name), path.Join(dir.within, name)
 		switch {
-		case w.ignored[c.within], w.excludes(c.within, name), ignores(rules, c.absolute, entry.IsDir()):
+		case w.ignored[c.within], w.excludes(c.within, name):
 			w.skipped[c.absolute] = true
+		case ignores(rules, c.absolute, entry.IsDir()):
+			w.skipped[c.absolute] = true
+			if w.gitFailed && !w.toldOfGit {
+				c.err, w.toldOfGit = errNoGit, true
+				w.send(c)
+			}
 		case entry.IsDir():
 			w.directory(c, gitAnswered, rules)
 		case entry.Type().IsRegular():
@@ -221,6 +240,7 @@ func (w *walker) askGit(dir candidate) (answered bool) {
 	for _, name := range names {
 		w.ignored[path.Join(dir.within, name)] = true
 	}
+	w.gitFailed = w.gitFailed || err != nil && RepositoryRoot(filepath.FromSlash(dir.absolute)) != ""
 	return err == nil
 }
 
@@ -229,8 +249,6 @@ func (w *walker) excludes(within, name string) bool {
 		return matches(path.Clean(pattern), name) || matches(path.Clean(pattern), within)
 	})
 }
-
-var errLink = errors.New("a walk does not follow this symbolic link, which may lead to schedules")
 
 // hides reports whether a link may lead to schedules that the search does not come
 // by in another way.

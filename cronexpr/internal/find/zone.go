@@ -26,6 +26,13 @@ var zoneKey = syntax.Pattern(`(?i)(time[_-]?zone|^tz|^tzinfo|^cron_tz)$`)
 
 func isZoneKey(key string) bool { return len(key) < 64 && zoneKey().MatchString(key) }
 
+var zoneName = syntax.Pattern(`^(UTC|(Africa|America|Asia|Atlantic|Australia|Etc|Europe|Indian|Pacific)/[\w/+-]+)$`)
+
+// isZoneArgument reports whether n is a zone that a call takes by its position.
+func isZoneArgument(n *tree.Node) bool {
+	return n.Key == "" && n.Parent.Kind == tree.Call && n.Kind == tree.String && zoneName().MatchString(n.Text)
+}
+
 // zonesBeside returns the values around n whose keys speak of a zone. In a call, the
 // options are an argument of their own.
 func (d *document) zonesBeside(n *tree.Node) []*tree.Node {
@@ -39,7 +46,7 @@ func (d *document) zonesBeside(n *tree.Node) []*tree.Node {
 			options = sibling.Children
 		}
 		for _, option := range options {
-			if len(zones) < 4 && option.Kind != tree.Null && isZoneKey(option.Key) {
+			if len(zones) < 4 && option.Kind != tree.Null && (isZoneKey(option.Key) || isZoneArgument(option)) {
 				zones = append(zones, option)
 			}
 		}
@@ -62,6 +69,7 @@ func (ev *evaluation) setZone(n *tree.Node, p *place, e *Entry) {
 	}
 	for _, zone := range ev.zonesBeside(n) {
 		switch {
+		case zone.Key == "":
 		case zone.Key == p.zone:
 			e.Zone = ev.beside(zone)
 		case p.zone != "":
@@ -72,10 +80,17 @@ func (ev *evaluation) setZone(n *tree.Node, p *place, e *Entry) {
 	}
 }
 
+var zoneOption = syntax.Pattern(`-time-?zone[= ]+["']?([^\s"']+)`)
+
 // nearestZone returns an unknown system's zone: the nearest value whose name speaks of one.
 func (ev *evaluation) nearestZone(n *tree.Node) Value {
 	if ev.format&inCode != 0 {
 		return ev.zoneInCall(n)
+	}
+	if command := n.Parent; command.Is(tree.Line) && len(command.Text) <= maxText {
+		if m := zoneOption().FindStringSubmatch(command.Text); m != nil {
+			return newValue(ev.at(command), m[1])
+		}
 	}
 	for ; n != ev.Root; n = n.Parent {
 		for _, zone := range ev.zonesBeside(n) {
