@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"errors"
 	"math"
 	"strings"
 	"testing"
@@ -87,14 +88,55 @@ func TestEveryUnderRobfig(t *testing.T) {
 func TestLimits(t *testing.T) {
 	for text, want := range map[string]string{
 		strings.Repeat("(", 15) + "@once 2027-01-09T09:00Z" + strings.Repeat(" except SAT move later)", 15): "too many rules and parts",
+		"DTSTART:20270101T000000Z" + strings.Repeat(" RRULE:FREQ=YEARLY;BYMONTH=2;BYMONTHDAY=30", 11):       "too many rules",
+		"DTSTART:20270101T000000Z" + strings.Repeat(" RRULE:FREQ=DAILY;COUNT=1000000", 11):                  "too many rules",
+		strings.Repeat("0 9 * * SAT;", 10) + "0 9 * * SUN except SAT,SUN":                                   "too many rules",
 		strings.Repeat("-;", 2048) + "-":                                                                                 "more than 2048 parts",
 		"DTSTART:20270101T000000Z" + strings.Repeat(" RRULE:FREQ=DAILY", 101):                                            "too many rules",
-		strings.Repeat("@daily;", 50) + "@hourly except SAT move later":                                                  "too many rules and parts",
+		strings.Repeat("@daily;", 100) + "@hourly except SAT move later":                                                 "too many rules and parts",
 		strings.Repeat("(", 15) + "@every 5h from 2027-01-04T09:00Z" + strings.Repeat(" except SAT,SUN move later)", 15): "too many rules and parts",
 	} {
 		_, err := ParseTrigger(text)
 		wantError(t, err, want)
 	}
+	// What is within the limits may have been stored, so they can only ever rise.
+	parsed(t, "DTSTART:20270101T000000Z"+strings.Repeat(" RRULE:FREQ=DAILY;COUNT=1000", 100))
+	parsed(t, "DTSTART:20270101T000000Z"+strings.Repeat(" RRULE:FREQ=DAILY;COUNT=1000000", 10))
+	parsed(t, strings.Repeat("@daily;", 99)+"@hourly except SAT move later")
+	parsed(t, strings.Repeat("0 9 * * SAT;", 9)+"0 9 * * SUN except SAT,SUN")
+}
+
+func TestFoldedLinesWithAnyEnd(t *testing.T) {
+	for _, end := range []string{"\r\n", "\n", "\r", " \t\r\n"} {
+		text := "DTSTART:20270105T090000Z" + end + "RRULE:FREQ=WEEKLY;BYDAY=T" + end + " H" + end
+		equal(t, text, parsed(t, text).String(), "DTSTART:20270105T090000Z RRULE:FREQ=WEEKLY;BYDAY=TH")
+
+		var fault *cronexpr.SyntaxError
+		_, err := ParseTrigger(text + "EXDATE:1")
+		equal(t, text+": the place of a later fault", errors.As(err, &fault) && fault.Offset == len(text+"EXDATE:"), true)
+	}
+}
+
+func TestAskedInSeveralZones(t *testing.T) {
+	trigger := parsed(t, "DTSTART:20270101T090000 RRULE:FREQ=DAILY except SAT,SUN")
+	var zones []*time.Location
+	for offset := range 12 {
+		zones = append(zones, time.FixedZone("east", offset*3600))
+	}
+	allocations := testing.AllocsPerRun(2, func() {
+		for _, loc := range zones {
+			if got := trigger.Next(time.Date(2027, 1, 2, 0, 0, 0, 0, loc)); !got.Equal(time.Date(2027, 1, 4, 9, 0, 0, 0, loc)) {
+				t.Errorf("Next = %v", got)
+			}
+		}
+	})
+	equal(t, "allocations", allocations, 0)
+}
+
+// A time keeps its offset unless there are days off. The "nth" in "month" is none.
+func TestOnlyDaysOffRespellATime(t *testing.T) {
+	trigger := parsed(t, "CRON_TZ=Europe/Berlin @monthly; @once 2027-01-04T09:00Z")
+	equal(t, "text", trigger.Parts()[1].String(), "@once 2027-01-04T09:00:00Z")
 }
 
 // A cadence goes on firing after the clock is set back, where times of day wait.

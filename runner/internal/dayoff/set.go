@@ -89,7 +89,7 @@ func (s *Set) Working(m zone.Month) uint64 {
 	for ; i < len(s.dated) && s.dated[i].first < m.First()+m.Length(); i++ {
 		off |= strand.Between(m, s.dated[i].first, s.dated[i].last)
 	}
-	return syntax.AllDays &^ off
+	return strand.EveryDay(m) &^ off
 }
 
 // items returns the fewest Items that make s.

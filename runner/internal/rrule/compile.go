@@ -8,10 +8,22 @@ import (
 	"github.com/cronexpr/cronexpr/runner/internal/strand"
 )
 
+// Effort says what Compile may cost, as [strand.Set.Effort] does.
+func (c *Recurrence) Effort(limit int) (effort int) {
+	for i := 0; i < len(c.rules) && effort <= limit; i++ {
+		effort += newPattern(c.rules[i], c.start).effort()
+	}
+	return effort
+}
+
 // Compile does the costly work on the rules, which is the same in every zone. It
 // returns a function that gives the fire times of c in one.
 func (c *Recurrence) Compile() func(loc *time.Location) strand.Set {
-	patterns := mapped(c.rules, func(r rule) *pattern { return compile(r, c.start) })
+	patterns := mapped(c.rules, func(r rule) *pattern {
+		p := newPattern(r, c.start)
+		p.findEnds()
+		return p
+	})
 	return func(loc *time.Location) (set strand.Set) {
 		for _, p := range patterns {
 			set = append(set, p.strands(loc)...)

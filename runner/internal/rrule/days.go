@@ -96,8 +96,11 @@ func (p *pattern) periodOf(day int) (first, last int) {
 	return day, day
 }
 
-// rank returns how many candidates a day's period has before it, and in all.
+// rank returns how many candidates a candidate's period has before it, and in all.
 func (p *pattern) rank(day int) (before, total int) {
+	if p.freq == daily {
+		return 0, 1
+	}
 	first, last := p.periodOf(day)
 	return p.candidates.Count(first, day-1), p.candidates.Count(first, last)
 }

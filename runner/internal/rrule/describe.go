@@ -31,7 +31,9 @@ func (c *Recurrence) Describe() string {
 		switch {
 		case r.count == 1:
 			text += ", once"
-		case r.count > 1:
+		case r.count == 2:
+			text += ", twice"
+		case r.count > 2:
 			text += ", " + english.Quantity(r.count, "time")
 		case r.until.form != absent:
 			text += ", until " + c.stampWords(r.until)
@@ -67,19 +69,28 @@ func (r *rule) describe() string {
 			text += before + english.Join(words, "and") + after
 		}
 	}
-	add(" in ", mapped(r.by[byMonth], func(n int) string { return time.Month(n).String() }), "")
+	months := mapped(r.by[byMonth], func(n int) string { return time.Month(n).String() })
+	ofMonths := ""
+	switch {
+	case r.by[byMonthDay] == nil || r.freq == monthly:
+		add(" in ", months, "")
+	case len(months) > 0:
+		ofMonths = " of " + english.Join(months, "and")
+	default:
+		ofMonths = " of any month"
+	}
+	if r.by[byMonthDay] != nil && r.by[byMonthDay][0] < 0 {
+		ofMonths = " day" + ofMonths // "the last" does not stand alone as "the 5th" does
+	}
 	add(" in ", r.by[byWeekNo].words(), " week of the year")
 	// Each part about days narrows those before it.
-	on, ofMonth := " on ", " day of the month"
-	if r.freq == monthly || r.by[byMonth] != nil {
-		ofMonth = " day"
-	}
+	on := " on "
 	for _, part := range []struct {
 		words  []string
 		suffix string
 	}{
 		{r.by[byYearDay].words(), " day of the year"},
-		{r.by[byMonthDay].words(), ofMonth},
+		{r.by[byMonthDay].words(), ofMonths},
 		{r.weekdayWords(), ""},
 	} {
 		add(on, part.words, part.suffix)
@@ -133,8 +144,14 @@ func (r *rule) timeWords() (text string) {
 	return text
 }
 
-// words gives "the 1st", "the 15th" and "the last", in the order in which they come.
+// words gives "the 1st", "the 10th through the 15th" and "the last", in the order
+// in which they come.
 func (ns numbers) words() []string {
 	fromEnd, _ := slices.BinarySearch(ns, 0)
-	return mapped(slices.Concat(ns[fromEnd:], ns[:fromEnd]), func(n int) string { return "the " + english.Position(n) })
+	return mapped(syntax.Runs(slices.Concat(ns[fromEnd:], ns[:fromEnd])), func(run syntax.Run) string {
+		if run.First == run.Last {
+			return "the " + english.Position(run.First)
+		}
+		return "the " + english.Position(run.First) + " through the " + english.Position(run.Last)
+	})
 }

@@ -33,7 +33,8 @@ type pattern struct {
 // A wall is a day number and a second of that day.
 type wall struct{ day, second int }
 
-func compile(r rule, start time.Time) *pattern {
+// newPattern returns the wall times of a rule as if it had no COUNT.
+func newPattern(r rule, start time.Time) *pattern {
 	hour, minute, second := start.Clock()
 	p := &pattern{
 		rule: r.filled(start), firstMonth: 12*start.Year() + int(start.Month()) - 1,
@@ -50,11 +51,29 @@ func compile(r rule, start time.Time) *pattern {
 		p.last.day = strand.FirstDay - 1
 	}
 	p.days = strand.NewDays(p.first.day, p.last.day, p.daysIn)
+	return p
+}
+
+// findEnds applies COUNT, and finds the first and the last day that have a time.
+func (p *pattern) findEnds() {
+	p.days = p.days.Trimmed()
 	if p.count > 0 {
 		p.last = p.nth(p.count)
+		p.days = p.days.Until(p.last.day)
 	}
-	p.days = strand.NewDays(p.first.day, p.last.day, p.daysIn).Trimmed()
-	return p
+}
+
+// effort says what findEnds may cost, as [strand.Days.Effort] does.
+func (p *pattern) effort() int {
+	day := p.first.day - 1
+	for range p.count {
+		next, ok := p.days.Seek(day+1, p.first.day+strand.Century, strand.Forward)
+		if !ok {
+			return strand.Slow
+		}
+		day = next
+	}
+	return p.days.Effort()
 }
 
 // findCycle sets cycle and idle, and reports whether any day may have times.

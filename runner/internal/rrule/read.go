@@ -19,6 +19,8 @@ import (
 var (
 	// line is the start of a line of iCalendar, or of an RRULE without its name.
 	line = syntax.Pattern(`(?i)^((DTSTART|RRULE|EXDATE|RDATE|EXRULE|DTEND|DURATION|BEGIN|END|UID|SUMMARY)\b|(FREQ|INTERVAL|COUNT|UNTIL|WKST|BY[A-Z]+)=)`)
+	// otherLine is the start of any line of iCalendar.
+	otherLine = syntax.Pattern(`(?i)^[A-Z][A-Z-]+[:;]`)
 	// part is the start of a rule part, known or not.
 	part = syntax.Pattern(`(?i)^([A-Z][A-Z-]*\s*=|(FREQ|INTERVAL|COUNT|WKST|BY[A-Z]+)\b)`)
 )
@@ -62,21 +64,22 @@ func unfold(text string) (joined string, origin func(int) int) {
 	var b strings.Builder
 	var cuts []int // for each byte that was left out, the place after it in the result
 	for {
-		head, rest, found := strings.Cut(text, "\n")
-		if !found {
-			b.WriteString(head)
+		end := strings.IndexAny(text, "\r\n")
+		if end < 0 {
+			b.WriteString(text)
 			break
 		}
+		head, rest := text[:end], strings.TrimPrefix(strings.TrimPrefix(text[end:], "\r"), "\n")
 		// A line that is merely indented is no fold.
 		next := strings.TrimLeft(rest, " \t")
 		if len(next) == len(rest) || isWholeLine().MatchString(next) || scan.BeginsClause(next) {
-			b.WriteString(text[:len(head)+1])
+			b.WriteString(text[:len(text)-len(rest)])
 			text = rest
 			continue
 		}
-		kept := strings.TrimSuffix(head, "\r")
+		kept := strings.TrimRight(head, " \t") // which an editor may have added
 		b.WriteString(kept)
-		cuts = append(cuts, slices.Repeat([]int{b.Len()}, len(head)-len(kept)+len("\n "))...)
+		cuts = append(cuts, slices.Repeat([]int{b.Len()}, len(text)-len(kept)-len(rest)+1)...)
 		text = rest[1:]
 	}
 	return b.String(), func(place int) int {
@@ -96,6 +99,8 @@ func (r *reader) read(loc *time.Location) *cronexpr.SyntaxError {
 		r.SkipBlanks()
 	}
 	switch {
+	case otherLine().MatchString(r.Rest()):
+		return foreignLine(r.Word(":;"))
 	case r.startForm == absent:
 		return scan.Word{}.Error("missing-part", "a rule needs a DTSTART", "add a line such as DTSTART;TZID=Europe/Berlin:20270105T090000")
 	case r.rules == nil:
@@ -135,6 +140,12 @@ func (r *reader) readLine() *cronexpr.SyntaxError {
 	case upper == "RRULE":
 		return name.Error("bad-item", `want ":" and the parts of the rule`, "write RRULE:FREQ=WEEKLY")
 	case upper == "DTSTART" && r.startForm != absent:
+		// rrule.js writes the start again before each rule of a set.
+		again := reader{Scanner: r.Scanner}
+		if again.readTimes(upper) == nil && again.start.Equal(r.start) && again.startForm == r.startForm && again.Zone == r.Zone {
+			r.Scanner = again.Scanner
+			return nil
+		}
 		return name.Error("repeated-part", "there is a DTSTART already", `to join two rules, put each in parentheses and ";" between them`)
 	case upper == "DTSTART", upper == "EXDATE", upper == "RDATE":
 		err := r.readTimes(upper)
@@ -145,6 +156,10 @@ func (r *reader) readLine() *cronexpr.SyntaxError {
 	case upper == "EXRULE":
 		return name.Error("unknown-part", "RFC 5545 has no EXRULE", `list the times in EXDATE, or the days after "except"`)
 	}
+	return foreignLine(name)
+}
+
+func foreignLine(name scan.Word) *cronexpr.SyntaxError {
 	return name.Error("unknown-part", "only DTSTART, RRULE, EXDATE and RDATE say when an event happens", "remove the other lines")
 }
 
@@ -201,6 +216,7 @@ func (r *reader) readParameters() (loc *time.Location, err *cronexpr.SyntaxError
 			if loc == nil {
 				return nil, unknownZone(value)
 			}
+		case strings.HasPrefix(upper, "X-"): // a program's own note, which the RFC says to ignore
 		case upper != "VALUE":
 			return nil, name.Error("unknown-part", "the only parameters are TZID and VALUE", "remove it")
 		case !slices.Contains([]string{"DATE", "DATE-TIME", "PERIOD"}, strings.ToUpper(value.Text)):

@@ -318,6 +318,3 @@ func (c *Recurrence) WithoutExclusions() *Recurrence {
 	all.excluded = nil
 	return &all
 }
-
-// Rules returns the number of RRULE lines.
-func (c *Recurrence) Rules() int { return len(c.rules) }

@@ -103,15 +103,6 @@ func (c *clauses) takeAnchor() (time.Time, *cronexpr.SyntaxError) {
 	return anchor, err
 }
 
-// effort returns the work that applying the Policy to k may take.
-func (c *clauses) effort(k Kind) int {
-	units := max(k.strands(time.Time{}).Effort(), 1)
-	if c.Move != 0 {
-		return 2 * units // what moves may be a strand of its own
-	}
-	return units
-}
-
 // apply returns k, which is written at body, with the clauses applied.
 func (c *clauses) apply(k Kind, body scan.Word) (Kind, *cronexpr.SyntaxError) {
 	if c.hasPolicy() {

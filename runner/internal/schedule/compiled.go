@@ -14,8 +14,11 @@ type compiled struct {
 	build  func(at time.Time) strand.Set
 	fixed  strand.Set // unless the Kind is floating
 
-	recent atomic.Pointer[zonedSet] // if it is, for the zone that it was last asked in
+	recent atomic.Pointer[[]zonedSet] // if it is, for the zones that it was asked in, newest first
 }
+
+// maxZones bounds the memory for a caller who loads a new Location each time.
+const maxZones = 32
 
 type zonedSet struct {
 	loc *time.Location
@@ -36,12 +39,19 @@ func (c *compiled) strands(at time.Time) strand.Set {
 	case c.traits.UserCode: // which may answer otherwise next time
 		return c.build(at)
 	}
-	recent := c.recent.Load()
-	if recent == nil || recent.loc != at.Location() {
-		recent = &zonedSet{at.Location(), c.build(at)}
-		c.recent.Store(recent)
+	var known []zonedSet
+	if recent := c.recent.Load(); recent != nil {
+		known = *recent
 	}
-	return recent.set
+	for _, z := range known {
+		if z.loc == at.Location() {
+			return z.set
+		}
+	}
+	// A racing store may undo this one, which costs only another build.
+	recent := append([]zonedSet{{at.Location(), c.build(at)}}, known[:min(len(known), maxZones-1)]...)
+	c.recent.Store(&recent)
+	return recent[0].set
 }
 
 func (c *compiled) Next(t time.Time) time.Time { return c.strands(t).Next(t) }

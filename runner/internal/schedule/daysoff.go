@@ -86,20 +86,25 @@ func withPolicy(k Kind, change func(*Policy)) Kind {
 }
 
 func (d *daysOff) apply(at time.Time) strand.Set {
-	set := d.dated.strands(at)
-	if d.Move == 0 || d.Off.IsEmpty() {
-		set = set.On(d.Off.Working)
-	} else {
-		set = set.Moved(d.working(), d.Move)
-	}
-	if d.Nth != 0 {
-		firing := set.Days()
-		set = set.On(func(m zone.Month) uint64 { return nthOf(firing.In(m), d.Nth) })
-	}
+	set := d.on(d.dated.strands(at))
 	if d.traits.UserCode {
 		return set // to trim it would ask the user's Schedule about years 1 and 9999
 	}
 	return set.Trimmed()
+}
+
+// on returns what p makes of some fire times.
+func (p *Policy) on(set strand.Set) strand.Set {
+	if p.Move == 0 || p.Off.IsEmpty() {
+		set = set.On(p.Off.Working)
+	} else {
+		set = set.Moved(p.working(), p.Move)
+	}
+	if p.Nth == 0 {
+		return set
+	}
+	firing := set.Days()
+	return set.On(func(m zone.Month) uint64 { return nthOf(firing.In(m), p.Nth) })
 }
 
 func (p *Policy) working() *strand.Days {
@@ -164,7 +169,7 @@ func (d *daysOff) describe() string {
 		}
 	}
 	if d.Nth != 0 {
-		text += ", on only the " + english.Position(d.Nth) + " of those days in each month"
+		text += "; of the resulting days in each month, only the " + english.Position(d.Nth)
 	}
 	return text
 }

@@ -1,5 +1,14 @@
 // Package schedule holds the kinds of trigger, a file for each, and their text.
 // Package runner puts them behind its type Trigger.
+//
+// Start with Kind, which is all that a new kind must implement. Some kinds stand
+// alone (cron, rate, delay, once, calendar, rule, off), and others wrap kinds
+// (union, bounded, daysOff). Parse reads the text of them all.
+//
+// The simple kinds find their own fire times. Rules and days off, and Count and
+// Gaps, work on the common form in package strand, which every kind can give.
+// Packages rrule and dayoff hold the grammar and meaning of those two, and scan
+// cuts the text into words for them and for Parse.
 package schedule
 
 import (

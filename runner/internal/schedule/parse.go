@@ -26,8 +26,8 @@ const (
 	maxLength = 64 << 10
 	maxDepth  = 16
 	maxParts  = 2048
-	// maxEffort bounds the rules and the parts with days off in one text. To prove
-	// that one never fires, compiling goes through every month up to the year 9999.
+	// maxEffort bounds the rules and the parts with days off in one text. One that
+	// never fires counts for more: to prove that takes a look at every month there is.
 	maxEffort = 100
 )
 
@@ -44,8 +44,7 @@ func Parse(settings cronexpr.Parser, text string) (Kind, error) {
 	if len(text) > maxLength {
 		return nil, scan.Word{Start: maxLength}.Error("too-long", fmt.Sprintf("the trigger is longer than %d bytes", maxLength), "write days in a row as one range")
 	}
-	lower := strings.ToLower(text)
-	p := parser{Scanner: scan.Scanner{Text: text}, hasDaysOff: strings.Contains(lower, "except") || strings.Contains(lower, "nth")}
+	p := parser{Scanner: scan.Scanner{Text: text}, hasDaysOff: daysOffWord().MatchString(text)}
 	k, err := p.trigger(settings)
 	if err == nil && p.Rest() != "" {
 		err = p.Word("").Error("trailing-text", `there is no "(" for this`, "remove it")
@@ -105,7 +104,7 @@ func (p *parser) trigger(settings cronexpr.Parser) (Kind, *cronexpr.SyntaxError)
 		k = Union(kinds...)
 	}
 	if c.hasPolicy() {
-		if err := p.spend(c.effort(k), parts[0].body); err != nil {
+		if err := p.spend(max(c.on(k.strands(time.Time{})).Effort(maxEffort), 1), parts[0].body); err != nil {
 			return nil, err
 		}
 	}
@@ -179,7 +178,7 @@ func (p *parser) rule(loc *time.Location) (Kind, *cronexpr.SyntaxError) {
 	start := p.Here()
 	c, err := rrule.Read(&p.Scanner, loc)
 	if err == nil {
-		err = p.spend(c.Rules(), start)
+		err = p.spend(c.Effort(maxEffort), start)
 	}
 	if err != nil {
 		return nil, err
@@ -210,8 +209,9 @@ var (
 	// wordless is a period without "@every" or "@delay": 5s, 5000, PT5S or "every 5s".
 	wordless = syntax.Pattern(`(?i)^((pt)?\d[\d.wdhms]*$|(every|delay)\s+\d)`)
 	// misplaced is a keyword or a rule after other text.
-	misplaced = syntax.Pattern(`(?i)@(every|delay|once)|rate\s*\(|DTSTART|RRULE`)
-	waitFirst = syntax.Pattern(`(?i)\s+wait\s+first$`)
+	misplaced   = syntax.Pattern(`(?i)@(every|delay|once)|rate\s*\(|DTSTART|RRULE`)
+	daysOffWord = syntax.Pattern(`(?i)\b(except|nth)\b`)
+	waitFirst   = syntax.Pattern(`(?i)\s+wait\s+first$`)
 )
 
 // single reads a part that is no rule and has no parentheses around it. A period

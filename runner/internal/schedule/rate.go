@@ -104,7 +104,7 @@ func (r rate) String() string {
 
 func (r rate) describe() string {
 	if r.waits {
-		return english.Every(english.Period(r.Period)) + ", after waiting that long"
+		return english.Every(english.Period(r.Period)) + ", starting after " + english.Period(r.Period)
 	}
 	return english.Every(english.Period(r.Period))
 }

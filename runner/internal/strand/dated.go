@@ -37,22 +37,6 @@ func (set Set) Trimmed() Set {
 	})
 }
 
-// Effort says how much work it may take to trim the set, in units of one strand of
-// wall times that goes on for centuries.
-func (set Set) Effort() (units int) {
-	units = len(set) / 64 // each level of moves may double the strands, however short they are
-	for _, s := range set {
-		switch first, last := s.span(); {
-		case last-first < 100*365:
-		case s.instants != nil:
-			units += 4 // the zone's offset has to be looked up for each month
-		default:
-			units++
-		}
-	}
-	return units
-}
-
 // span returns two day numbers outside which s does not fire.
 func (s *Strand) span() (first, last int) {
 	return max(s.days.first, s.first.day()-2), min(s.days.last, s.last.day()+2)

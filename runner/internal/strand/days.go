@@ -69,7 +69,7 @@ func NewDays(first, last int, mask Mask) *Days {
 }
 
 // EveryDay is the Mask of all days.
-func EveryDay(zone.Month) uint64 { return syntax.AllDays }
+func EveryDay(m zone.Month) uint64 { return 2<<m.Length() - 2 }
 
 // In returns the dates in one month.
 func (d *Days) In(m zone.Month) uint64 {
@@ -88,8 +88,8 @@ func (d *Days) In(m zone.Month) uint64 {
 // and returns the dates that are in mask as well.
 func (d *Days) and(mask Mask) *Days {
 	return NewDays(d.first, d.last, func(m zone.Month) uint64 {
-		if days := d.mask(m); days != 0 {
-			return days & mask(m)
+		if days := mask(m); days != 0 { // days off, as a rule, which are the cheaper to ask
+			return days & d.mask(m)
 		}
 		return 0
 	})
@@ -138,6 +138,9 @@ func (d *Days) Count(first, last int) (n int) {
 	}
 	return n
 }
+
+// Until returns the dates up to and including a day number.
+func (d *Days) Until(last int) *Days { return NewDays(d.first, min(d.last, last), d.mask) }
 
 // Trimmed returns the same dates with the first and last of them known, so that
 // no later search goes through thousands of years to find that there are no more.

@@ -29,6 +29,14 @@ func (d Direction) nearest(set uint64, n int) (int, bool) {
 	return bits.Len64(set) - 1, set != 0
 }
 
+// first returns the member of set that a search meets first.
+func (d Direction) first(set uint64) int {
+	if d == Forward {
+		return bits.TrailingZeros64(set)
+	}
+	return bits.Len64(set) - 1
+}
+
 // opening returns the time of day at which a search enters a day.
 func (d Direction) opening() time.Duration {
 	if d == Forward {
@@ -72,8 +80,10 @@ func momentOf(t time.Time) moment {
 	return moment{min(max(t.Unix(), earliest), latest), time.Duration(t.Nanosecond())}
 }
 
+// wallTime is for a clock that is not negative.
 func wallTime(day int, clock time.Duration) moment {
-	return moment{int64(day-zone.UnixEpochDay)*zone.SecondsPerDay + int64(clock/time.Second), clock % time.Second}
+	second := int64(uint64(clock) / uint64(time.Second))
+	return moment{int64(day-zone.UnixEpochDay)*zone.SecondsPerDay + second, clock - time.Duration(second)*time.Second}
 }
 
 // split returns the day number and time of day of a wall time.
@@ -84,7 +94,7 @@ func (m moment) split() (day int, clock time.Duration) {
 
 // day is the day number of a wall time, which may be never.
 func (m moment) day() int {
-	return int(min(max(m.sec+zone.UnixEpochDay*zone.SecondsPerDay, 0)/zone.SecondsPerDay, LastDay+9))
+	return int(min(uint64(max(m.sec+zone.UnixEpochDay*zone.SecondsPerDay, 0))/zone.SecondsPerDay, LastDay+9))
 }
 
 func (m moment) before(o moment) bool { return m.sec < o.sec || m.sec == o.sec && m.nsec < o.nsec }

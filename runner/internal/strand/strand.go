@@ -1,6 +1,10 @@
 // Package strand is the one form that every trigger can be brought into: a set
 // of days, the times on each, and a zone. Recurrence rules and days off search
 // in this form, and Count and Gaps add it up. It knows no text.
+//
+// A set of days is a function from a month to a mask of bits, so "except" is an AND
+// and nothing is listed or walked from a start. A search finds the nearest day
+// (days.go), the nearest time on it (times.go), and then its instant (place.go).
 package strand
 
 import (

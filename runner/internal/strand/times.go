@@ -58,20 +58,19 @@ func (c *Clock) SeekSecond(from int, dir Direction) (int, bool) {
 	if uint(from) >= zone.SecondsPerDay {
 		return 0, false
 	}
-	hour, minute := int(uint(from)/3600), int(uint(from)/60%60)
+	hour, minutes := int(uint32(from)/3600), int(uint32(from)/60)
+	minute := minutes - 60*hour
 	if syntax.Has(c.Hours, hour) && syntax.Has(c.Minutes, minute) {
-		if second, ok := dir.nearest(c.Seconds, int(uint(from)%60)); ok {
+		if second, ok := dir.nearest(c.Seconds, from-60*minutes); ok {
 			return 3600*hour + 60*minute + second, true
 		}
 	}
-	opening := int(dir.opening() / time.Second % 60)
-	second, _ := dir.nearest(c.Seconds, opening)
+	second := dir.first(c.Seconds)
 	if minute, ok := dir.nearest(c.Minutes, minute+int(dir)); ok && syntax.Has(c.Hours, hour) {
 		return 3600*hour + 60*minute + second, true
 	}
-	minute, _ = dir.nearest(c.Minutes, opening)
 	hour, ok := dir.nearest(c.Hours, hour+int(dir))
-	return 3600*hour + 60*minute + second, ok
+	return 3600*hour + 60*dir.first(c.Minutes) + second, ok
 }
 
 // Len returns the number of times in a day.
