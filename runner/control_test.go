@@ -243,6 +243,27 @@ func TestAddAfterRemoveWaitsForTheOldRun(t *testing.T) {
 	}
 }
 
+func TestJobAddedAgainKeepsNoProgressOfTheRemovedOne(t *testing.T) {
+	bubble(t, Config{}, func(g *rig) {
+		g.start(Job{Trigger: FixedRate(hour), Run: takes(2 * sec)})
+		g.until(sec)
+		g.must(g.Remove("job"))
+		g.add(Job{Trigger: FixedRate(hour), LastRun: midnight.Add(-30 * minute)})
+		g.until(hour)
+		g.wantStarts("job", 0, 30*minute)
+	})
+}
+
+func TestStatusAsksExcludeAfresh(t *testing.T) {
+	bubble(t, Config{}, func(g *rig) {
+		var holiday int
+		g.start(Job{Trigger: cron("@daily"), Exclude: func(t time.Time) bool { return t.Day() == holiday }})
+		equal(t, "next", g.snapshot("job").Next, midnight.Add(day))
+		holiday = 2
+		equal(t, "next after a change", g.snapshot("job").Next, midnight.Add(2*day))
+	})
+}
+
 func TestWaitingRunsOfARemovedJobDoNotComeBack(t *testing.T) {
 	bubble(t, Config{MaxConcurrent: 1}, func(g *rig) {
 		g.add(Job{Name: "slow", Trigger: Off(), Run: takes(sec)})

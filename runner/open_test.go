@@ -321,6 +321,19 @@ func TestRunThatWasCutShortStaysInTheFileUntilItIsReported(t *testing.T) {
 	})
 }
 
+func TestNewJobIsNotBlamedForTheRunOfARemovedOne(t *testing.T) {
+	onHost(t, func(h *host) {
+		h.boot(0, Config{}, Job{Trigger: FixedRate(day), Run: takes(day)})
+		h.until(sec)
+		h.must(h.Remove("job"))
+		h.add(Job{Trigger: Off()})
+		h.kill()
+		h.boot(hour, Config{}, Job{Trigger: Off()})
+		h.until(hour)
+		h.wantEvents(Failed)
+	})
+}
+
 func TestClockSetBackBetweenProcesses(t *testing.T) {
 	jobs := []Job{{Name: "time of day", Trigger: cron("50 0 * * *")}, {Name: "cadence", Trigger: cron("50 * * * *")}, {Name: "rate", Trigger: FixedRate(hour)}}
 	for ahead, want := range map[time.Duration][]time.Duration{0: nil, day: {50 * minute}} {
@@ -443,6 +456,19 @@ func TestRunWaitsForAFullDisk(t *testing.T) {
 		h.until(2 * hour)
 		h.wantFireTimes("job", hour)
 		h.wantErrors(0, "")
+	})
+}
+
+func TestRunOfARemovedJobDoesNotWaitForAFullDisk(t *testing.T) {
+	onHost(t, func(h *host) {
+		h.boot(0, Config{}, Job{Trigger: cron("0 1 * * *")})
+		h.mu.Lock()
+		h.file.sync = func() error { return errors.Join(h.Remove("job"), syscall.ENOSPC) }
+		h.mu.Unlock()
+		h.until(hour + minute)
+		h.wantStarts("job")
+		h.wantEvents(Skipped, hour)
+		h.wantEvents(Failed)
 	})
 }
 
