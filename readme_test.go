@@ -29,8 +29,11 @@ func ping(context.Context) error       { return nil }
 func drain(context.Context) error      { return nil }
 
 func Example_runner() {
-	r := runner.New(runner.Config{})
-	err := errors.Join(
+	r, err := runner.Open("jobs.progress", runner.Config{}) // or New, to keep nothing
+	if err != nil {
+		log.Fatal(err)
+	}
+	err = errors.Join(
 		r.Add(runner.Job{Name: "report", Trigger: runner.Cron(cronexpr.MustParse("30 2 * * MON-FRI")), Run: sendReport}),
 		r.Add(runner.Job{Name: "ping", Trigger: runner.FixedRate(time.Minute), Run: ping}),        // from start to start
 		r.Add(runner.Job{Name: "drain", Trigger: runner.FixedDelay(5 * time.Second), Run: drain}), // from end to start
