@@ -241,9 +241,9 @@ func (w *world) get(s *Scheduler, name string) Status {
 func (w *world) fireTimes(name string) (times []time.Time) {
 	w.Helper()
 	for _, text := range column[string](w, "SELECT args->>'cron_at' FROM river_job WHERE args->>'cron_name' = $1 AND args ? 'cron_at' ORDER BY id", name) {
-		tick, err := time.Parse(time.RFC3339Nano, text)
+		fire, err := time.Parse(time.RFC3339Nano, text)
 		must(w.T, err)
-		times = append(times, tick)
+		times = append(times, fire)
 	}
 	return times
 }

@@ -76,7 +76,8 @@ func (t *trial) trapReplica(ctx context.Context, lead time.Duration) (at time.Ti
 	if err := os.WriteFile(filepath.Join(t.dir, trap), nil, 0o600); err != nil {
 		return at, nil, err
 	}
-	if at, _, err = t.putDue(ctx, lead); err != nil {
+	at, _, err = t.putDue(ctx, lead)
+	if err != nil {
 		return at, nil, err
 	}
 	time.Sleep(time.Until(at) - time.Second/3)

@@ -24,7 +24,8 @@ func customer(i int) string { return fmt.Sprintf("customer/%d", i) }
 func daily(first, last int, at func(i int) time.Time) (schedules []cluster.Schedule, err error) {
 	locations := make([]*time.Location, len(zones))
 	for i, name := range zones {
-		if locations[i], err = time.LoadLocation(name); err != nil {
+		locations[i], err = time.LoadLocation(name)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -40,16 +40,19 @@ func run(ctx context.Context, name string, n sizes, out io.Writer) (err error) {
 		return fmt.Errorf("no trial is called %q: there are burst, added, idle and faults", name)
 	}
 	t := &trial{sizes: n, out: out}
-	if t.pool, err = pgtest.Open(ctx, 0); err != nil {
+	t.pool, err = pgtest.Open(ctx, 0)
+	if err != nil {
 		return err
 	}
 	defer t.pool.Close()
-	if t.dir, err = os.MkdirTemp("", "cronexpr-bench"); err != nil {
+	t.dir, err = os.MkdirTemp("", "cronexpr-bench")
+	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(t.dir)
 	defer t.killAll()
-	if t.scheduler, err = cluster.New(t.pool, cluster.Config{}); err != nil {
+	t.scheduler, err = cluster.New(t.pool, cluster.Config{})
+	if err != nil {
 		return err
 	}
 	var settings string
