@@ -116,9 +116,10 @@ func (s *Scheduler) Migrate(ctx context.Context) error {
 }
 
 // Run enqueues jobs until ctx ends, on at most two of the pool's connections.
-// Then it finishes the batch in hand and returns nil; what is still due stays
-// in the table. It waits for a database that is down, and fails if River's
-// tables are missing or too old, or its own cannot be made. It runs only once.
+// Then it finishes the batch in hand, tells its events and returns nil; what is
+// still due stays in the table. It waits for a database that is down, and fails
+// if River's tables are missing or too old, or its own cannot be made. It runs
+// only once.
 func (s *Scheduler) Run(ctx context.Context) error {
 	names, err := s.begin()
 	if err != nil {

@@ -117,7 +117,7 @@ func TestWaitForAFullPoolOutlastsTheTimeout(t *testing.T) {
 	w.reconnect(func(c *pgxpool.Config) { c.MaxConns = 1 })
 	busy, err := w.pool.Acquire(t.Context())
 	must(t, err)
-	time.AfterFunc(200*time.Millisecond, busy.Release)
+	time.AfterFunc(time.Second, busy.Release)
 	_, release, err := w.scheduler(nil).table.Hold(t.Context(), time.Millisecond)
 	must(t, err)
 	release()
