@@ -91,6 +91,7 @@ func TestLimits(t *testing.T) {
 		"DTSTART:20270101T000000Z" + strings.Repeat(" RRULE:FREQ=YEARLY;BYMONTH=2;BYMONTHDAY=30", 11):       "too many rules",
 		"DTSTART:20270101T000000Z" + strings.Repeat(" RRULE:FREQ=DAILY;COUNT=1000000", 11):                  "too many rules",
 		strings.Repeat("0 9 * * SAT;", 10) + "0 9 * * SUN except SAT,SUN":                                   "too many rules",
+		strings.Repeat("@daily;", 10) + "@hourly except 2030-01-01..9999-12-31":                             "too many rules",
 		strings.Repeat("-;", 2048) + "-":                                                                                 "more than 2048 parts",
 		"DTSTART:20270101T000000Z" + strings.Repeat(" RRULE:FREQ=DAILY", 101):                                            "too many rules",
 		strings.Repeat("@daily;", 100) + "@hourly except SAT move later":                                                 "too many rules and parts",
