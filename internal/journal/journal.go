@@ -41,6 +41,7 @@ type Journal struct {
 	size    int64 // of file
 	fault   error // why file is not fit for more lines
 	closed  bool
+	busy    bool        // there has been an intent since tidy was last called
 	later   *time.Timer // set while a call of tidy is planned
 
 	added, written, synced uint64    // how many changes have got that far
@@ -178,7 +179,7 @@ func (j *Journal) Close() error {
 	if j.later != nil {
 		j.later.Stop()
 	}
-	err := j.settle()
+	err := j.settle(roomy)
 	j.awaitQuiet()
 	if err == nil {
 		err = j.dir.Sync(j.file) // for the header, which follows each sync
@@ -202,6 +203,7 @@ func (j *Journal) add(kind, key string, line []byte) {
 		j.keep(key, record{set: line})
 	case intend:
 		j.keep(key, record{j.records[key].set, line})
+		j.busy = true
 	case remove:
 		j.live -= j.records[key].size()
 		delete(j.records, key)

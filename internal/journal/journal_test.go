@@ -126,6 +126,28 @@ func TestACrowdSharesTheSyncAfterTheOneThatIsGoing(t *testing.T) {
 	})
 }
 
+func TestTidyingHoldsUpNoCommitAndFollowsWhenItIsQuiet(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m := newMachine(t)
+		m.syncGate = make(chan struct{}, 1)
+		m.syncGate <- struct{}{} // for the intent's sync
+		for range 3 {
+			m.set("long", strings.Repeat("x", 2*slack))
+		}
+		m.Intend("a", []byte("begun"))
+		check(t, m.Sync())
+		m.set("b", "done")
+		pass(pause)
+		committed := make(chan error, 1)
+		go func() { committed <- m.Commit("a", []byte("begun")) }()
+		synctest.Wait()
+		equal(t, "commits during the sync", len(committed), 1)
+		close(m.syncGate)
+		pass(pause)
+		equal(t, "the file is compact", m.used() < 3*slack, true)
+	})
+}
+
 func TestTheFileStaysWithinASmallMultipleOfItsValues(t *testing.T) {
 	const keys, size = 100, 5600
 	for name, between := range map[string]time.Duration{"each second": time.Second, "back to back": 0} {

@@ -162,12 +162,13 @@ func (j *Journal) awaitQuiet() {
 	}
 }
 
-// settle syncs the changes so far, in a fresh file if that is called for.
-func (j *Journal) settle() error {
+// settle syncs the changes so far, in a fresh file if this one has failed or is
+// over so many times the size of its records.
+func (j *Journal) settle(times int64) error {
 	for j.writing {
 		j.writeEnded.Wait()
 	}
-	if j.fault != nil || j.exceeds(roomy) {
+	if j.fault != nil || j.exceeds(times) {
 		j.rewrite()
 	}
 	return j.sync()
@@ -190,9 +191,14 @@ func (j *Journal) tidy() {
 	if j.closed {
 		return
 	}
-	err := j.settle()
+	times := int64(roomy)
+	if j.busy { // commits are coming, which a rewrite would hold up for two syncs
+		times = bloated
+	}
+	j.busy = false
+	err := j.settle(times)
 	j.later = nil
-	if err != nil || j.synced < j.added {
+	if err != nil || j.synced < j.added || j.exceeds(roomy) {
 		j.tidyLater()
 	}
 }
