@@ -33,6 +33,38 @@ func BenchmarkNext(b *testing.B) {
 	}
 }
 
+// BenchmarkNewZone has a Location for each call, far more than the cache keeps.
+func BenchmarkNewZone(b *testing.B) {
+	var starts [1 << 14]time.Time
+	for i := range starts {
+		loc := *zoneNamed(b, "Europe/Paris")
+		starts[i] = time.Unix(1.8e9+rand.Int64N(1e8), 0).In(&loc)
+	}
+	next := cronexpr.MustParse("25 3 * * *").Next
+	for i := 0; b.Loop(); i++ {
+		next(starts[i%len(starts)])
+	}
+}
+
+// BenchmarkAfter times a hundred fire times.
+func BenchmarkAfter(b *testing.B) {
+	from := time.Date(2027, 1, 4, 0, 0, 0, 0, zoneNamed(b, "Europe/Paris"))
+	for _, text := range benchmarkTexts {
+		b.Run(text, func(b *testing.B) {
+			e := cronexpr.MustParse(text)
+			for b.Loop() {
+				left := 100
+				for range e.After(from) {
+					left--
+					if left == 0 {
+						break
+					}
+				}
+			}
+		})
+	}
+}
+
 func BenchmarkParse(b *testing.B) {
 	for _, text := range benchmarkTexts {
 		b.Run(text, func(b *testing.B) {
