@@ -129,6 +129,9 @@ func (j *Judge) schedule(r *Result) {
 	default:
 		e, inText = j.inOwnDialect(r)
 	}
+	if len(inText) == 1 && inText[0].Reason == notASchedule { // nor is the rest of its line a command
+		inFile = nil
+	}
 	// A run that is wrong in any way is not the run that the expression describes.
 	if r.Location != nil && !hasError(inText) && !hasError(inFile) && r.BlockedBy == "" {
 		r.Expression = e
@@ -189,6 +192,8 @@ func takes(d cronexpr.Dialect, text string, start time.Time) bool {
 	return err == nil && !slices.ContainsFunc(findings, IsError)
 }
 
+const notASchedule = "this is not a schedule"
+
 // SyntaxFindings unpacks the error that Parse or Check gave for v's text.
 func SyntaxFindings(v find.Value, err error) (findings []find.Finding) {
 	errs := []error{err}
@@ -210,7 +215,7 @@ func SyntaxFindings(v find.Value, err error) (findings []find.Finding) {
 		}
 	}
 	if v.File != "" && unreadable >= 3 {
-		f := v.Locate(cronexpr.Finding{Code: "syntax", Excerpt: syntax.Excerpt(v.Text), Reason: "this is not a schedule", Hint: "write one, or make the line a comment"})
+		f := v.Locate(cronexpr.Finding{Code: "syntax", Excerpt: syntax.Excerpt(v.Text), Reason: notASchedule, Hint: "write one, or make the line a comment"})
 		f.Cause = "bad-item"
 		return []find.Finding{f}
 	}

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/cronexpr/cronexpr"
 	"github.com/cronexpr/cronexpr/cronexpr/internal/find"
 )
 
@@ -152,7 +153,7 @@ func TestWhatThePlaceAdds(t *testing.T) {
 		{find.Entry{System: find.Kubernetes, Disabled: true}, "0 0 30 2 *", "ok machine 00:00"},
 		{find.Entry{System: find.Unix, BlockedBy: "line-ending"}, "0 9 * * *", "error machine"},
 		{find.Entry{System: find.Unix, BlockedBy: "ignored"}, "0 9 * * *", "ok machine 08:00"},
-		{find.Entry{System: find.Unix}, "this is not a job", "error syntax machine"},
+		{find.Entry{System: find.Unix, Findings: []find.Finding{{Finding: cronexpr.Finding{Code: "no-command"}}}}, "this is not a job", "error syntax machine"},
 	} {
 		j := newJudge()
 		j.Ignore = []string{"ignored"}

@@ -89,7 +89,7 @@ const (
 // IsUnreadable reports whether e stands for a file that may hold schedules which
 // could not be read. Its first finding says why.
 func (e *Entry) IsUnreadable() bool {
-	return e.System == "" && len(e.Findings) > 0 && e.Findings[0].Code == Unreadable
+	return e.System == "" && len(e.Findings) > 0 && (e.Findings[0].Code == Unreadable || e.Findings[0].Code == noGit)
 }
 
 func (e *Entry) place() *Place {
@@ -178,6 +178,7 @@ func (e *Entry) warn(v Value, code, reason, hint string) {
 const (
 	// Unreadable is for a file that may hold schedules that were not found.
 	Unreadable = "unreadable"
+	noGit      = "no-git"
 	refused    = "refused"
 	misread    = "misread"
 )

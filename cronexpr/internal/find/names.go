@@ -48,9 +48,9 @@ func (d *document) constant(name *tree.Node) *tree.Node {
 			n = n.Get(member)
 		}
 	}
-	// A variable that is set in two places may have either value.
+	// A variable that is set in two places, or is also a parameter, may have either value.
 	last := parts[len(parts)-1]
-	if last != strings.ToUpper(last) && len(d.definitions[definition{nil, last}]) > 1 {
+	if last != strings.ToUpper(last) && (len(d.definitions[definition{nil, last}]) > 1 || d.Parameters[name.Text]) {
 		return nil
 	}
 	return n

@@ -76,7 +76,7 @@ func walkFault(c candidate) Entry {
 	case errors.Is(c.err, errLink):
 		f = at.Fault("", Unreadable, c.err.Error(), "name it with -f to check it, or with --exclude")
 	case errors.Is(c.err, errNoGit):
-		f = at.Fault("", "no-git", c.err.Error(), "make git status work here, or give --ignore no-git")
+		f = at.Fault("", noGit, c.err.Error(), "make git status work here, or give --ignore no-git")
 	default:
 		return cannotRead(c.path, c.err)
 	}

@@ -19,6 +19,8 @@ type Document struct {
 	Root     *Node
 	Template bool   // a template engine has to fill it in before it is valid
 	Fault    *Fault // the first, or nil
+	// Parameters has the names in the heads of a program's functions, types among them.
+	Parameters map[string]bool
 }
 
 // A Fault is a place at which a text breaks the rules of its syntax, or a limit.

@@ -16,10 +16,12 @@ type parser struct {
 	used  int
 	open  []byte // the closing brackets that are due, the innermost last
 	fault *Fault
+
+	parameters map[string]bool
 }
 
 func parse(l *Language, text string, next func() token) Document {
-	p := parser{Language: l, text: text, next: next, token: next()}
+	p := parser{Language: l, text: text, next: next, token: next(), parameters: map[string]bool{}}
 	root := &Node{Kind: Map, End: len(text)}
 	p.items(root)
 	if l == JSON && len(root.Children) == 1 {
@@ -29,7 +31,7 @@ func parse(l *Language, text string, next func() token) Document {
 	if p.fault != nil && !p.fault.Partial && !l.mustParse {
 		p.fault = nil
 	}
-	return Document{Root: root, Fault: p.fault}
+	return Document{Root: root, Fault: p.fault, Parameters: p.parameters}
 }
 
 func (p *parser) advance() {
@@ -114,6 +116,7 @@ func (p *parser) parts() (parts []part) {
 			}
 		case p.at("("):
 			parts = p.call(parts)
+			p.noteParameters(parts)
 		case p.at("["):
 			parts = p.list(parts)
 		case p.at("{"):
@@ -123,6 +126,9 @@ func (p *parser) parts() (parts []part) {
 			}
 		case t.kind == wordToken:
 			parts = append(parts, part{Node: p.word()})
+			if p.at("=>") && !p.rockets {
+				p.noteParameters(parts)
+			}
 		case t.kind == stringToken:
 			parts = append(parts, part{Node: t.value})
 			p.advance()
@@ -186,6 +192,28 @@ func (p *parser) call(parts []part) []part {
 		group = group.Children[0]
 	}
 	return append(parts, part{Node: group})
+}
+
+// noteParameters notes the names in the last of parts, if that is the head of a function.
+func (p *parser) noteParameters(parts []part) {
+	head := parts[len(parts)-1].Node
+	isDeclared := slices.ContainsFunc(parts[max(0, len(parts)-3):len(parts)-1], func(before part) bool {
+		return before.Node != nil && before.Kind != String && slices.Contains([]string{"def", "fun", "func", "function"}, before.Text)
+	})
+	if !isDeclared && !p.at("{", "=>") || head.Text == "if" {
+		return
+	}
+	if head.Kind == Name {
+		p.parameters[head.Text] = true
+	}
+	for _, parameter := range head.Children {
+		p.parameters[parameter.Key] = true
+		for _, n := range slices.Concat([]*Node{parameter}, parameter.Children) {
+			if n.Kind == Name && n.Key == "" {
+				p.parameters[n.Text] = true
+			}
+		}
+	}
 }
 
 // list reads square brackets. It takes name["key"] for name.key.
