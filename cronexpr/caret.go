@@ -14,17 +14,19 @@ import (
 var remedies = map[string]string{
 	"ambiguous-weekday": " (--dialect quartz or --dialect spring)",
 	"bare-eventbridge":  " (--dialect eventbridge)",
-	"wrong-dialect":     " (--dialect NAME)",
 	"large-step":        " (which every command here takes, as does Kubernetes, but cron does not)",
 	"interval":          " (leave out --dialect)",
 	"needs-hash-key":    " (--hash-key KEY)",
 }
 
 // hintFor names no flag for a file, whose place settles the dialect, nor after a hint
-// that offers a text and not a dialect.
+// that offers a text.
 func hintFor(p find.Finding) string {
-	if p.File != "" || p.Cause == "wrong-dialect" && !strings.HasPrefix(p.Hint, "name ") {
+	switch words := strings.Fields(p.Hint); {
+	case p.File != "", strings.Contains(p.Hint, "OnCalendar="):
 		return p.Hint
+	case p.Cause == "wrong-dialect" && strings.HasPrefix(p.Hint, "name the "):
+		return p.Hint + " (--dialect " + strings.ToLower(words[2]) + ")"
 	}
 	return p.Hint + remedies[p.Cause]
 }

@@ -117,6 +117,18 @@ func TestTrickyFiles(t *testing.T) {
 	}
 }
 
+func TestHintsNameOnlyFlagsThatHelp(t *testing.T) {
+	for want, args := range map[string][]string{
+		"name the systemd dialect (--dialect systemd)\n": {"*-*-* 04:00"},
+		"or none (--dialect eventbridge)\n":              {"cron(0 9 * * ? *)", "--dialect", "unix"},
+		"in place of OnCalendar=\n":                      {"5 minutes", "--dialect", "systemd"},
+	} {
+		if r := runWith("", append([]string{"check"}, args...)...); !strings.HasSuffix(r.Stderr, want) {
+			t.Errorf("%q: got %+v", args, r)
+		}
+	}
+}
+
 func writeTree(t *testing.T, files map[string]string) {
 	t.Helper()
 	t.Chdir(t.TempDir())

@@ -80,7 +80,8 @@ func (s *search) readFile(c candidate) {
 	}
 	s.read[c.absolute], s.current, s.steps = true, c.absolute, 0
 	if documents := s.opened[c.absolute]; documents != nil { // as settings, and need not be parsed again
-		s.searchFile(documents[0].file, slices.Values(documents))
+		f := documents[0].file
+		s.searchFile(f, slices.Values(slices.DeleteFunc(slices.Clone(documents), func(d *document) bool { return !f.wants(d.text) })))
 		return
 	}
 	f, err := load(c)
@@ -88,7 +89,12 @@ func (s *search) readFile(c candidate) {
 		s.add(cannotRead(c.path, err), c.absolute)
 		return
 	}
-	s.searchFile(f, f.documents(func(text string) bool { return f.named || f.mayHoldSchedules(text, f.format) }))
+	s.searchFile(f, f.documents(f.wants))
+}
+
+// wants reports whether a document of the file is worth searching.
+func (f *file) wants(text string) bool {
+	return f.named || f.format != inYAML || f.mayHoldSchedules(text, f.format)
 }
 
 func (s *search) searchFile(f *file, documents iter.Seq[*document]) {
