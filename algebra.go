@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/cronexpr/cronexpr/internal/dayrule"
 	"github.com/cronexpr/cronexpr/internal/render"
 	"github.com/cronexpr/cronexpr/internal/rezone"
 	"github.com/cronexpr/cronexpr/internal/syntax"
@@ -20,9 +19,39 @@ import (
 // clock changes. Zones are the same if their offsets are.
 func (e Expression) Equal(other Expression) bool {
 	a, b := &e.fields, &other.fields
-	return e.IsZero() == other.IsZero() && dayrule.SameWalls(&a.Sets, &b.Sets) &&
+	return e.IsZero() == other.IsZero() && sameWalls(&a.Sets, &b.Sets) &&
 		(a.clockChange == b.clockChange || a.seekWall(firstWall, forward) == forward.never()) &&
 		(e.loc == other.loc || e.loc != nil && other.loc != nil && zone.Same(e.loc, other.loc))
+}
+
+// sameWalls reports whether a and b select the same wall times.
+func sameWalls(a, b *syntax.Sets) bool {
+	if *a == *b {
+		return true
+	}
+	// If years are listed, go on past the last that can be, to where only "every
+	// year" fires.
+	first, last := zone.FirstSampleYear, zone.LastSampleYear
+	if !a.Years.IsEvery() || !b.Years.IsEvery() {
+		first, last = syntax.MinYear, syntax.MaxYear+40
+	}
+	sameClock := a.Seconds == b.Seconds && a.Minutes == b.Minutes && a.Hours == b.Hours
+	for year := first; year <= last; year++ {
+		for month := 1; month <= 12; month++ {
+			if days := selectedDays(a, year, month); days != selectedDays(b, year, month) || days != 0 && !sameClock {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// selectedDays returns the days that s selects in one month of one year.
+func selectedDays(s *syntax.Sets, year, month int) uint64 {
+	if !syntax.Has(uint64(s.Months), month) || !s.Years.Has(year) {
+		return 0
+	}
+	return dayMask(s, zone.DaysIn(year, month), zone.FirstWeekday(year, month))
 }
 
 // Count returns the number of fire times after from, up to and including to. It
@@ -77,7 +106,7 @@ func (f *fields) tallyInstants(loc *time.Location, first, last int64) (t tally.T
 	clock := tally.NewClock(&f.Sets)
 	for p := range zone.Periods(loc, first, last) {
 		offset := int64(p.Offset)
-		low, high := max(first+offset, p.Start+offset, f.clockChange.LowestWall(p)), min(last, p.End-1)+offset
+		low, high := max(first+offset, p.Start+offset, lowestWall(p, f.clockChange)), min(last, p.End-1)+offset
 		if _, moved := f.movedWall(p); moved && p.Start >= first {
 			t.Add(tally.One(p.Start))
 			low++ // a regular fire time there is the same one
@@ -95,7 +124,7 @@ func (f *fields) tallyWalls(clock *tally.Clock, low, high int64) (t tally.Tally)
 	day, _ := dayOf(low)
 	for month := zone.MonthOf(day); midnightOf(month.First()) <= high; month = month.Add(1) {
 		start, end := midnightOf(month.First()), midnightOf(month.First()+month.Length())
-		if days := dayrule.InMonth(&f.Sets, month.Year(), month.Number()); days != 0 {
+		if days := selectedDays(&f.Sets, month.Year(), month.Number()); days != 0 {
 			t.Add(clock.Month(days, max(low, start)-start, min(high, end-1)-start).Moved(start))
 		}
 	}
@@ -116,7 +145,8 @@ func (e Expression) Rezone(loc *time.Location, from time.Time) (list []Expressio
 	if loc == nil || e.IsZero() {
 		return nil, until, errors.New("cronexpr: Rezone needs an expression and a zone")
 	}
-	parts, until, err := rezone.Season(compileForRezone, e.fields.Sets, e.zoneFor(from), loc, from)
+	engine := rezone.Engine{DayMask: dayMask, Calendar: selectedDays, SameWalls: sameWalls, Compile: compileForRezone}
+	parts, until, err := engine.Season(e.fields.Sets, e.zoneFor(from), loc, from)
 	if err != nil {
 		return nil, until, fmt.Errorf("cronexpr: in %v %w", loc, err)
 	}

@@ -153,11 +153,12 @@ func (p Parser) readItems(text string) *reader {
 // system lends the engine to the packages that judge and write text in d.
 func (d Dialect) system(hashKey string) *dialect.System {
 	return &dialect.System{
-		Rules: d.rules(),
+		Rules: d.rules(), DayMask: dayMask,
 		Read: func(text string) (dialect.Text, bool) {
 			r := Parser{Dialect: d, HashKey: hashKey}.readItems(text)
 			return dialect.Text{Source: r.source, Sets: r.out.fields.Sets}, r.faults == nil
 		},
-		Compile: func(rules *dialect.Rules, items []syntax.Item) syntax.Sets { return compile(rules, hashKey, items) },
+		Compile:   func(rules *dialect.Rules, items []syntax.Item) syntax.Sets { return compile(rules, hashKey, items) },
+		SameWalls: func(a, b syntax.Sets) bool { return sameWalls(&a, &b) },
 	}
 }

@@ -142,7 +142,7 @@ func (e Expression) MovedFrom(fire time.Time) (skipped time.Time, moved bool) {
 // gap, and one that it repeats gives the first pass.
 func Date(year int, month time.Month, day, hour, minute, second int, loc *time.Location) time.Time {
 	wall := time.Date(year, month, day, hour, minute, second, 0, time.UTC).Unix()
-	return time.Unix(zone.FirstPass.Instant(loc, wall), 0).In(loc)
+	return time.Unix(instantOf(loc, wall, zone.FirstPass), 0).In(loc)
 }
 
 // LoadZone is [time.LoadLocation] for an IANA name in any letter case, as a

@@ -8,13 +8,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cronexpr/cronexpr/internal/dayrule"
 	"github.com/cronexpr/cronexpr/internal/dialect"
 	"github.com/cronexpr/cronexpr/internal/syntax"
 	"github.com/cronexpr/cronexpr/internal/zone"
 )
 
-// This file compiles items into bitsets.
+// This file compiles items into bitsets, and says which days of a month those
+// select.
 
 // fields is a compiled expression: its sets, and what follows from them.
 type fields struct {
@@ -338,13 +338,64 @@ func (f *fields) firesInSomeMonth() bool {
 		month := bits.TrailingZeros16(months)
 		for length := zone.DaysIn(zone.LeapYear, month); length >= zone.DaysIn(zone.CommonYear, month); length-- {
 			for firstWeekday := range 7 {
-				if dayrule.Mask(&f.Sets, length, firstWeekday) != 0 {
+				if dayMask(&f.Sets, length, firstWeekday) != 0 {
 					return true
 				}
 			}
 		}
 	}
 	return false
+}
+
+// dayMask returns the days that fire in a month of the given length and first
+// weekday. Every day rule is here, and nowhere else.
+func dayMask(s *syntax.Sets, monthLength, firstWeekday int) uint64 {
+	days := daysOf(s.Days, monthLength)
+	if !s.Workdays.IsEmpty() {
+		days |= nearestWorkdays(daysOf(s.Workdays, monthLength), monthLength, firstWeekday)
+	}
+	switch {
+	case s.HasAllWeekdays():
+		return days
+	case s.EitherDay:
+		return days | weekdaysOf(s.Weekdays, monthLength, firstWeekday)
+	default:
+		return days & weekdaysOf(s.Weekdays, monthLength, firstWeekday)
+	}
+}
+
+func daysUpTo(last int) uint64 { return 2<<(last&63) - 2 }
+
+func daysOf(s syntax.DaySet, monthLength int) uint64 {
+	return uint64(s.FromStart|s.FromEnd>>((31-monthLength)&31)) & daysUpTo(monthLength)
+}
+
+// nearestWorkdays moves the Saturdays among days to Friday and the Sundays to
+// Monday, except where that would leave the month.
+func nearestWorkdays(days uint64, monthLength, firstWeekday int) uint64 {
+	saturdays := uint64(syntax.EveryWeek|1<<35) << ((7 - firstWeekday) & 7)
+	sundays := saturdays<<1 | saturdays>>6
+	moved := days&^(saturdays|sundays) | days&saturdays>>1 | days&sundays<<1
+
+	beforeMonth, afterMonth := moved&1, moved&^(daysUpTo(monthLength)|1)
+	return (moved | beforeMonth<<3 | afterMonth>>3) & daysUpTo(monthLength)
+}
+
+// weekdaysOf returns the days of a month that fall on the weekdays in s.
+//
+// Days 1 to 7 are the first of their weekdays, days 8 to 14 the second, and so
+// on, just as the rows of s are. Only the order within a row differs: s starts
+// on Sunday, and the month on firstWeekday. So turn every row by that much.
+func weekdaysOf(s syntax.WeekdaySet, monthLength, firstWeekday int) uint64 {
+	const allRows = syntax.EveryWeek | 1<<(7*syntax.LastRow)
+	turn := firstWeekday & 7
+	movedDown := syntax.WholeWeek >> turn * allRows
+	s = s>>turn&movedDown | s<<(7-turn)&^movedDown
+
+	// The last of each weekday is the one among the month's last seven days.
+	lastWeek := syntax.WeekdaySet(syntax.WholeWeek) << ((monthLength - 7) & 63)
+	last := syntax.WeekdaySet(s.Row(syntax.LastRow)) * syntax.EveryWeek & lastWeek
+	return uint64(s|last) << 1 & daysUpTo(monthLength)
 }
 
 var macros = [...]struct {

@@ -3,7 +3,6 @@ package cronexpr
 import (
 	"math/bits"
 
-	"github.com/cronexpr/cronexpr/internal/dayrule"
 	"github.com/cronexpr/cronexpr/internal/syntax"
 	"github.com/cronexpr/cronexpr/internal/zone"
 )
@@ -11,7 +10,7 @@ import (
 // This file searches the calendar and knows no zones. A wall time is the Unix
 // time at which a clock in UTC shows it.
 //
-// Shift counts here are masked with &63 or the like. That changes
+// Shift counts here and in dayMask are masked with &63 or the like. That changes
 // no value, and spares the compiler's range check on each shift.
 
 const (
@@ -107,7 +106,7 @@ func (f *fields) hasMinute(wall int64) bool {
 func (f *fields) hasDate(day int) bool {
 	month := zone.MonthOf(day)
 	return syntax.Has(uint64(f.Months), month.Number()) && (f.Years.IsEvery() || f.Years.Has(month.Year())) &&
-		syntax.Has(dayrule.Mask(&f.Sets, month.Length(), month.FirstWeekday()), day-month.First()+1)
+		syntax.Has(dayMask(&f.Sets, month.Length(), month.FirstWeekday()), day-month.First()+1)
 }
 
 // bounds returns the matching seconds of the day that a search meets first and last.
@@ -211,7 +210,7 @@ func (f *fields) seekMonth(month zone.Month, wanted uint64, dir direction) dayBl
 			continue
 		}
 		if syntax.Has(uint64(f.Months), month.Number()) {
-			if days := wanted & dayrule.Mask(&f.Sets, month.Length(), month.FirstWeekday()); days != 0 {
+			if days := wanted & dayMask(&f.Sets, month.Length(), month.FirstWeekday()); days != 0 {
 				return dayBlock{month.First(), days >> 1, month}
 			}
 		}

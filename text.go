@@ -161,7 +161,7 @@ func (e Expression) Describe() string {
 	if e.IsZero() {
 		return "Never"
 	}
-	text := english.Describe(&e.fields.Sets, e.loc)
+	text := english.Describe(&e.fields.Sets, dayMask, e.loc)
 	if !e.CanFire() {
 		text += ", which never happens"
 	}

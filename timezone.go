@@ -8,9 +8,23 @@ import (
 
 // This file turns wall times into instants and knows no calendars.
 
+// lowestWall returns the earliest wall time that can fire in p. Every gap and
+// overlap rule is here: the range either reaches back over the skipped times or
+// leaves out the repeated ones.
+func lowestWall(p zone.Period, rule zone.Rule) int64 {
+	switch rule {
+	case zone.FirstPass, zone.OffsetBefore:
+		return p.Start + int64(p.Reached)
+	case zone.BothPasses:
+		return p.Start + int64(min(p.Reached, p.Offset))
+	default:
+		return p.Start + int64(p.Offset)
+	}
+}
+
 // movedWall returns the first of the skipped wall times that fire at p's start.
 func (f *fields) movedWall(p zone.Period) (wall int64, moved bool) {
-	wall = f.seekWall(f.clockChange.LowestWall(p), forward)
+	wall = f.seekWall(lowestWall(p, f.clockChange), forward)
 	return wall, wall < p.Start+int64(p.Offset)
 }
 
@@ -46,7 +60,7 @@ func (f *fields) seekNearChange(loc *time.Location, at int64, dir direction) int
 	var searched, wall int64
 	for first := true; ; first = false {
 		p := zone.PeriodAt(loc, at)
-		offset, lowest := int64(p.Offset), f.clockChange.LowestWall(p)
+		offset, lowest := int64(p.Offset), lowestWall(p, f.clockChange)
 		from := at + offset
 		if dir == forward && (at == p.Start || from < lowest) {
 			from = lowest
@@ -75,6 +89,21 @@ func (f *fields) seekNearChange(loc *time.Location, at int64, dir direction) int
 		}
 		at = edge
 	}
+}
+
+// instantOf returns the first Unix time at which a wall time fires. For one that
+// the rule drops, that is the end of the gap.
+func instantOf(loc *time.Location, wall int64, rule zone.Rule) int64 {
+	near := wall - int64(zone.PeriodAt(loc, wall).Offset)
+	p := zone.PeriodAt(loc, near-zone.MaxShift)
+	for wall >= p.End+int64(p.Offset) {
+		p = zone.PeriodAt(loc, p.End)
+	}
+	at := wall - int64(p.Offset)
+	if at < p.Start && rule == zone.OffsetBefore {
+		return wall - int64(p.Reached)
+	}
+	return max(at, p.Start)
 }
 
 // walk yields the fire times at or beyond the Unix time at. Away from clock changes

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cronexpr/cronexpr/internal/dayrule"
 	"github.com/cronexpr/cronexpr/internal/english"
 	"github.com/cronexpr/cronexpr/internal/syntax"
 )
@@ -52,7 +51,7 @@ func (j *judge) misreadings() {
 // has few values, so few edits can change anything.
 func (j *judge) blame(low, high int, before, after syntax.Sets) []edit {
 	switch {
-	case dayrule.SameWalls(&before, &after):
+	case j.SameWalls(before, after):
 		return nil
 	case high-low == 1:
 		return j.edits[low:high]
@@ -156,7 +155,7 @@ func (t *Text) sundayAsZero(weekday syntax.Token) syntax.Token {
 
 // describe completes "it ..." for sets in which a field may be empty.
 func (j *judge) describe(s syntax.Sets) string {
-	if s.Minutes == 0 || s.Hours == 0 || dayrule.SameWalls(&s, &syntax.Sets{}) {
+	if s.Minutes == 0 || s.Hours == 0 || j.SameWalls(s, syntax.Sets{}) {
 		return "never fires"
 	}
 	if s.Weekdays == 0 {
@@ -164,6 +163,6 @@ func (j *judge) describe(s syntax.Sets) string {
 	} else if s.Days.IsEmpty() && s.Workdays.IsEmpty() {
 		s.Days.FromStart, s.EitherDay = syntax.AllDays, false
 	}
-	words := english.Describe(&s, nil)
+	words := english.Describe(&s, j.DayMask, nil)
 	return "fires " + strings.ToLower(words[:1]) + words[1:]
 }

@@ -16,8 +16,10 @@ import (
 // A System is a row of the table, with the root package's engine.
 type System struct {
 	*Rules
-	Read    func(text string) (t Text, valid bool)  // in this dialect
-	Compile func(*Rules, []syntax.Item) syntax.Sets // the items must be in range for that dialect
+	Read      func(text string) (t Text, valid bool)  // in this dialect
+	Compile   func(*Rules, []syntax.Item) syntax.Sets // the items must be in range for that dialect
+	SameWalls func(a, b syntax.Sets) bool
+	DayMask   syntax.DayMask
 }
 
 // What can come of a text in a system. Each is the code of a finding.

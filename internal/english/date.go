@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/cronexpr/cronexpr/internal/dayrule"
 	"github.com/cronexpr/cronexpr/internal/syntax"
 	"github.com/cronexpr/cronexpr/internal/zone"
 )
@@ -71,7 +70,7 @@ func (f expression) ifMonthHasIt() string {
 	}
 	shortest := zone.ShortestMonth(f.Months)
 	for firstWeekday := range 7 {
-		if dayrule.Mask(f.Sets, shortest, firstWeekday) == 0 {
+		if f.dayMask(f.Sets, shortest, firstWeekday) == 0 {
 			return " that has such a day"
 		}
 	}

@@ -9,12 +9,15 @@ import (
 )
 
 // An expression is the sets to describe.
-type expression struct{ *syntax.Sets }
+type expression struct {
+	*syntax.Sets
+	dayMask syntax.DayMask
+}
 
 // Describe gives "At 10:15 on the last Friday of every month", and then the zone
 // if loc is not nil.
-func Describe(s *syntax.Sets, loc *time.Location) string {
-	f := expression{s}
+func Describe(s *syntax.Sets, dayMask syntax.DayMask, loc *time.Location) string {
+	f := expression{s, dayMask}
 	clock, listed := f.clockWords()
 	date := f.dateWords(listed)
 	if !listed && strings.Count(clock, " ") > 2 && strings.HasPrefix(date, " ") {
@@ -27,8 +30,8 @@ func Describe(s *syntax.Sets, loc *time.Location) string {
 }
 
 // Dates describes the days alone: "every day", or "on Mondays in May".
-func Dates(s *syntax.Sets) string {
-	return strings.TrimLeft(expression{s}.dateWords(true), ", ")
+func Dates(s *syntax.Sets, dayMask syntax.DayMask) string {
+	return strings.TrimLeft(expression{s, dayMask}.dateWords(true), ", ")
 }
 
 // Zone names a zone as a description does: "UTC", or "Europe/Berlin time".

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/cronexpr/cronexpr/internal/dayrule"
 	"github.com/cronexpr/cronexpr/internal/dialect"
 	"github.com/cronexpr/cronexpr/internal/english"
 	"github.com/cronexpr/cronexpr/internal/render"
@@ -61,7 +60,7 @@ func (c *checker) lastDayAdvice(format string) string {
 func (c *checker) firesInOtherYears() bool {
 	anyYear := c.Sets
 	anyYear.Years = syntax.YearSet{}
-	return !dayrule.SameWalls(&anyYear, &syntax.Sets{})
+	return !c.SameWalls(anyYear, syntax.Sets{})
 }
 
 func (c *checker) shortMonths() {
@@ -174,7 +173,7 @@ func (c *checker) debianAndKubernetes() {
 		return
 	}
 	debian, kubernetes := c.Compile(debianRules, c.Items), c.Compile(kubernetesRules, c.Items)
-	if dayrule.SameWalls(&debian, &kubernetes) {
+	if c.SameWalls(debian, kubernetes) {
 		return
 	}
 	blamed, day, weekday := syntax.Weekday, c.Spelling(syntax.Day), c.Spelling(syntax.Weekday)
@@ -186,7 +185,7 @@ func (c *checker) debianAndKubernetes() {
 		hint = "name the Unix dialect if this is for a crontab; Kubernetes cannot require both day fields"
 	}
 	c.report("debian-kubernetes", blamed,
-		"Debian cron fires "+english.Dates(&debian)+"; Kubernetes fires "+english.Dates(&kubernetes), hint)
+		"Debian cron fires "+english.Dates(&debian, c.DayMask)+"; Kubernetes fires "+english.Dates(&kubernetes, c.DayMask), hint)
 }
 
 func (c *checker) loneL() {

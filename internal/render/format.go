@@ -3,7 +3,6 @@ package render
 import (
 	"strings"
 
-	"github.com/cronexpr/cronexpr/internal/dayrule"
 	"github.com/cronexpr/cronexpr/internal/dialect"
 	"github.com/cronexpr/cronexpr/internal/syntax"
 )
@@ -27,8 +26,8 @@ func Format(s syntax.Sets, system *dialect.System) (text string, caveats, lacks 
 	}
 	best := try(&s, system)
 	if !best.isClean() {
-		for _, other := range respellings(&s) {
-			if best.isClean() || !dayrule.SameWalls(&s, &other) {
+		for _, other := range respellings(&s, system.DayMask) {
+			if best.isClean() || !system.SameWalls(s, other) {
 				continue
 			}
 			if a := try(&other, system); a.isClean() || a.lacks == nil && best.lacks != nil {
@@ -62,7 +61,7 @@ func try(s *syntax.Sets, system *dialect.System) (a attempt) {
 		return a
 	}
 	read, valid := system.Read(a.text)
-	if !valid || !dayrule.SameWalls(s, &read.Sets) {
+	if !valid || !system.SameWalls(*s, read.Sets) {
 		return attempt{lacks: []string{"these days"}}
 	}
 	for _, objection := range system.Judge(&read) {

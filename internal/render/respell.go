@@ -4,7 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/cronexpr/cronexpr/internal/dayrule"
 	"github.com/cronexpr/cronexpr/internal/syntax"
 	"github.com/cronexpr/cronexpr/internal/zone"
 )
@@ -21,8 +20,8 @@ type month struct {
 
 // respellings returns guesses at sets with the same days as s, plainest first.
 // The caller tests them.
-func respellings(s *syntax.Sets) (guesses []syntax.Sets) {
-	months, kinds := monthsThatFire(s)
+func respellings(s *syntax.Sets, dayMask syntax.DayMask) (guesses []syntax.Sets) {
+	months, kinds := monthsThatFire(s, dayMask)
 	guess := func(days, workdays syntax.DaySet, weekdays syntax.WeekdaySet, either bool) {
 		g := *s
 		g.Months, g.Days, g.Workdays, g.Weekdays, g.EitherDay = months, days, workdays, weekdays, either
@@ -45,7 +44,7 @@ func respellings(s *syntax.Sets) (guesses []syntax.Sets) {
 		missed.FromStart, missed.FromEnd = missed.FromStart|idle, missed.FromEnd|idle<<(31-m.length)
 	}
 	always := [...]syntax.DaySet{{FromStart: some.FromStart &^ missed.FromStart}, {FromEnd: some.FromEnd &^ missed.FromEnd}}
-	someWeekdays, alwaysWeekdays := weekdaysThatFire(kinds)
+	someWeekdays, alwaysWeekdays := weekdaysThatFire(kinds, dayMask)
 
 	for _, days := range always {
 		guess(days, none, syntax.AllWeekdays, false)
@@ -72,7 +71,7 @@ func fromStart(s syntax.DaySet, short int) uint32 {
 
 // monthsThatFire returns the months in which s ever fires, and each kind of month
 // that those are in its years.
-func monthsThatFire(s *syntax.Sets) (months uint16, kinds []month) {
+func monthsThatFire(s *syntax.Sets, dayMask syntax.DayMask) (months uint16, kinds []month) {
 	years := s.Years.Members()
 	for year := zone.FirstSampleYear; year <= zone.LastSampleYear && s.Years.IsEvery(); year++ {
 		years = append(years, year)
@@ -81,7 +80,7 @@ func monthsThatFire(s *syntax.Sets) (months uint16, kinds []month) {
 		before := len(kinds)
 		for _, year := range years {
 			kind := month{length: zone.DaysIn(year, m), firstWeekday: zone.FirstWeekday(year, m)}
-			kind.days = dayrule.Mask(s, kind.length, kind.firstWeekday)
+			kind.days = dayMask(s, kind.length, kind.firstWeekday)
 			if kind.days != 0 {
 				months |= 1 << m
 			}
@@ -101,13 +100,13 @@ func monthsThatFire(s *syntax.Sets) (months uint16, kinds []month) {
 
 // weekdaysThatFire returns the plain weekdays that fire in some week, and the
 // weekdays of any form that select only days which fire.
-func weekdaysThatFire(kinds []month) (some, always syntax.WeekdaySet) {
+func weekdaysThatFire(kinds []month, dayMask syntax.DayMask) (some, always syntax.WeekdaySet) {
 	var seen syntax.WeekdaySet
 	for bit := range 7 * (syntax.LastRow + 1) {
 		alone := syntax.Sets{Days: syntax.DaySet{FromStart: syntax.AllDays}, Weekdays: 1 << bit}
 		always |= alone.Weekdays
 		for _, m := range kinds {
-			days := dayrule.Mask(&alone, m.length, m.firstWeekday)
+			days := dayMask(&alone, m.length, m.firstWeekday)
 			if days&m.days != 0 {
 				seen, some = seen|alone.Weekdays, some|syntax.EveryWeek<<(bit%7)
 			}

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/cronexpr/cronexpr/internal/dayrule"
 	"github.com/cronexpr/cronexpr/internal/syntax"
 )
 
@@ -20,6 +19,7 @@ const mostSteps, mostGroups = 200, 32
 
 type search struct {
 	base    syntax.Sets // gives the times and the years
+	dayMask syntax.DayMask
 	mayUseL bool
 	steps   int
 	best    []syntax.Sets
@@ -28,12 +28,12 @@ type search struct {
 
 // cover returns the fewest sets, like base but for their days and months, that
 // select each day of wanted once.
-func cover(wanted table, base syntax.Sets) ([]syntax.Sets, error) {
+func cover(wanted table, base syntax.Sets, dayMask syntax.DayMask) ([]syntax.Sets, error) {
 	if wanted.size() == 0 {
 		return nil, nil
 	}
 	base.Workdays = syntax.DaySet{}
-	s := search{base: base}
+	s := search{base: base, dayMask: dayMask}
 	for _, mayUseL := range []bool{false, true} { // fewer systems have L, so it must save an expression
 		s.mayUseL, s.steps, s.stuck = mayUseL, 0, nil
 		s.extend(nil, wanted)
@@ -89,11 +89,11 @@ func (s *search) options(left *table) (options []option) {
 	}
 
 	for _, week := range slices.Compact(weeks) {
-		for _, sets := range s.largest(left.fitting(week), first.month, week) {
-			if uint32(dayrule.Mask(&sets, first.length, first.firstWeekday))&day == 0 {
+		for _, sets := range s.largest(left.fitting(week, s.dayMask), first.month, week) {
+			if uint32(s.dayMask(&sets, first.length, first.firstWeekday))&day == 0 {
 				continue
 			}
-			rest := left.without(&sets)
+			rest := left.without(&sets, s.dayMask)
 			if !slices.ContainsFunc(options, func(o option) bool { return o.left == rest }) {
 				options = append(options, option{sets, rest, rest.size()})
 			}
@@ -147,11 +147,11 @@ func (s *search) largest(fit [13]items, month int, week uint8) (list []syntax.Se
 // plainest drops the items and months that add no day. It first tries to count all
 // days from the month's start, and then all from its end.
 func (s *search) plainest(sets syntax.Sets, wanted table) syntax.Sets {
-	rest := wanted.without(&sets)
+	rest := wanted.without(&sets, s.dayMask)
 	drop := func(set *uint32, items uint32) {
 		if old := *set; old&items != 0 && !sets.HasAllDays() {
 			*set &^= items
-			if wanted.without(&sets) != rest {
+			if wanted.without(&sets, s.dayMask) != rest {
 				*set = old
 			}
 		}
@@ -171,7 +171,7 @@ func (s *search) plainest(sets syntax.Sets, wanted table) syntax.Sets {
 	if sets.Months != syntax.AllMonths {
 		for _, month := range syntax.Members(uint64(sets.Months)) {
 			sets.Months &^= 1 << month
-			if wanted.without(&sets) != rest {
+			if wanted.without(&sets, s.dayMask) != rest {
 				sets.Months |= 1 << month
 			}
 		}

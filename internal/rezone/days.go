@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/cronexpr/cronexpr/internal/dayrule"
 	"github.com/cronexpr/cronexpr/internal/syntax"
 	"github.com/cronexpr/cronexpr/internal/zone"
 )
@@ -15,6 +14,7 @@ type dayShift struct {
 	from      *syntax.Sets
 	by        int
 	firstYear int
+	Engine
 }
 
 // A source says which days count, of those that land in a year.
@@ -31,7 +31,7 @@ func (d dayShift) sets() ([]syntax.Sets, error) {
 		for year := zone.FirstSampleYear; year <= zone.LastSampleYear; year++ {
 			wanted.addYear(year, d.days(year, all))
 		}
-		return cover(wanted, *d.from)
+		return cover(wanted, *d.from, d.DayMask)
 	}
 
 	// A year gets days from itself if it is listed, and over New Year if its
@@ -95,7 +95,7 @@ func (d dayShift) inYears(years []int, gets source) ([]syntax.Sets, error) {
 			byLength[leap(year)] = append(byLength[leap(year)], year)
 		}
 	}
-	list, err := cover(wanted, base)
+	list, err := cover(wanted, base, d.DayMask)
 	if err == nil || byLength[0] == nil || byLength[1] == nil {
 		return list, err
 	}
@@ -110,11 +110,11 @@ func (d dayShift) days(year int, gets source) (months [13]uint32) {
 	for month := 1; month <= 12; month++ {
 		var days uint64
 		if gets.sameYear {
-			days = dayrule.InMonth(d.from, year, month) << (2 + d.by) >> 2
+			days = d.Calendar(d.from, year, month) << (2 + d.by) >> 2
 		}
 		length := zone.DaysIn(year, month)
 		y, m, _ := time.Date(year, time.Month(month-cmp.Compare(d.by, 0)), 1, 0, 0, 0, 0, time.UTC).Date()
-		switch beside := dayrule.InMonth(d.from, y, int(m)); {
+		switch beside := d.Calendar(d.from, y, int(m)); {
 		case y == year && !gets.sameYear, y != year && !gets.overNewYear:
 		case d.by > 0:
 			days |= beside << d.by >> zone.DaysIn(y, int(m))

@@ -8,15 +8,19 @@ import (
 	"slices"
 	"time"
 
-	"github.com/cronexpr/cronexpr/internal/dayrule"
 	"github.com/cronexpr/cronexpr/internal/syntax"
 	"github.com/cronexpr/cronexpr/internal/zone"
 )
 
 // This file finds how long the moved wall times stay right. That is a season.
 
-// A Compiler lends the root package's search.
-type Compiler func(syntax.Sets, *time.Location) Expression
+// An Engine is what the root package lends: the day rules, and its search.
+type Engine struct {
+	DayMask   syntax.DayMask
+	Calendar  func(s *syntax.Sets, year, month int) uint64 // the days that s selects in that month
+	SameWalls func(a, b *syntax.Sets) bool
+	Compile   func(syntax.Sets, *time.Location) Expression
+}
 
 // An Expression is sets that were compiled for a zone.
 type Expression struct {
@@ -34,7 +38,7 @@ const (
 
 // A move is one expression on its way from its own zone to a target.
 type move struct {
-	compile     Compiler
+	Engine
 	source      Expression
 	own, target *time.Location
 	first, last int64 // the Unix times to look at
@@ -42,9 +46,9 @@ type move struct {
 
 // Season returns expressions for the target zone that fire as s does in its own,
 // right after from and before until. That is zero if they do so for ever.
-func Season(compile Compiler, s syntax.Sets, own, target *time.Location, from time.Time) (list []Expression, until time.Time, err error) {
+func (e Engine) Season(s syntax.Sets, own, target *time.Location, from time.Time) (list []Expression, until time.Time, err error) {
 	first := min(max(from.Unix(), -zone.Eternity), zone.Eternity) + 1
-	m := move{compile, compile(s, own), own, target, first, zone.Horizon(from)}
+	m := move{e, e.Compile(s, own), own, target, first, zone.Horizon(from)}
 	list, end, err := m.season()
 	if err != nil || end == never {
 		return list, time.Time{}, err
@@ -84,7 +88,7 @@ func (m *move) season() (list []Expression, end int64, err error) {
 	}
 	hour, minute, second := wall.Clock()
 	daily := onEveryDay(syntax.Sets{Hours: 1 << hour, Minutes: 1 << minute, Seconds: 1 << second, MinuteStep: hasChanges(m.target, m.first)})
-	return []Expression{m.compile(daily, m.target)}, fire + 1, nil
+	return []Expression{m.Compile(daily, m.target)}, fire + 1, nil
 }
 
 // years returns the first and the last year in which the moved sets can fire.
@@ -133,16 +137,16 @@ func (m *move) distance(at int64) int64 {
 // offsets that the two zones have at a Unix time.
 func (m *move) shifted(at int64) (list []Expression, err error) {
 	sets := m.source.Sets
-	if daily := onEveryDay(sets); dayrule.SameWalls(&sets, &daily) {
+	if daily := onEveryDay(sets); m.SameWalls(&sets, &daily) {
 		sets = daily // however it was spelled
 	}
-	parts, err := shift(&sets, m.distance(at), time.Unix(m.first, 0).In(m.target).Year())
+	parts, err := m.shift(&sets, m.distance(at), time.Unix(m.first, 0).In(m.target).Year())
 	needsStep := m.source.IsCadence && hasChanges(m.target, at)
 	for _, s := range parts {
 		// A step keeps a cadence going through the target's repeated hours. Elsewhere
 		// it is only spelling, and spells a part of the minutes badly.
 		s.MinuteStep = needsStep || sets.MinuteStep && bits.OnesCount64(s.Minutes) == bits.OnesCount64(sets.Minutes)
-		list = append(list, m.compile(s, m.target))
+		list = append(list, m.Compile(s, m.target))
 	}
 	return list, err
 }
@@ -173,7 +177,7 @@ func (m *move) holdsUntil(list []Expression, shiftedAt int64) int64 {
 		end, distance := min(own.End, target.End), m.distance(at)
 		if _, known := fits[distance]; !known {
 			other, err := m.shifted(at)
-			fits[distance] = err == nil && slices.EqualFunc(list, other, func(a, b Expression) bool { return dayrule.SameWalls(&a.Sets, &b.Sets) })
+			fits[distance] = err == nil && slices.EqualFunc(list, other, func(a, b Expression) bool { return m.SameWalls(&a.Sets, &b.Sets) })
 		}
 
 		// Where the distance fits, the two can differ only in a moved fire time or a

@@ -12,7 +12,7 @@ import (
 // shift returns sets that together select the wall times of s, some seconds
 // later, and no time twice. They have no MinuteStep, and may leave out the
 // times that land before firstYear or after the last year that can be listed.
-func shift(s *syntax.Sets, seconds int64, firstYear int) (shifted []syntax.Sets, err error) {
+func (e Engine) shift(s *syntax.Sets, seconds int64, firstYear int) (shifted []syntax.Sets, err error) {
 	days := int(seconds / zone.SecondsPerDay)
 	seconds %= zone.SecondsPerDay
 	if seconds < 0 {
@@ -36,7 +36,7 @@ func shift(s *syntax.Sets, seconds int64, firstYear int) (shifted []syntax.Sets,
 		if _, known := found[key]; !known {
 			moved := *s
 			moved.Seconds, moved.MinuteStep = key.seconds, false
-			found[key], err = dayShift{&moved, days + key.carry, firstYear}.sets()
+			found[key], err = dayShift{&moved, days + key.carry, firstYear, e}.sets()
 			if err != nil {
 				return nil, err
 			}

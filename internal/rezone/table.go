@@ -3,7 +3,6 @@ package rezone
 import (
 	"math/bits"
 
-	"github.com/cronexpr/cronexpr/internal/dayrule"
 	"github.com/cronexpr/cronexpr/internal/syntax"
 	"github.com/cronexpr/cronexpr/internal/zone"
 )
@@ -49,10 +48,10 @@ func (s shape) weekdays(days uint32) uint8 {
 // There are far fewer shapes than cells, so it saves working most of them out.
 type selection [4][7]uint32
 
-func selectionOf(s *syntax.Sets) (days selection) {
+func selectionOf(s *syntax.Sets, dayMask syntax.DayMask) (days selection) {
 	for extraDays := range days {
 		for firstWeekday := range 7 {
-			days[extraDays][firstWeekday] = uint32(dayrule.Mask(s, 28+extraDays, firstWeekday))
+			days[extraDays][firstWeekday] = uint32(dayMask(s, 28+extraDays, firstWeekday))
 		}
 	}
 	return days
@@ -85,8 +84,8 @@ func (t *table) size() (days int) {
 }
 
 // without returns t less the days that s selects, whatever its years.
-func (t table) without(s *syntax.Sets) table {
-	selected := selectionOf(s)
+func (t table) without(s *syntax.Sets, dayMask syntax.DayMask) table {
+	selected := selectionOf(s, dayMask)
 	for c := range t.cells {
 		if syntax.Has(uint64(s.Months), c.month) {
 			*c.days &^= selected.in(c.shape)
@@ -107,11 +106,11 @@ func (a items) and(b items) items {
 
 // fitting returns for each month the items that select no day outside t, when
 // only days on some weekdays count.
-func (t *table) fitting(week uint8) (fit [13]items) {
+func (t *table) fitting(week uint8, dayMask syntax.DayMask) (fit [13]items) {
 	for month := range fit {
 		fit[month] = items{syntax.DaySet{FromStart: syntax.AllDays, FromEnd: syntax.AllDays}, syntax.WholeWeek}
 	}
-	counted := selectionOf(&syntax.Sets{Days: syntax.DaySet{FromStart: syntax.AllDays}, Weekdays: syntax.WeekdaySet(week) * syntax.EveryWeek})
+	counted := selectionOf(&syntax.Sets{Days: syntax.DaySet{FromStart: syntax.AllDays}, Weekdays: syntax.WeekdaySet(week) * syntax.EveryWeek}, dayMask)
 	for c := range t.cells {
 		outside := counted.in(c.shape) &^ *c.days
 		fit[c.month].days.FromStart &^= outside

@@ -36,6 +36,10 @@ func (s *Sets) HasAllDates() bool {
 	return s.HasAllDays() && s.Months == AllMonths && s.Years.IsEvery()
 }
 
+// A DayMask returns the days that s selects in a month of the given length and
+// first weekday, whatever its name and year. The rules are the root package's.
+type DayMask func(s *Sets, monthLength, firstWeekday int) uint64
+
 // A DaySet holds days of the month, counted from either end.
 type DaySet struct {
 	FromStart uint32 // bit n is day n

@@ -1,6 +1,5 @@
 // Package zone loads time zones, finds the instants at which their clocks
-// change, says what becomes of the wall times there, and does arithmetic on
-// civil dates. It knows nothing of expressions.
+// change, and does arithmetic on civil dates. It knows nothing of cron.
 package zone
 
 import (

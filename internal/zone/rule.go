@@ -1,10 +1,7 @@
 package zone
 
-import "time"
-
-// This file holds every rule for the wall times that a clock change skips or repeats.
-
-// A Rule says what becomes of such wall times.
+// A Rule names what becomes of the wall times that a clock change skips or
+// repeats. The root's timezone.go carries each out.
 type Rule uint8
 
 const (
@@ -19,31 +16,3 @@ const (
 	// keeps the offset from before the gap, so that 02:30 becomes 03:30.
 	OffsetBefore
 )
-
-// LowestWall returns the earliest wall time that can fire in p. The range either
-// reaches back over the skipped times or leaves out the repeated ones.
-func (r Rule) LowestWall(p Period) int64 {
-	switch r {
-	case FollowClock:
-		return p.Start + int64(p.Offset)
-	case BothPasses:
-		return p.Start + int64(min(p.Reached, p.Offset))
-	default:
-		return p.Start + int64(p.Reached)
-	}
-}
-
-// Instant returns the first Unix time at which a wall time fires in loc. For one
-// that FollowClock drops, that is the end of the gap.
-func (r Rule) Instant(loc *time.Location, wall int64) int64 {
-	near := wall - int64(PeriodAt(loc, wall).Offset)
-	p := PeriodAt(loc, near-MaxShift)
-	for wall >= p.End+int64(p.Offset) {
-		p = PeriodAt(loc, p.End)
-	}
-	at := wall - int64(p.Offset)
-	if at < p.Start && r == OffsetBefore {
-		return wall - int64(p.Reached)
-	}
-	return max(at, p.Start)
-}

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cronexpr/cronexpr/internal/dayrule"
+	"github.com/cronexpr/cronexpr/internal/bridge"
 	"github.com/cronexpr/cronexpr/internal/english"
 	"github.com/cronexpr/cronexpr/internal/syntax"
 	"github.com/cronexpr/cronexpr/internal/zone"
@@ -83,7 +83,7 @@ func (s *Set) Equal(t Set) bool {
 func (s *Set) Working(m zone.Month) uint64 {
 	off := uint64(s.yearly[m.Number()-1])
 	if weekdays := s.weekdays[m.Number()-1]; weekdays != 0 {
-		off |= dayrule.Mask(&syntax.Sets{Days: syntax.DaySet{FromStart: syntax.AllDays}, Weekdays: weekdays}, m.Length(), m.FirstWeekday())
+		off |= bridge.Days(syntax.Sets{Days: syntax.DaySet{FromStart: syntax.AllDays}, Months: syntax.AllMonths, Weekdays: weekdays}, m)
 	}
 	i, _ := slices.BinarySearchFunc(s.dated, m.First(), func(s span, day int) int { return s.last - day })
 	for ; i < len(s.dated) && s.dated[i].first < m.First()+m.Length(); i++ {

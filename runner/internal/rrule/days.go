@@ -3,7 +3,7 @@ package rrule
 import (
 	"cmp"
 
-	"github.com/cronexpr/cronexpr/internal/dayrule"
+	"github.com/cronexpr/cronexpr/internal/bridge"
 	"github.com/cronexpr/cronexpr/internal/syntax"
 	"github.com/cronexpr/cronexpr/internal/zone"
 	"github.com/cronexpr/cronexpr/runner/internal/strand"
@@ -36,7 +36,7 @@ func (p *pattern) candidatesIn(m zone.Month) uint64 {
 		p.freq == monthly && (12*year+m.Number()-1-p.firstMonth)%p.interval != 0:
 		return 0
 	}
-	days := dayrule.InMonth(&p.sets, year, m.Number())
+	days := bridge.Days(p.sets, m)
 	if p.interval > 1 && (p.freq == daily || p.freq == weekly) {
 		origin, last := p.periodOf(p.first.day)
 		days = strand.Filter(m, days, func(day int) bool {

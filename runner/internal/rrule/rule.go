@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cronexpr/cronexpr/internal/bridge"
 	"github.com/cronexpr/cronexpr/internal/zone"
 	"github.com/cronexpr/cronexpr/runner/internal/strand"
 )
@@ -294,7 +295,7 @@ func (s stamp) instant(loc *time.Location) time.Time {
 	if s.form == utc {
 		return s.In(loc)
 	}
-	return time.Unix(zone.OffsetBefore.Instant(loc, s.Unix()), 0).In(loc)
+	return time.Unix(bridge.InstantOf(loc, s.Unix(), zone.OffsetBefore), 0).In(loc)
 }
 
 // IsCadence reports whether every rule keeps a rhythm of an hour or less.

@@ -5,7 +5,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/cronexpr/cronexpr/internal/dayrule"
+	"github.com/cronexpr/cronexpr/internal/bridge"
 	"github.com/cronexpr/cronexpr/internal/syntax"
 	"github.com/cronexpr/cronexpr/internal/zone"
 )
@@ -27,7 +27,7 @@ type Mask func(m zone.Month) uint64
 
 // MaskOf returns the Mask of the days that cron fields select.
 func MaskOf(s syntax.Sets) Mask {
-	return func(m zone.Month) uint64 { return dayrule.InMonth(&s, m.Year(), m.Number()) }
+	return func(m zone.Month) uint64 { return bridge.Days(s, m) }
 }
 
 // Between returns the days of m from one day number to another, both included.

@@ -3,17 +3,20 @@ package strand
 import (
 	"time"
 
+	"github.com/cronexpr/cronexpr/internal/bridge"
 	"github.com/cronexpr/cronexpr/internal/zone"
 )
 
 // This file finds a strand's nearest wall time, and the instant at which it fires.
 
 // place returns the first instant at which a wall time fires.
-func (s *Strand) place(wall moment) moment { return moment{s.rule.Instant(s.loc, wall.sec), wall.nsec} }
+func (s *Strand) place(wall moment) moment {
+	return moment{bridge.InstantOf(s.loc, wall.sec, s.rule), wall.nsec}
+}
 
 // midnight returns the first instant of a day.
 func (s *Strand) midnight(day int) moment {
-	return moment{sec: zone.FirstPass.Instant(s.loc, wallTime(day, 0).sec)}
+	return moment{sec: bridge.InstantOf(s.loc, wallTime(day, 0).sec, zone.FirstPass)}
 }
 
 // seekWall returns the nearest wall time at or beyond one, up to a day number.
@@ -91,7 +94,7 @@ func (s *Strand) steadyOffset(at moment) (offset int64, steady bool) {
 // skippedIn returns how many seconds of skipped wall times fire in p. It is
 // negative by as many repeated ones as do not.
 func (s *Strand) skippedIn(p zone.Period) int64 {
-	return p.Start + int64(p.Offset) - s.rule.LowestWall(p)
+	return p.Start + int64(p.Offset) - bridge.LowestWall(p, s.rule)
 }
 
 // seekInPeriod returns the nearest fire time from one instant of p to another.

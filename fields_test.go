@@ -1,4 +1,4 @@
-package dayrule
+package cronexpr
 
 import (
 	"slices"
@@ -9,7 +9,7 @@ import (
 )
 
 // May 2027 begins on a Saturday, and October 2027 ends on a Sunday.
-func TestInMonth(t *testing.T) {
+func TestSelectedDays(t *testing.T) {
 	const all, fridays = syntax.AllWeekdays, syntax.EveryWeek << time.Friday
 	day := func(n int) syntax.DaySet { return syntax.DaySet{FromStart: 1 << n} }
 	last, every := syntax.DaySet{FromEnd: 1 << 31}, syntax.DaySet{FromStart: syntax.AllDays}
@@ -30,7 +30,7 @@ func TestInMonth(t *testing.T) {
 		{"13 or FRI", syntax.Sets{Days: day(13), Weekdays: fridays, EitherDay: true}, 5, []int{7, 13, 14, 21, 28}},
 	} {
 		tt.sets.Months = syntax.AllMonths
-		if got := syntax.Members(InMonth(&tt.sets, 2027, tt.month)); !slices.Equal(got, tt.want) {
+		if got := syntax.Members(selectedDays(&tt.sets, 2027, tt.month)); !slices.Equal(got, tt.want) {
 			t.Errorf("%s in month %d: got %v, want %v", tt.name, tt.month, got, tt.want)
 		}
 	}
