@@ -66,18 +66,17 @@ func recurrenceRows() (rows []row) {
 	return rows
 }
 
-// ageRows compares each rule at 50 years with itself in its first week. A trigger
-// remembers the days of recent months, so the second row of each asks about
-// times all over those 50 years.
-func ageRows() (rows []row) {
-	young, old := startsWithin(ruleStart(), week), startsWithin(ruleStart().AddDate(50, 0, 0), week)
-	scattered := startsWithin(ruleStart(), 50*52*week)
+func ageRows() []row { return besideFirstWeek(startsWithin(ruleStart().AddDate(50, 0, 0), week)) }
+
+// scatteredRows defeats a trigger's memory of the days of recent months.
+func scatteredRows() []row { return besideFirstWeek(startsWithin(ruleStart(), 50*52*week)) }
+
+// besideFirstWeek compares each rule, asked at some times, with itself when it is new.
+func besideFirstWeek(starts []time.Time) (rows []row) {
+	young := startsWithin(ruleStart(), week)
 	for _, r := range recurrences {
 		t := must(runner.ParseTrigger(ruleText(r.text)))
-		first := []entrant{{"its first week", randomWork(t, young)}}
-		rows = append(rows,
-			race(r.name+", 50 years old", len(old), randomWork(t, old), first),
-			race(r.name+", at any age", len(old), randomWork(t, scattered), first))
+		rows = append(rows, race(r.name, len(starts), randomWork(t, starts), []entrant{{"its first week", randomWork(t, young)}}))
 	}
 	return rows
 }

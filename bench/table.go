@@ -75,6 +75,10 @@ func eachRow(w wording) func(subject, []row) []line {
 	}
 }
 
+func firstRow(w wording) func(subject, []row) []line {
+	return func(t subject, rows []row) []line { return eachRow(w)(t, rows[:1]) }
+}
+
 // mean is geometric. It leaves out the searches that find nothing: peers go on
 // for years before they give up, which would flatter us.
 func mean(rows []row, of func(row) float64) float64 {
