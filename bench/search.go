@@ -193,7 +193,8 @@ func walkRows() (rows []row) {
 					n := 0
 					for t := range e.After(start) {
 						keep(t)
-						if n++; n == steps {
+						n++
+						if n == steps {
 							break
 						}
 					}

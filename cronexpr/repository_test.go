@@ -224,7 +224,8 @@ type liveHeap struct {
 }
 
 func (h *liveHeap) Write(b []byte) (int, error) {
-	if h.writes++; h.writes%500 == 0 {
+	h.writes++
+	if h.writes%500 == 0 {
 		var stats runtime.MemStats
 		runtime.GC()
 		runtime.ReadMemStats(&stats)

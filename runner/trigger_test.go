@@ -207,7 +207,8 @@ func TestEveryDayAgreesWithCron(t *testing.T) {
 		at := anchor.Add(2 * hour)
 		for range 400 {
 			want := daily.Next(at)
-			if at = EveryDays(1, anchor).Next(at); !at.Equal(want) {
+			at = EveryDays(1, anchor).Next(at)
+			if !at.Equal(want) {
 				t.Fatalf("fires at %v, want %v", at, want)
 			}
 		}
