@@ -7,7 +7,7 @@ require (
 	github.com/riverqueue/river v0.51.2
 	github.com/riverqueue/river/riverdriver/riverpgxv5 v0.51.2
 	github.com/riverqueue/river/rivertype v0.51.2
-	github.com/cronexpr/cronexpr v0.0.0-20270104061007-e3941c2bbdba
+	github.com/cronexpr/cronexpr v0.0.0-20270104192019-c9e0269f9703
 )
 
 require (
