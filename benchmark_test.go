@@ -35,14 +35,18 @@ func BenchmarkNext(b *testing.B) {
 
 // BenchmarkNewZone has a Location for each call, far more than the cache keeps.
 func BenchmarkNewZone(b *testing.B) {
-	var starts [1 << 14]time.Time
-	for i := range starts {
-		loc := *zoneNamed(b, "Europe/Paris")
-		starts[i] = time.Unix(1.8e9+rand.Int64N(1e8), 0).In(&loc)
-	}
-	next := cronexpr.MustParse("25 3 * * *").Next
-	for i := 0; b.Loop(); i++ {
-		next(starts[i%len(starts)])
+	for _, zone := range []*time.Location{zoneNamed(b, "Europe/Paris"), time.FixedZone("IST", 19800)} {
+		b.Run(zone.String(), func(b *testing.B) {
+			var starts [1 << 14]time.Time
+			for i := range starts {
+				loc := *zone
+				starts[i] = time.Unix(1.8e9+rand.Int64N(1e8), 0).In(&loc)
+			}
+			next := cronexpr.MustParse("25 3 * * *").Next
+			for i := 0; b.Loop(); i++ {
+				next(starts[i%len(starts)])
+			}
+		})
 	}
 }
 
