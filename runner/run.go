@@ -32,7 +32,7 @@ func (r *Runner) execute(x *run) {
 		pprof.SetGoroutineLabels(x.Context)
 		start := r.clock.read()
 		ev.Start = start.wall
-		defer func() { ev.Duration = r.clock.read().since(start, monoClock) }()
+		defer func() { ev.Duration = time.Since(start.mono) }() // this reads one clock, not both
 		ev.Err = r.runGuarded(x, start.wall)
 	}, func(err error) {
 		defer r.release(x) // also if a handler calls Goexit
