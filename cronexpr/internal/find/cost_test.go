@@ -78,6 +78,15 @@ var costly = map[string]func(n int) fileTree{
 		}
 		return files
 	},
+	"templates beside values files": func(n int) fileTree {
+		files := fileTree{"Chart.yaml": "", "values.yaml": ""}
+		for i := range n / 10 {
+			job := fmt.Sprintf("j%d_%%d", i)
+			files[fmt.Sprintf("templates/%d.yaml", i)] = repeated("---\n"+strings.Replace(cronJobTemplate, ".at", ".jobs."+job+".at", 1), 10)
+			files[fmt.Sprintf("values-%d.yaml", i)] = "zone: UTC\njobs:\n" + repeated("  "+job+": {at: '@daily'}\n", 10)
+		}
+		return files
+	},
 	"one line of JSON": func(n int) fileTree {
 		return fileTree{"a.json": "[" + repeated(`{"kind":"CronJob","metadata":{"name":"é%d"},"spec":{"schedule":"0 1 * * 7"}},`, n) + "{}]"}
 	},

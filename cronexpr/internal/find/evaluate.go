@@ -21,11 +21,12 @@ type evaluation struct {
 	alone bool // no other file is looked at
 
 	layer *reference // the settings of one environment, laid over the usual ones
-	item  *tree.Node // of an Ansible loop
+	item  reference  // of an Ansible loop
 	helmChoice
 
 	source reference // the last value that another file gave
 	used   []spot    // every string that was read
+	asked  []string  // the dotted names that were looked up in the settings
 	depth  int
 }
 
@@ -39,20 +40,22 @@ type reference struct {
 // node at the place, which is the value or holds it.
 func (s *search) evaluations(d *document, n, value *tree.Node) iter.Seq[*evaluation] {
 	return func(yield func(*evaluation) bool) {
-		layers := []*reference{nil}
-		if value.Kind != tree.String || containsAny(value.Text, "${", "{{") {
-			layers = append(layers, s.settingsOf(d.file).layers...)
-		}
-		for _, layer := range layers {
-			ev := evaluation{search: s, document: d, layer: layer}
-			for _, choice := range ev.helmChoices(value) {
-				for _, item := range loopItems(n) {
+		for layers, i := []*reference{nil}, 0; i < len(layers); i++ {
+			ev := evaluation{search: s, document: d, layer: layers[i]}
+			choices, items := ev.helmChoices(value), ev.loopItems(n)
+			for _, choice := range choices {
+				for _, item := range items {
 					next := ev
-					next.helmChoice, next.item = choice, item
+					next.helmChoice, next.item, next.asked = choice, item, nil
 					if !s.spend(1) || !yield(&next) {
 						return
 					}
+					ev.asked = append(ev.asked, next.asked...)
 				}
+			}
+			// A layer that sets none of the names that the base was asked for changes nothing.
+			if i == 0 && ev.asked != nil {
+				layers = append(layers, s.settingsOf(d.file).layersWith(ev.asked)...)
 			}
 		}
 	}
@@ -235,7 +238,7 @@ func (ev *evaluation) action(d *document, n *tree.Node, start, end int) (string,
 	if !ev.alone && d == ev.document && ev.settingsOf(d.file).chart != "" {
 		return ev.helmAction(d.offset(n.Start+start), d.offset(n.Start+end))
 	}
-	return ev.jinjaAction(d, n.Text[start:end])
+	return ev.jinjaAction(n.Text[start:end])
 }
 
 // expand fills in each ${...} of text, inner ones first. variable gets an inner one
@@ -323,17 +326,17 @@ var jinjaValue = syntax.Pattern(`^\{\{-?\s*([\w.]+)\s*(?:\|\s*(?:d|default)[( ]\
 
 var subscript = syntax.Pattern(`\[['"](\w+)['"]\]`)
 
-func (ev *evaluation) jinjaAction(d *document, action string) (string, bool) {
+func (ev *evaluation) jinjaAction(action string) (string, bool) {
 	m := jinjaValue().FindStringSubmatch(subscript().ReplaceAllString(action, ".$1"))
 	if m == nil {
 		return "", false
 	}
 	r := ev.setting(m[1])
 	if keys := strings.Split(m[1], "."); keys[0] == "item" {
-		if ev.item == nil {
+		if ev.item.node == nil {
 			return "", false
 		}
-		r = reference{d, ev.item.Get(keys[1:]...)}
+		r = reference{ev.item.document, ev.item.node.Get(keys[1:]...)}
 	}
 	if r.node != nil {
 		return ev.follow(r)

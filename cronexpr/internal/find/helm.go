@@ -135,6 +135,8 @@ func (ev *evaluation) helmChoices(value *tree.Node) (choices []helmChoice) {
 	}
 	if pattern == nil {
 		roots = []*reference{{}}
+	} else {
+		ev.asked = append(ev.asked, strings.Join(pattern, "."))
 	}
 	for _, root := range roots {
 		ev.bind(root.node, pattern, nil, func(binding []string) {
@@ -177,6 +179,7 @@ func (ev *evaluation) helmAction(start, end int) (string, bool) {
 		if t.keys == nil {
 			return t.literal, !t.isTop
 		}
+		ev.asked = append(ev.asked, strings.Join(t.keys, "."))
 		keys := slices.Clone(t.keys)
 		for i := 0; i < len(keys) && i < len(ev.pattern) && keys[i] == ev.pattern[i]; i++ {
 			keys[i] = ev.binding[i]

@@ -54,10 +54,11 @@ var extensions = map[string]format{
 
 // A kind is what a file's name says of it. The zero kind holds no schedules.
 type kind struct {
-	format   format
-	crontab  likelihood
-	template bool // its name has a suffix such as .j2
-	script   bool // it has no extension, so its first line has to name its language
+	format     format
+	crontab    likelihood
+	template   bool // its name has a suffix such as .j2
+	properties bool // its lines follow Java's rules
+	script     bool // it has no extension, so its first line has to name its language
 }
 
 type likelihood uint8
@@ -72,7 +73,7 @@ const (
 func kindOf(dir, name string) kind {
 	name, template := cutTemplateSuffix(strings.ToLower(name))
 	parent, extension := path.Base(dir), path.Ext(name)
-	k := kind{format: extensions[extension], template: template}
+	k := kind{format: extensions[extension], template: template, properties: extension == ".properties"}
 	switch stem, _, _ := strings.Cut(name, "."); {
 	case extension == ".conf" && strings.HasSuffix(parent, ".timer.d"):
 		k.format = inTimer
@@ -124,7 +125,7 @@ func cutTemplateSuffix(name string) (string, bool) {
 func runsNothing(name, parent string, siblings []fs.DirEntry) bool {
 	switch strings.ToLower(name) {
 	case "vendor", "node_modules", "third_party", "bower_components", "site-packages", ".terraform", ".yarn",
-		"tests", "__tests__", "__mocks__", "__snapshots__", "testdata", "test-data", "test_data", "fixtures", "__fixtures__", "e2e",
+		"tests", "__tests__", "__mocks__", "__snapshots__", "testdata", "test-data", "test_data", "fixtures", "__fixtures__", "e2e", "cypress",
 		"locales", "i18n", "translations":
 		return true
 	case "docs", "doc": // of the whole project, and not a service of that name

@@ -143,7 +143,11 @@ func (f *file) documents(wanted func(string) bool) iter.Seq[*document] {
 			if format == inTOML && f.template { // which is not TOML until it is filled in
 				format = inLines
 			}
-			yield(&document{Document: readers[format](f.text), file: f, format: format, text: f.text})
+			read := readers[format]
+			if f.properties {
+				read = tree.Properties
+			}
+			yield(&document{Document: read(f.text), file: f, format: format, text: f.text})
 			return
 		}
 		read := tree.YAML

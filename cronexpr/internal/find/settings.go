@@ -14,6 +14,7 @@ import (
 type settings struct {
 	base     []*reference         // the first that has a name counts
 	layers   []*reference         // each is laid over the base, for one environment
+	byWord   map[string][]int     // the layers that have a word in some key; all have ""
 	declared map[string]reference // Terraform's var.name and local.name
 	chart    string               // the name, if they are a Helm chart's
 }
@@ -37,8 +38,50 @@ func (s *search) settingsOf(f *file) *settings {
 	if s.settings[key] == nil {
 		s.settings[key] = new(settings)
 		read(&f.candidate, dir, s.settings[key])
+		s.settings[key].indexLayers()
 	}
 	return s.settings[key]
+}
+
+func (to *settings) indexLayers() {
+	to.byWord = map[string][]int{}
+	for i, layer := range to.layers {
+		seen := map[*tree.Node]bool{nil: true}
+		for roots := []*tree.Node{layer.node}; len(roots) > 0; roots = roots[1:] {
+			for n := range roots[0].All() {
+				for word := range strings.SplitSeq("."+n.Key, ".") {
+					if have := to.byWord[word]; have == nil || have[len(have)-1] != i {
+						to.byWord[word] = append(have, i)
+					}
+				}
+				if !seen[n.Anchor] {
+					seen[n.Anchor], roots = true, append(roots, n.Anchor)
+				}
+			}
+		}
+	}
+}
+
+// layersWith returns the layers that may set one of some dotted names: those that have its rarest word.
+func (to *settings) layersWith(names []string) (layers []*reference) {
+	var indexes []int
+	seen := map[string]bool{}
+	for _, name := range names {
+		rarest := ""
+		for word := range strings.SplitSeq(name, ".") {
+			if word != anyKey && len(to.byWord[word]) < len(to.byWord[rarest]) {
+				rarest = word
+			}
+		}
+		if !seen[rarest] {
+			seen[rarest], indexes = true, append(indexes, to.byWord[rarest]...)
+		}
+	}
+	slices.Sort(indexes)
+	for _, i := range slices.Compact(indexes) {
+		layers = append(layers, to.layers[i])
+	}
+	return layers
 }
 
 // above returns the directory that holds the last of the named ones on a path, or else the file's own.
@@ -148,6 +191,7 @@ func (ev *evaluation) setting(name string) reference {
 	if ev.alone {
 		return reference{}
 	}
+	ev.asked = append(ev.asked, name)
 	for _, root := range slices.Concat([]*reference{ev.layer}, ev.settingsOf(ev.file).base) {
 		if root == nil {
 			continue

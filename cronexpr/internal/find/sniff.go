@@ -120,6 +120,9 @@ func (c *candidate) mayHoldSchedules(text string, f format) bool {
 		return true
 	}
 	w := scanWords(text, f)
+	if c.properties && f == c.format { // a value may start after any space, and go on in the next line
+		return w.cron || w.schedule || containsAny(text, "*", "rate(")
+	}
 	applies := func(p *place) bool { return !p.loose && (w.cron || !p.marksSayCron) && p.appliesTo(c, text, f) }
 	return w.wrapped || (w.cron || w.schedule) && (slices.ContainsFunc(places, applies) || hasNumberFields(text, f) || hasEveryPhrase(text))
 }

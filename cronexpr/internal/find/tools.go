@@ -105,12 +105,19 @@ func checkAnsible(ev *evaluation, module *tree.Node, e *Entry) {
 	}
 }
 
-// loopItems returns the items of the loop of the Ansible task whose module is n, or else just nil.
-func loopItems(n *tree.Node) []*tree.Node {
-	if loop := cmp.Or(n.Parent.Get("loop"), n.Parent.Get("with_items")); loop.Is(tree.List) && len(loop.Items()) > 0 {
-		return loop.Items()
+// loopItems returns the items of the loop of the Ansible task whose module is n, or else one with no node.
+func (ev *evaluation) loopItems(n *tree.Node) (items []reference) {
+	loop := reference{ev.document, cmp.Or(n.Parent.Get("loop"), n.Parent.Get("with_items"))}
+	if m := jinjaValue().FindStringSubmatch(loop.node.Scalar()); m != nil {
+		loop = ev.setting(m[1])
 	}
-	return []*tree.Node{nil}
+	if !loop.node.Is(tree.List) || len(loop.node.Items()) == 0 {
+		return []reference{{}}
+	}
+	for _, item := range loop.node.Items() {
+		items = append(items, reference{loop.document, item})
+	}
+	return items
 }
 
 // checkScheduled is for Spring's annotation.

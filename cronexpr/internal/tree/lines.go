@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/cronexpr/cronexpr/internal/syntax"
@@ -9,13 +10,22 @@ import (
 var (
 	// A key at the start of a line, after any word with which a shell or a Dockerfile declares it.
 	settingStart = syntax.Pattern(`^(?:(?:export|readonly|local|declare(?: -\w+)?|ENV|ARG)\s+)?([A-Za-z_$-][\w.\[\]-]*)\s*(?::=|\?=|=|:\s)\s*`)
+	// In a .properties file a space alone may end the key, and the value may start on a later line.
+	propertyStart = syntax.Pattern(`^([^\s=:\\]+)(?:(?:\s|\\\n)*[=:]|\s)(?:\s|\\\n)*`)
+	// A backslash there joins two lines, or stands before a sign that means itself.
+	propertyEscape = syntax.Pattern(`\\(?:\n[ \t]*|(\W))`)
 	// An option or a variable at the end of a text, which names the word that follows.
 	wordName = syntax.Pattern(`(?:([\w.-]+)=|(-[\w.-]+)\s+|^ENV\s+(\w+)\s+)$`)
 )
 
-// Lines reads a shell script, a Dockerfile, or settings as in a .properties, .env or
-// .ini file. A setting becomes a String, and any other line a Line.
-func Lines(text string) Document {
+// Lines reads a shell script, a Dockerfile, or settings as in a .env or .ini file.
+// A setting becomes a String, and any other line a Line.
+func Lines(text string) Document { return readLines(text, false) }
+
+// Properties is Lines for Java's .properties files.
+func Properties(text string) Document { return readLines(text, true) }
+
+func readLines(text string, properties bool) Document {
 	d := Document{Root: &Node{Kind: Map, End: len(text)}}
 	for at, nodes := 0, 0; at < len(text); {
 		end := lineEnd(text, at)
@@ -25,7 +35,12 @@ func Lines(text string) Document {
 		if line == "" || strings.IndexByte("#;!", line[0]) >= 0 || strings.HasPrefix(line, "//") {
 			continue
 		}
-		n := setting(line, start)
+		var n *Node
+		if properties {
+			n, at = property(text, start)
+		} else {
+			n = setting(settingStart(), line, start)
+		}
 		if n == nil {
 			n = command(line, start)
 		}
@@ -39,9 +54,23 @@ func Lines(text string) Document {
 	return d
 }
 
+// property reads the setting at an offset, and returns where the next line starts.
+// An odd number of backslashes at the end of a line continues it.
+func property(text string, start int) (n *Node, next int) {
+	end := lineEnd(text, start)
+	for end < len(text) && (end-len(strings.TrimRight(text[:end], `\`)))%2 == 1 {
+		end = lineEnd(text, end+1)
+	}
+	n = setting(propertyStart(), text[start:end], start)
+	if n != nil && strings.Contains(n.Text, `\`) {
+		n.Text = strings.TrimSpace(propertyEscape().ReplaceAllString(n.Text, "$1"))
+	}
+	return n, end + 1
+}
+
 // setting reads key=value. It returns nil if more follows a quoted value, as in a command.
-func setting(line string, offset int) *Node {
-	m := settingStart().FindStringSubmatch(line[:min(len(line), 256)])
+func setting(key *regexp.Regexp, line string, offset int) *Node {
+	m := key.FindStringSubmatch(line[:min(len(line), 256)])
 	if m == nil || strings.HasPrefix(line[len(m[0]):], "=") { // a comparison
 		return nil
 	}

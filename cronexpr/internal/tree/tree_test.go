@@ -25,7 +25,7 @@ func show(n *Node) string {
 }
 
 var readers = map[string]func(string) Document{
-	"yaml": YAML, "outline": Outline, "json": JSON.Read, "toml": TOML, "hcl": HCL.Read, "lines": Lines, "go": Go, "java": Java.Read,
+	"yaml": YAML, "outline": Outline, "json": JSON.Read, "toml": TOML, "hcl": HCL.Read, "lines": Lines, "properties": Properties, "go": Go, "java": Java.Read,
 	"kotlin": Kotlin.Read, "groovy": Groovy.Read, "c#": CSharp.Read, "js": JavaScript.Read, "python": Python.Read, "ruby": Ruby.Read,
 }
 
@@ -41,6 +41,7 @@ var cases = []struct{ reader, text, want string }{
 	{"hcl", "a \"b\" {\n c-d = e ? \"f${g.h}\" : i[\"j\"]\n k = <<-L\n m\n L\n}", `{a={b={c-d=choice<join<"f" g.h ""> i.j> k=" m\n"}}}`},
 	{"hcl", "a = \"b\nc = 1", `{a="b" c=1} fault`},
 	{"lines", "# a=b\nexport C=\"d e\" # f\ng.h: i j\nk --l 'm' \"n\"", `{C="d e" g.h="i j" line<--l="m" "n">}`},
+	{"properties", "a b c\nd:e\n# f \\\ng = \\\n  h \\\n  !i\\\n\nj\tk\\#l\\\\\nm=n\\", `{a="b c" d="e" g="h !i" j="k#l" m="n"}`},
 	{"go", "var a string = `b`\nc := d.E(\"f\"+g, &H{I: 1})", `{a="b" c=d.E(join<"f" g> H{I=1})}`},
 	{"java", `class A extends B { @C(d = "e") String f = 2 * 3; }`, `{A={@C(d="e") f=other<2 3>}}`},
 	{"kotlin", "object A : B() { val c: String? = \"\\${d} $e\" }", `{A={c=join<"${d} " e "">}}`},
