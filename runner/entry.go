@@ -69,9 +69,11 @@ func (x *run) count(ev *Event) {
 	switch {
 	case x.orphan:
 	case ev.Outcome == Ran:
-		e.ran, e.last = e.ran+1, *ev
+		e.ran++
+		e.last = *ev
 	case ev.Outcome == Failed:
-		e.failed, e.last = e.failed+1, *ev
+		e.failed++
+		e.last = *ev
 	case ev.Outcome == Skipped:
 		e.skipped++
 	case ev.Outcome == Missed:

@@ -102,11 +102,16 @@ func (r *Runner) release(x *run) {
 	r.running--
 	e.running--
 	if e.job.isDelay && r.started && !x.orphan {
-		// An extra run must not bring forward a first fire time that is further off.
-		e.cursor = later(e.cursor, r.clock.read().mono.Add(e.job.period))
+		r.restartDelay(e)
 	}
 	r.retire(x)
 	r.promote()
+}
+
+// restartDelay counts a fixed delay from now. An extra run must not bring forward a
+// first fire time that is further off.
+func (r *Runner) restartDelay(e *entry) {
+	e.cursor = later(e.cursor, r.clock.read().mono.Add(e.job.period))
 }
 
 // retire drops x from its job's runs, and sees to whatever waited for that.

@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"runtime/pprof"
@@ -26,27 +25,45 @@ func (e *entry) newRun(fireTime time.Time) *run {
 }
 
 // execute calls the job's function, and reports how that went.
+//
+// The functions that every run passes through keep few variables. A job that blocks
+// then fits the stack that a goroutine starts with, and a crowd of them need not
+// wait while their stacks are copied.
 func (r *Runner) execute(x *run) {
-	ev := Event{Job: x.job.Name, Outcome: Ran, Scheduled: x.fireTime}
-	r.call(func() {
-		pprof.SetGoroutineLabels(x.Context)
-		start := r.clock.read()
-		ev.Start = start.wall
-		defer func() { ev.Duration = time.Since(start.mono) }() // this reads one clock, not both
-		ev.Err = r.runGuarded(x, start.wall)
-	}, func(err error) {
-		defer r.release(x) // also if a handler calls Goexit
-		ev.Err = cmp.Or(err, ev.Err)
-		if ev.Err != nil {
-			ev.Outcome = Failed
-		}
-		x.count(&ev)
-		r.report(x.job, &ev)
-	})
+	var ev Event
+	ev.Job, ev.Scheduled = x.job.Name, x.fireTime
+	r.call(func() { r.invoke(x, &ev) }, func(err error) { r.finish(x, &ev, err) })
 }
 
-// runGuarded calls the job's function under its Timeout and Config.Wrap. It is
-// called without the lock.
+// invoke times the job's function. It is called without the lock.
+func (r *Runner) invoke(x *run, ev *Event) {
+	pprof.SetGoroutineLabels(x.Context)
+	ev.Start = time.Now()
+	defer func() { ev.Duration = time.Since(ev.Start) }()
+	if x.job.Timeout > 0 || r.config.Wrap != nil {
+		ev.Err = r.runGuarded(x, ev.Start)
+	} else {
+		ev.Err = x.job.Run(x)
+	}
+}
+
+// finish counts and reports a run that has returned, or else was cut short by err.
+func (r *Runner) finish(x *run, ev *Event, err error) {
+	defer r.release(x) // also if a handler calls Goexit
+	if err != nil {
+		ev.Err = err
+	}
+	ev.Outcome = Ran
+	if ev.Err != nil {
+		ev.Outcome = Failed
+	}
+	x.count(ev)
+	if ev.Err != nil || r.config.OnEvent != nil {
+		r.report(x.job, ev)
+	}
+}
+
+// runGuarded calls the job's function under its Timeout and Config.Wrap.
 func (r *Runner) runGuarded(x *run, start time.Time) error {
 	var ctx context.Context = x
 	if x.job.Timeout > 0 {
