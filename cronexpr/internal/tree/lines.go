@@ -1,7 +1,6 @@
 package tree
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/cronexpr/cronexpr/internal/syntax"
@@ -39,7 +38,7 @@ func readLines(text string, properties bool) Document {
 		if properties {
 			n, at = property(text, start)
 		} else {
-			n = setting(settingStart(), line, start)
+			n = setting(line, start)
 		}
 		if n == nil {
 			n = command(line, start)
@@ -55,22 +54,29 @@ func readLines(text string, properties bool) Document {
 }
 
 // property reads the setting at an offset, and returns where the next line starts.
-// An odd number of backslashes at the end of a line continues it.
+// An odd number of backslashes at the end of a line continues it. Quotes, and
+// a # after the key, are part of the value, as they are to Java.
 func property(text string, start int) (n *Node, next int) {
 	end := lineEnd(text, start)
 	for end < len(text) && (end-len(strings.TrimRight(text[:end], `\`)))%2 == 1 {
 		end = lineEnd(text, end+1)
 	}
-	n = setting(propertyStart(), text[start:end], start)
-	if n != nil && strings.Contains(n.Text, `\`) {
-		n.Text = strings.TrimSpace(propertyEscape().ReplaceAllString(n.Text, "$1"))
+	m := propertyStart().FindStringSubmatch(text[start:min(end, start+256)])
+	if m == nil {
+		return nil, end + 1
+	}
+	start += len(m[0])
+	value := strings.TrimRight(text[start:end], " \t\r\\")
+	n = &Node{Kind: String, Key: m[1], Assigned: true, Text: value, Start: start, End: start + len(value)}
+	if strings.Contains(value, `\`) {
+		n.Text = strings.TrimSpace(propertyEscape().ReplaceAllString(value, "$1"))
 	}
 	return n, end + 1
 }
 
 // setting reads key=value. It returns nil if more follows a quoted value, as in a command.
-func setting(key *regexp.Regexp, line string, offset int) *Node {
-	m := key.FindStringSubmatch(line[:min(len(line), 256)])
+func setting(line string, offset int) *Node {
+	m := settingStart().FindStringSubmatch(line[:min(len(line), 256)])
 	if m == nil || strings.HasPrefix(line[len(m[0]):], "=") { // a comparison
 		return nil
 	}

@@ -99,3 +99,15 @@ func FuzzReaders(f *testing.F) {
 		}
 	})
 }
+
+func TestPropertiesKeepQuotesAndTrailingComments(t *testing.T) {
+	for text, want := range map[string]string{
+		`a="0 9 * * *"`:       `"0 9 * * *"`,
+		"a=0 9 * * * # daily": "0 9 * * * # daily",
+		"a = 0 9 * * *  \r\n": "0 9 * * *",
+	} {
+		if got := Properties(text).Root.Children[0].Text; got != want {
+			t.Errorf("%q: got %q, want %q", text, got, want)
+		}
+	}
+}
