@@ -153,7 +153,7 @@ func (r *Runner) start() {
 // stop takes the lock and ends all scheduling.
 func (r *Runner) stop() {
 	r.mu.Lock()
-	defer r.mu.Unlock()
+	defer r.unlock()
 	if r.closed {
 		return
 	}
@@ -163,8 +163,6 @@ func (r *Runner) stop() {
 		r.timer.Stop()
 	}
 	r.promote()
-	r.dispatch()
-	r.finishIfIdle()
 }
 
 // finishIfIdle lets those who wait for a stopped Runner go, once it has no worker.

@@ -20,8 +20,8 @@ type crew struct {
 	chores fifo[func()] // all other calls of the user's code
 
 	workers int
-	spare   bool // a worker has been started and has not yet looked for work
-	turns   int  // that workers have taken since jobs were last fired
+	spares  int // of those, the ones that have not yet looked for work
+	turns   int // that workers have taken since jobs were last fired
 
 	timer  *time.Timer
 	wakeAt time.Time // when timer goes off, on the monotonic clock; zero if it is not set
@@ -49,26 +49,31 @@ func (r *Runner) call(f func(), after func(error)) {
 // unlock releases the lock, having made sure that a worker will come for the next
 // thing to do.
 func (r *Runner) unlock() {
-	r.dispatch()
+	wanted := r.wantedWorkers()
+	r.spares += wanted
+	r.workers += wanted
+	r.finishIfIdle()
 	r.mu.Unlock()
+	for range wanted {
+		go r.work()
+	}
 }
 
-// dispatch starts a worker if there is work now, and else sets the timer. A timer
-// that goes off early does no harm.
-func (r *Runner) dispatch() {
-	if r.spare {
-		return
-	}
-	if r.idle() {
+// maxSpares is how many workers may be on their way at once. In a crowd of jobs
+// that block, each worker starts the next, and one such chain uses one processor.
+const maxSpares = 2
+
+// wantedWorkers returns how many more workers to start now. If there is no work,
+// it sets the timer instead. A timer that goes off early does no harm.
+func (r *Runner) wantedWorkers() int {
+	if r.spares == 0 && r.idle() {
 		now := r.clock.read()
 		if wait := r.untilDue(now); wait > 0 {
 			r.setTimer(now, wait)
-			return
+			return 0
 		}
 	}
-	r.spare = true
-	r.workers++
-	go r.work()
+	return max(min(max(len(r.ready), 1), maxSpares)-r.spares, 0)
 }
 
 // untilDue returns the time until the next job is due, which may be forever.
@@ -118,7 +123,7 @@ func (r *Runner) after(d time.Duration, f func()) *time.Timer {
 // work is the life of a worker. It takes the lock.
 func (r *Runner) work() {
 	r.mu.Lock()
-	r.spare = false
+	r.spares--
 	defer r.endWork() // also on runtime.Goexit
 	// Each kind of work has its turn, so that none can starve the others.
 	for {
@@ -146,10 +151,8 @@ func (r *Runner) work() {
 }
 
 func (r *Runner) endWork() {
-	defer r.mu.Unlock()
-	r.dispatch()
 	r.workers--
-	r.finishIfIdle()
+	r.unlock()
 }
 
 // dropLabel rids a worker of the pprof label of its last run, or of the job that
