@@ -1,6 +1,6 @@
 // Bench times cronexpr beside other Go libraries, and prints the ratios as Markdown.
 //
-//	go run . -repos A,B,C     the table of docs/performance.md, in about ten minutes
+//	go run . -repos A,B,C     the table of docs/performance.md, in about five minutes
 //	go run . unseen runner    every row behind some of its lines
 //	go run . -h               the names of the subjects, some of which are not in that table
 package main
