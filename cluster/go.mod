@@ -7,7 +7,7 @@ require (
 	github.com/riverqueue/river v0.51.2
 	github.com/riverqueue/river/riverdriver/riverpgxv5 v0.51.2
 	github.com/riverqueue/river/rivertype v0.51.2
-	github.com/cronexpr/cronexpr v0.0.0-20270104192019-c9e0269f9703
+	github.com/cronexpr/cronexpr v0.0.0-20270104201215-95830b9d9c60
 )
 
 require (
