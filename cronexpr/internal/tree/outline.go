@@ -107,7 +107,8 @@ func (o *outline) child(parentKind Kind, indent, offset int) *Node {
 func (o *outline) value(n *Node, start, end int) {
 	written := strings.TrimLeft(o.masked[start:end], " \t")
 	if strings.HasPrefix(written, "&") {
-		_, written, _ = strings.Cut(written, " ")
+		afterAnchor := strings.TrimLeftFunc(written, func(c rune) bool { return c != ' ' && c != '\t' })
+		written = strings.TrimLeft(afterAnchor, " \t")
 	}
 	start = end - len(written)
 	switch {

@@ -111,3 +111,15 @@ func TestPropertiesKeepQuotesAndTrailingComments(t *testing.T) {
 		}
 	}
 }
+
+func TestOutlineSkipsAnyBlanksAfterAnAnchor(t *testing.T) {
+	for text, want := range map[string]string{
+		"a: &x   \"0 9 * * *\"\n": "0 9 * * *",
+		"a: &x\t0 9 * * *\n":      "0 9 * * *",
+		"a: &x  \n":               "",
+	} {
+		if got := Outline(text).Root.Children[0].Text; got != want {
+			t.Errorf("%q: got %q, want %q", text, got, want)
+		}
+	}
+}
