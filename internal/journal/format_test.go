@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/cronexpr/cronexpr/internal/expect"
 )
 
 // This stands for the files on users' disks. Never change it.
@@ -20,16 +22,16 @@ func TestTheStoredFormat(t *testing.T) {
 	m.Intend("a \"b\"\n", []byte("begun"))
 	m.set("gone", "")
 	m.Delete("gone")
-	check(t, m.Close())
-	equal(t, "file", m.written(), sample)
-	equal(t, "values", reopen(t, "second", sample), "a \"b\"\n=begun daily report={\"at\":1}")
+	expect.NoError(t, m.Close())
+	expect.Equal(t, "file", m.written(), sample)
+	expect.Equal(t, "values", reopen(t, "second", sample), "a \"b\"\n=begun daily report={\"at\":1}")
 }
 
 func TestAnyKeyComesBack(t *testing.T) {
 	for _, key := range []string{"", " ", `"`, `\`, `\"`, "a\x00b", "\xff\xfe", "é\u2028", "a\r\nb", `" x`} {
 		values, err := testFormat.read(append(testFormat.header(0, ""), newLine(set, key, []byte(` "v" `))...), "")
-		check(t, err)
-		equal(t, "values", values, map[string][]byte{key: []byte(` "v" `)})
+		expect.NoError(t, err)
+		expect.Equal(t, "values", values, map[string][]byte{key: []byte(` "v" `)})
 	}
 }
 
@@ -47,7 +49,7 @@ func TestAFileThatIsNotOursIsRefused(t *testing.T) {
 		strings.ReplaceAll(sample, "\n", "\r\n"):                "line 1 is damaged",
 		string(Format{Name: "other", Version: 1}.header(0, "")): "does not begin",
 	} {
-		fails(t, errors.New(reopen(t, "first", content)), want)
+		expect.Error(t, errors.New(reopen(t, "first", content)), want)
 	}
 }
 
@@ -59,11 +61,11 @@ func twoParts(t *testing.T) (content []byte, durable int) {
 	for n := range 60 {
 		m.set(fmt.Sprintf("%02d", n), strings.Repeat("x", 20+n%7))
 		if n == 19 {
-			check(t, m.Sync())
+			expect.NoError(t, m.Sync())
 			durable = len(m.written())
 		}
 	}
-	check(t, m.Flush())
+	expect.NoError(t, m.Flush())
 	return []byte(m.written()), durable
 }
 
@@ -85,11 +87,11 @@ func TestOnlyWhatWasNotSyncedMayBeCutOff(t *testing.T) {
 	for end := range len(whole) + 1 {
 		values, err := testFormat.read(whole[:end], "second")
 		if end < durable {
-			fails(t, err, "damaged")
+			expect.Error(t, err, "damaged")
 			continue
 		}
-		check(t, err)
-		equal(t, "values", len(values), strings.Count(string(whole[:end]), "\n")-1)
+		expect.NoError(t, err)
+		expect.Equal(t, "values", len(values), strings.Count(string(whole[:end]), "\n")-1)
 	}
 }
 
@@ -109,7 +111,7 @@ func TestOnlySectorsThatWereNotSyncedMayBeZeros(t *testing.T) {
 		}
 		clear(data[sector : 2*sector]) // where the synced part ends
 		_, err := testFormat.read(data, "second")
-		fails(t, err, "damaged")
+		expect.Error(t, err, "damaged")
 	}
 }
 
@@ -117,7 +119,7 @@ func TestAnIntentCountsIfWritesWereLostWithoutARestart(t *testing.T) {
 	data := append(testFormat.header(0, "first"), newLine(intend, "a", []byte("begun"))...)
 	for want, tail := range map[string]string{"": "", "begun": "\x00\x00\x00"} {
 		values, err := testFormat.read(append(data, tail...), "first")
-		check(t, err)
-		equal(t, "value", string(values["a"]), want)
+		expect.NoError(t, err)
+		expect.Equal(t, "value", string(values["a"]), want)
 	}
 }

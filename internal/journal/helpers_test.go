@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
+	"github.com/cronexpr/cronexpr/internal/expect"
 )
 
 var testFormat = Format{Name: "test", Version: 1}
@@ -37,7 +37,7 @@ func newMachine(t *testing.T) *machine {
 	m := &machine{t: t, path: filepath.Join(t.TempDir(), "state")}
 	m.capacity.Store(1 << 40)
 	m.Journal = &Journal{format: testFormat, boot: "first", writeAt: m.writeFile}
-	check(t, m.open(m.path, m.syncFile, keepAll))
+	expect.NoError(t, m.open(m.path, m.syncFile, keepAll))
 	m.syncs.Store(0)
 	t.Cleanup(func() { m.Close() })
 	return m
@@ -84,7 +84,7 @@ func (m *machine) set(key, value string) { m.Set(key, []byte(value)) }
 
 func (m *machine) written() string {
 	data, err := os.ReadFile(m.path)
-	check(m.t, err)
+	expect.NoError(m.t, err)
 	return string(data)
 }
 
@@ -95,7 +95,7 @@ func (m *machine) afterPowerCut() string { return reopen(m.t, "second", string(*
 func reopen(t *testing.T, boot, content string) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "state")
-	check(t, os.WriteFile(path, []byte(content), 0o600))
+	expect.NoError(t, os.WriteFile(path, []byte(content), 0o600))
 	var found [2]string
 	for i := range found { // the second time from the file that the first left
 		j := &Journal{format: testFormat, boot: boot}
@@ -105,13 +105,13 @@ func reopen(t *testing.T, boot, content string) string {
 		})
 		if err != nil {
 			after, _ := os.ReadFile(path)
-			equal(t, "a file that was refused", string(after), content)
-			fails(t, err, path)
+			expect.Equal(t, "a file that was refused", string(after), content)
+			expect.Error(t, err, path)
 			return err.Error()
 		}
-		check(t, j.Close())
+		expect.NoError(t, j.Close())
 	}
-	equal(t, "values at the second opening", found[1], found[0])
+	expect.Equal(t, "values at the second opening", found[1], found[0])
 	return found[0]
 }
 
@@ -121,27 +121,4 @@ func listed(values map[string][]byte) string {
 		pairs = append(pairs, fmt.Sprintf("%s=%s", key, values[key]))
 	}
 	return strings.Join(pairs, " ")
-}
-
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func equal[T any](t testing.TB, what string, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
-}
-
-func fails(t testing.TB, err error, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if err == nil || !strings.Contains(err.Error(), part) {
-			t.Errorf("no %q in the error: %v", part, err)
-		}
-	}
 }

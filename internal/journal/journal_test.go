@@ -14,6 +14,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/cronexpr/cronexpr/internal/expect"
 )
 
 func pass(d time.Duration) {
@@ -29,24 +31,24 @@ func TestWhatOutlastsAKillAndAPowerCut(t *testing.T) {
 		for _, key := range []string{"a", "b", "c"} {
 			m.Intend(key, []byte("begun"))
 		}
-		check(t, m.Sync())
-		check(t, m.Commit("b", []byte("begun")))
+		expect.NoError(t, m.Sync())
+		expect.NoError(t, m.Commit("b", []byte("begun")))
 		m.set("c", "withdrawn")
 		m.Delete("d")
-		equal(t, "after a kill", m.afterKill(), "a=old b=begun d=deleted")
-		check(t, m.Flush())
-		equal(t, "after a flush and a kill", m.afterKill(), "a=old b=begun c=withdrawn")
-		equal(t, "after a power cut", m.afterPowerCut(), "a=begun b=begun c=begun d=deleted")
+		expect.Equal(t, "after a kill", m.afterKill(), "a=old b=begun d=deleted")
+		expect.NoError(t, m.Flush())
+		expect.Equal(t, "after a flush and a kill", m.afterKill(), "a=old b=begun c=withdrawn")
+		expect.Equal(t, "after a power cut", m.afterPowerCut(), "a=begun b=begun c=begun d=deleted")
 		pass(time.Second)
-		equal(t, "after a power cut a second later", m.afterPowerCut(), "a=begun b=begun c=withdrawn")
+		expect.Equal(t, "after a power cut a second later", m.afterPowerCut(), "a=begun b=begun c=withdrawn")
 		m.set("a", "last")
 		pass(time.Second)
-		equal(t, "and another", m.afterPowerCut(), "a=last b=begun c=withdrawn")
+		expect.Equal(t, "and another", m.afterPowerCut(), "a=last b=begun c=withdrawn")
 	})
 }
 
 func TestWithNoBootIDAnIntentAlwaysCounts(t *testing.T) {
-	equal(t, "values", reopen(t, "", string(testFormat.header(0, ""))+string(newLine(intend, "a", []byte("begun")))), "a=begun")
+	expect.Equal(t, "values", reopen(t, "", string(testFormat.header(0, ""))+string(newLine(intend, "a", []byte("begun")))), "a=begun")
 }
 
 func TestEachChangeIsWrittenWhenItsCallReturns(t *testing.T) {
@@ -71,7 +73,7 @@ func TestEachChangeIsWrittenWhenItsCallReturns(t *testing.T) {
 		})
 	}
 	runs.Wait()
-	equal(t, "values", strings.Join(strings.Fields(m.afterKill()), " "), "a=99 done b=99 done c=99 done")
+	expect.Equal(t, "values", strings.Join(strings.Fields(m.afterKill()), " "), "a=99 done b=99 done c=99 done")
 }
 
 // A run whose line another goroutine wrote would still be asleep when a kill came.
@@ -90,10 +92,10 @@ func TestACommitWaitsForTheCurrentWriteAndThenWritesItsOwnLine(t *testing.T) {
 			synctest.Wait()
 		}
 		for want := 1; want <= 4; want++ {
-			equal(t, "writes begun", int(m.writes.Load()), want)
+			expect.Equal(t, "writes begun", int(m.writes.Load()), want)
 			m.writeGate <- struct{}{}
 			synctest.Wait()
-			equal(t, "lines written, and calls that have returned", []int{strings.Count(m.afterKill(), "begun"), int(returned.Load())}, []int{want, want})
+			expect.Equal(t, "lines written, and calls that have returned", []int{strings.Count(m.afterKill(), "begun"), int(returned.Load())}, []int{want, want})
 			if t.Failed() {
 				return
 			}
@@ -119,10 +121,10 @@ func TestACrowdSharesTheSyncAfterTheOneThatIsGoing(t *testing.T) {
 			synctest.Wait()
 			m.syncGate <- struct{}{}
 			synctest.Wait()
-			equal(t, "calls that have returned", len(returned), want)
-			equal(t, "values after a power cut", strings.Count(m.afterPowerCut(), "begun"), want)
+			expect.Equal(t, "calls that have returned", len(returned), want)
+			expect.Equal(t, "values after a power cut", strings.Count(m.afterPowerCut(), "begun"), want)
 		}
-		equal(t, "syncs", m.syncs.Load(), 2)
+		expect.Equal(t, "syncs", m.syncs.Load(), 2)
 	})
 }
 
@@ -135,16 +137,16 @@ func TestTidyingHoldsUpNoCommitAndFollowsWhenItIsQuiet(t *testing.T) {
 			m.set("long", strings.Repeat("x", 2*slack))
 		}
 		m.Intend("a", []byte("begun"))
-		check(t, m.Sync())
+		expect.NoError(t, m.Sync())
 		m.set("b", "done")
 		pass(pause)
 		committed := make(chan error, 1)
 		go func() { committed <- m.Commit("a", []byte("begun")) }()
 		synctest.Wait()
-		equal(t, "commits during the sync", len(committed), 1)
+		expect.Equal(t, "commits during the sync", len(committed), 1)
 		close(m.syncGate)
 		pass(pause)
-		equal(t, "the file is compact", m.used() < 3*slack, true)
+		expect.Equal(t, "the file is compact", m.used() < 3*slack, true)
 	})
 }
 
@@ -159,7 +161,7 @@ func TestTheFileStaysWithinASmallMultipleOfItsValues(t *testing.T) {
 				m.Intend("kept", []byte("begun"))
 				for range 20 {
 					for n := range keys {
-						check(t, m.Commit(strconv.Itoa(n), []byte(strings.Repeat("x", size))))
+						expect.NoError(t, m.Commit(strconv.Itoa(n), []byte(strings.Repeat("x", size))))
 					}
 					pass(between)
 					if between > 0 && m.used() > roomy*keys*(size+32)+slack {
@@ -170,9 +172,9 @@ func TestTheFileStaysWithinASmallMultipleOfItsValues(t *testing.T) {
 					m.Delete(strconv.Itoa(n))
 				}
 				pass(time.Second)
-				equal(t, "lines once the rest is deleted", strings.Count(m.written(), "\n"), 3)
-				equal(t, "after a kill", m.afterKill(), "kept=old")
-				equal(t, "after a power cut", m.afterPowerCut(), "kept=begun")
+				expect.Equal(t, "lines once the rest is deleted", strings.Count(m.written(), "\n"), 3)
+				expect.Equal(t, "after a kill", m.afterKill(), "kept=old")
+				expect.Equal(t, "after a power cut", m.afterPowerCut(), "kept=begun")
 			})
 		})
 	}
@@ -182,67 +184,67 @@ func TestAFullDiskLosesNothingAndIsLeftBehind(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		m := newMachine(t)
 		m.set("a", "1")
-		check(t, m.Sync())
+		expect.NoError(t, m.Sync())
 		m.capacity.Store(m.used() + 12) // half a line
 		m.set("b", "2")
 		for _, err := range []error{m.Flush(), m.Sync(), m.Commit("refused", []byte("3"))} {
-			fails(t, err, m.path, syscall.ENOSPC.Error())
+			expect.Error(t, err, m.path, syscall.ENOSPC.Error())
 		}
 		pass(time.Minute)
-		equal(t, "after a kill meanwhile", m.afterKill(), "a=1")
-		equal(t, "bytes used", m.used(), m.capacity.Load())
+		expect.Equal(t, "after a kill meanwhile", m.afterKill(), "a=1")
+		expect.Equal(t, "bytes used", m.used(), m.capacity.Load())
 		if n := m.syncs.Load(); n > int32(time.Minute/pause)+1 {
 			t.Errorf("%d tries in a minute", n)
 		}
 		m.set("c", "3")
 		m.capacity.Store(1 << 20)
 		pass(pause)
-		equal(t, "once there is room", m.afterPowerCut(), "a=1 b=2 c=3")
-		check(t, m.Commit("d", []byte("4")))
-		equal(t, "and from then on", m.afterKill(), "a=1 b=2 c=3 d=4")
+		expect.Equal(t, "once there is room", m.afterPowerCut(), "a=1 b=2 c=3")
+		expect.NoError(t, m.Commit("d", []byte("4")))
+		expect.Equal(t, "and from then on", m.afterKill(), "a=1 b=2 c=3 d=4")
 
 		m.capacity.Store(0)
 		m.set("e", "5")
-		fails(t, m.Sync(), m.path)
+		expect.Error(t, m.Sync(), m.path)
 		m.capacity.Store(1 << 20)
-		check(t, m.Close())
-		equal(t, "after closing", m.afterPowerCut(), "a=1 b=2 c=3 d=4 e=5")
+		expect.NoError(t, m.Close())
+		expect.Equal(t, "after closing", m.afterPowerCut(), "a=1 b=2 c=3 d=4 e=5")
 	})
 }
 
 func TestAFailedSyncIsNotTriedAgainOnTheSameFile(t *testing.T) {
 	m := newMachine(t)
 	m.set("a", "1")
-	check(t, m.Flush())
+	expect.NoError(t, m.Flush())
 	m.capacity.Store(0)
-	fails(t, m.Sync(), syscall.ENOSPC.Error())
-	fails(t, m.Close(), syscall.ENOSPC.Error(), "replacing it")
-	fails(t, m.Commit("a", nil), "closed")
+	expect.Error(t, m.Sync(), syscall.ENOSPC.Error())
+	expect.Error(t, m.Close(), syscall.ENOSPC.Error(), "replacing it")
+	expect.Error(t, m.Commit("a", nil), "closed")
 }
 
 func TestAFailedOpenChangesNothingAndKeepsNoLock(t *testing.T) {
 	m := newMachine(t)
 	m.set("a", "1")
-	check(t, m.Close())
+	expect.NoError(t, m.Close())
 	before := m.written()
 	_, err := Open(m.path, testFormat, func(*os.File) error { return syscall.ENOSPC }, keepAll)
-	fails(t, err, "cannot write", m.path, syscall.ENOSPC.Error())
+	expect.Error(t, err, "cannot write", m.path, syscall.ENOSPC.Error())
 	_, err = Open(m.path, testFormat, noSync, func(values map[string][]byte) error {
 		clear(values)
 		return errors.New("unreadable value")
 	})
-	fails(t, err, "unreadable value")
-	equal(t, "file", m.written(), before)
-	equal(t, "bytes used", m.used(), int64(len(before)))
+	expect.Error(t, err, "unreadable value")
+	expect.Equal(t, "file", m.written(), before)
+	expect.Equal(t, "bytes used", m.used(), int64(len(before)))
 
 	j, err := Open(m.path, testFormat, noSync, func(values map[string][]byte) error {
 		values["b"] = values["a"]
 		delete(values, "a")
 		return nil
 	})
-	check(t, err)
-	check(t, j.Close())
-	equal(t, "values as load left them", m.afterKill(), "b=1")
+	expect.NoError(t, err)
+	expect.NoError(t, j.Close())
+	expect.Equal(t, "values as load left them", m.afterKill(), "b=1")
 }
 
 func TestAFileServesOneJournalWhileItIsReplaced(t *testing.T) {
@@ -279,9 +281,9 @@ func TestOfThoseWhoCreateAFileTogetherOneSucceeds(t *testing.T) {
 			})
 		}
 		all.Wait()
-		equal(t, "journals open", len(opened), 1)
+		expect.Equal(t, "journals open", len(opened), 1)
 		for len(opened) > 0 {
-			check(t, (<-opened).Close())
+			expect.NoError(t, (<-opened).Close())
 		}
 	}
 }
@@ -292,19 +294,19 @@ func TestThereIsOnePrivateFileAndALinkToItStays(t *testing.T) {
 	}
 	m := newMachine(t)
 	link := filepath.Join(t.TempDir(), "link")
-	check(t, os.Symlink(m.path, link))
+	expect.NoError(t, os.Symlink(m.path, link))
 	_, err := Open(link, testFormat, noSync, keepAll)
-	fails(t, err, "in use")
-	check(t, m.Close())
-	check(t, os.WriteFile(m.path+TempSuffix, []byte(strings.Repeat("left by a crash", 100)), 0o600))
+	expect.Error(t, err, "in use")
+	expect.NoError(t, m.Close())
+	expect.NoError(t, os.WriteFile(m.path+TempSuffix, []byte(strings.Repeat("left by a crash", 100)), 0o600))
 	j, err := Open(link, testFormat, noSync, keepAll)
-	check(t, err)
+	expect.NoError(t, err)
 	j.Set("a", []byte("1"))
-	check(t, j.Close())
-	equal(t, "values", m.afterKill(), "a=1")
+	expect.NoError(t, j.Close())
+	expect.Equal(t, "values", m.afterKill(), "a=1")
 	files, err := os.ReadDir(filepath.Dir(m.path))
-	check(t, err)
+	expect.NoError(t, err)
 	info, err := files[0].Info()
-	check(t, err)
-	equal(t, "files and mode", fmt.Sprint(len(files), " ", info.Mode()), "1 -rw-------")
+	expect.NoError(t, err)
+	expect.Equal(t, "files and mode", fmt.Sprint(len(files), " ", info.Mode()), "1 -rw-------")
 }

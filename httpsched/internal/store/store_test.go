@@ -12,7 +12,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
+	"github.com/cronexpr/cronexpr/internal/expect"
 )
 
 // An item stands for a schedule.
@@ -29,46 +29,23 @@ func id(n int) string { return fmt.Sprintf("00000000-0000-4000-8000-%012d", n) }
 
 func noSync(*os.File) error { return nil }
 
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func equal[T any](t testing.TB, what string, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
-}
-
-func fails(t testing.TB, err error, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if err == nil || !strings.Contains(err.Error(), part) {
-			t.Errorf("no %q in the error: %v", part, err)
-		}
-	}
-}
-
 func open(t testing.TB, dir string, sync func(*os.File) error) (*Store[item, string], []Saved[item, string]) {
 	t.Helper()
 	s, all, err := Open[item, string](dir, sync, checkItem)
-	check(t, err)
+	expect.NoError(t, err)
 	t.Cleanup(func() { s.Close() })
 	return s, all
 }
 
 func write(t testing.TB, dir, name, content string) {
 	t.Helper()
-	check(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600))
+	expect.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600))
 }
 
 func names(t testing.TB, dir string) (found []string) {
 	t.Helper()
 	entries, err := os.ReadDir(dir)
-	check(t, err)
+	expect.NoError(t, err)
 	for _, e := range entries {
 		if e.Name() != "httpsched.lock" && e.Name() != journalName {
 			found = append(found, e.Name())
@@ -94,13 +71,13 @@ func TestAFileIsSyncedWholeBeforeItIsNamedAndItsNameAfter(t *testing.T) {
 		return nil
 	})
 	empty, err := os.ReadFile(s.dir.Join(journalName))
-	check(t, err)
-	equal(t, "syncs of Open", synced, []string{"/ lists [a]", "/a/ lists [b]", "/a/b/runs.log.tmp holds " + string(empty), "/a/b/ lists []"})
+	expect.NoError(t, err)
+	expect.Equal(t, "syncs of Open", synced, []string{"/ lists [a]", "/a/ lists [b]", "/a/b/runs.log.tmp holds " + string(empty), "/a/b/ lists []"})
 	synced = nil
 	c := item{ID: id(1), Text: "x"}
-	check(t, s.Change(c.ID, &c, nil))
-	check(t, s.Change(c.ID, nil, &c))
-	equal(t, "syncs", synced, []string{
+	expect.NoError(t, s.Change(c.ID, &c, nil))
+	expect.NoError(t, s.Change(c.ID, nil, &c))
+	expect.Equal(t, "syncs", synced, []string{
 		"/a/b/" + c.ID + ".json.tmp holds " + string(seal([]byte(`{"ID":"`+c.ID+`","Text":"x"}`))),
 		"/a/b/ lists [" + c.ID + ".json]",
 		"/a/b/ lists []",
@@ -116,9 +93,9 @@ func TestOpenNamesSeveralBadFilesAtOnce(t *testing.T) {
 		if i < maxNamed {
 			named = append(named, filepath.Join(dir, id(i)+".json"))
 		} else {
-			fails(t, err, fmt.Sprintf("and %d more", i+1-maxNamed))
+			expect.Error(t, err, fmt.Sprintf("and %d more", i+1-maxNamed))
 		}
-		fails(t, err, named...)
+		expect.Error(t, err, named...)
 	}
 }
 
@@ -130,7 +107,7 @@ func TestNoFlippedBitChangesASchedule(t *testing.T) {
 		data[bit/8] ^= 1 << (bit % 8)
 		write(t, dir, "f", string(data))
 		if got, _, err := readSealed(filepath.Join(dir, "f")); err == nil {
-			equal(t, "the schedule read from "+string(data), string(got), content)
+			expect.Equal(t, "the schedule read from "+string(data), string(got), content)
 		}
 	}
 }
@@ -140,13 +117,13 @@ func TestLeftoversGoAndForeignFilesStay(t *testing.T) {
 	for _, name := range []string{".DS_Store", "notes.json", "a.json.tmp", id(1) + ".json.bak", "._" + id(1) + ".json"} {
 		write(t, dir, name, "{")
 	}
-	check(t, os.Mkdir(filepath.Join(dir, "lost+found"), 0o700))
+	expect.NoError(t, os.Mkdir(filepath.Join(dir, "lost+found"), 0o700))
 	foreign := names(t, dir)
 	write(t, dir, journalName+".tmp", "")
 	write(t, dir, id(1)+".json.tmp", string(seal([]byte(`{"ID":"`+id(1)+`"}`))))
 	_, all := open(t, dir, noSync)
-	equal(t, "schedules", len(all), 0)
-	equal(t, "files", names(t, dir), foreign)
+	expect.Equal(t, "schedules", len(all), 0)
+	expect.Equal(t, "files", names(t, dir), foreign)
 }
 
 func TestVersion1IsMigratedEvenIfThatIsCutShort(t *testing.T) {
@@ -168,10 +145,10 @@ func TestVersion1IsMigratedEvenIfThatIsCutShort(t *testing.T) {
 
 		_, all := open(t, dir, noSync)
 		for n := range 3 {
-			equal(t, "schedule", all[n], Saved[item, string]{Schedule: item{id(n), "x"}})
+			expect.Equal(t, "schedule", all[n], Saved[item, string]{Schedule: item{id(n), "x"}})
 			data, err := os.ReadFile(filepath.Join(dir, id(n)+".json"))
-			check(t, err)
-			equal(t, "file", string(data), fmt.Sprintf(`{"version":3,"crc32":%d,"schedule":%s}`+"\n", crc32.ChecksumIEEE([]byte(content(n))), content(n)))
+			expect.NoError(t, err)
+			expect.Equal(t, "file", string(data), fmt.Sprintf(`{"version":3,"crc32":%d,"schedule":%s}`+"\n", crc32.ChecksumIEEE([]byte(content(n))), content(n)))
 		}
 		if cut == nil {
 			if want := int32(1 + 3 + 2 + 1); syncs.Load() != want && runtime.GOOS != "windows" {
@@ -179,6 +156,6 @@ func TestVersion1IsMigratedEvenIfThatIsCutShort(t *testing.T) {
 			}
 			return
 		}
-		fails(t, cut, "no space left")
+		expect.Error(t, cut, "no space left")
 	}
 }

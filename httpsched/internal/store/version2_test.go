@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/cronexpr/cronexpr/internal/expect"
 	"github.com/cronexpr/cronexpr/internal/journal"
 )
 
@@ -25,31 +26,31 @@ func TestAnIntentOfVersion2CountsIfSentOrAfterAPowerCut(t *testing.T) {
 	}
 	for boot, want := range boots {
 		notes, err := readVersion2([]byte(version2("boot "+boot+" ", "note a old", "note b old", "intent a begun", "intent b begun", "sent b ")))
-		check(t, err)
-		equal(t, "notes", notes, map[string][]byte{"a": []byte(want), "b": []byte("begun")})
+		expect.NoError(t, err)
+		expect.Equal(t, "notes", notes, map[string][]byte{"a": []byte(want), "b": []byte("begun")})
 	}
 }
 
 func TestADamagedJournalOfVersion2IsRefused(t *testing.T) {
 	whole, err := os.ReadFile("../../testdata/v2-killed/runs.log")
-	check(t, err)
+	expect.NoError(t, err)
 	for _, content := range []string{"", "hello", "hello\n", version2("note a old"), string(whole[:20]), strings.Repeat("\x00", 512)} {
 		_, err := readVersion2([]byte(content))
-		fails(t, err, "damaged")
+		expect.Error(t, err, "damaged")
 	}
 	for at := range whole {
 		data := []byte(string(whole))
 		data[at] = 0
 		_, err := readVersion2(data)
-		fails(t, err, "damaged")
+		expect.Error(t, err, "damaged")
 	}
 	data := []byte(string(whole))
 	clear(data[512:1024]) // a sector that later lines show to have been synced
 	_, err = readVersion2(data)
-	fails(t, err, "damaged")
+	expect.Error(t, err, "damaged")
 
 	for _, torn := range []string{string(whole[:len(whole)-10]), string(whole) + strings.Repeat("\x00", 700)} {
 		_, err := readVersion2([]byte(torn))
-		check(t, err)
+		expect.NoError(t, err)
 	}
 }
