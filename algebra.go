@@ -151,7 +151,6 @@ func (e Expression) Rezone(loc *time.Location, from time.Time) (list []Expressio
 		return nil, until, fmt.Errorf("cronexpr: in %v %w", loc, err)
 	}
 	for _, part := range parts {
-		// Of the dialects that have these fields, take the plainest.
 		list = append(list, fromSets(part.Sets, loc))
 	}
 	return list, until, nil

@@ -58,7 +58,7 @@ func (r *Runner) finish(x *run, ev *Event, err error) {
 		ev.Outcome = Failed
 	}
 	x.count(ev)
-	if ev.Err != nil || r.config.OnEvent != nil {
+	if ev.Err != nil || r.config.OnEvent != nil { // else report has nothing to do, and would only grow the stack
 		r.report(x.job, ev)
 	}
 }
