@@ -11,6 +11,8 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/cronexpr/cronexpr/runner/internal/timing"
 )
 
 const crowd = 100_000
@@ -44,14 +46,12 @@ func BenchmarkCrowd(b *testing.B) {
 			var ahead atomic.Int64
 			at := midnight
 			ahead.Store(int64(time.Until(at)))
-			c := systemClock()
-			c.poll = 0 // its timer would keep the last Runner alive, and in the count
-			c.read = func() reading {
-				t := time.Now().Add(time.Duration(ahead.Load()))
-				return reading{t, t}
-			}
 			before := heapInUse()
-			r := newRunner(Config{Location: time.UTC}, c)
+			r := newRunner(Config{Location: time.UTC}, func() timing.Reading {
+				t := time.Now().Add(time.Duration(ahead.Load()))
+				return timing.Reading{Wall: t, Mono: t}
+			})
+			r.poll = 0 // its timer would keep the last Runner alive, and in the count
 			defer r.Close()
 			var runs sync.WaitGroup
 			addCrowd(b, r, bb.expression, func(context.Context) error {
@@ -64,7 +64,7 @@ func BenchmarkCrowd(b *testing.B) {
 				runs.Add(crowd)
 				at = at.Add(bb.period)
 				ahead.Store(int64(time.Until(at)))
-				r.after(0, func() {})
+				r.after(0, r.wake)
 				runs.Wait()
 			}
 			if bb.sleep == 0 { // the runtime keeps a record of every goroutine there has been

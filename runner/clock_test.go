@@ -1,9 +1,14 @@
 package runner
 
 import (
+	"context"
+	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/cronexpr/cronexpr/runner/internal/timing"
 )
 
 func TestForwardStep(t *testing.T) {
@@ -68,31 +73,37 @@ func TestQuickJobRunsBetweenFireTimesThatAreDueTogether(t *testing.T) {
 		g.until(0)
 		g.monoStep.Add(int64(3 * ms))
 		g.mu.Lock()
-		defer g.unlock()
-		g.fireDue()
-		equal(t, "runs and skips", []int{len(g.ready), len(g.chores)}, []int{1, 0})
+		defer g.mu.Unlock()
+		g.fireBatch()
+		e := g.jobs["job"]
+		equal(t, "runs and skips", []int{len(e.runs), int(e.skipped)}, []int{1, 0})
 	})
 }
 
 func TestEndlessWorkStarvesNoJobThatIsDue(t *testing.T) {
 	bubble(t, Config{}, func(g *rig) {
-		g.start(Job{Trigger: FixedRate(day), InitialDelay: hour})
-		g.until(0)
-		g.monoStep.Store(int64(hour))
-		g.mu.Lock()
+		var left atomic.Int64
+		left.Store(3 * batch)
+		for i := range 3 * batch {
+			g.start(Job{Name: strconv.Itoa(i), Trigger: FixedRate(day), InitialDelay: hour, Run: func(context.Context) error { left.Add(-1); return nil }})
+		}
+		const patience = 1000 * batch
 		turns := 0
 		var again func()
 		again = func() {
 			turns++
-			if turns < 3*batch && g.jobs["job"].fired.IsZero() {
-				g.chores.push(again)
+			if turns < patience && left.Load() > 0 {
+				g.crew.Go(again)
 			}
 		}
-		g.chores.push(again)
-		g.unlock()
+		g.monoStep.Store(int64(hour))
+		g.whileOpen(func() {
+			g.wake()
+			g.crew.Go(again)
+		})()
 		g.until(0)
-		g.wantStarts("job", 0)
-		equal(t, "fired before the work ran out", turns < 3*batch, true)
+		g.wantStarts("0", 0)
+		equal(t, "fired before the work ran out", turns < patience, true)
 	})
 }
 
@@ -226,21 +237,20 @@ func TestCatchUpAfterLongGapIsCheap(t *testing.T) {
 
 // A bubble's times have no monotonic part, so this is checked outside one.
 func TestSystemClock(t *testing.T) {
-	c := systemClock()
-	now := c.read()
+	now := timing.Now()
 	monotonic := func(t time.Time) bool { return strings.Contains(t.String(), " m=") }
-	equal(t, "wall time has a monotonic part", monotonic(now.on(wallClock)), false)
-	equal(t, "monotonic time has one", monotonic(now.on(monoClock)), true)
-	equal(t, "poll", c.poll, sec)
+	equal(t, "wall time has a monotonic part", monotonic(now.On(timing.Wall)), false)
+	equal(t, "monotonic time has one", monotonic(now.On(timing.Mono)), true)
+	equal(t, "poll", pollInterval(), sec)
 }
 
 func TestGraceForgivesALateTimer(t *testing.T) {
 	bubble(t, Config{}, func(g *rig) {
 		g.start(Job{Trigger: FixedRate(sec), Grace: time.Microsecond})
 		g.until(0)
-		g.monoStep.Add(int64(slack))
+		g.monoStep.Add(int64(timing.Slack))
 		g.until(sec)
-		g.monoStep.Add(int64(slack + 1))
+		g.monoStep.Add(int64(timing.Slack + 1))
 		g.until(2 * sec)
 		equal(t, "Ran", g.snapshot("job").Ran, 2)
 		equal(t, "Missed", g.snapshot("job").Missed, 1)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/cronexpr/cronexpr"
+	"github.com/cronexpr/cronexpr/runner/internal/schedule"
 )
 
 func TestTypedDaysOffAreTheirText(t *testing.T) {
@@ -59,7 +60,7 @@ func TestDaysOffOnAScheduleOfYourOwn(t *testing.T) {
 	equal(t, "fire times", firstFires(own, from, 6), firstFires(same, from, 6))
 	equal(t, "Prev", own.Prev(from), same.Prev(from))
 	equal(t, "Count", own.Count(from, from.AddDate(1, 0, 0)), 12)
-	equal(t, "calls the user", own.callsUser(), true)
+	equal(t, "calls the user", own.kind.Traits().UserCode, true)
 
 	stuck := Cron(scheduleFunc(func(t time.Time) time.Time { return t }))
 	equal(t, "one that does not advance", firstFires(stuck, from, 2), []string{"none"})
@@ -84,7 +85,7 @@ func TestTriggerWithNoZone(t *testing.T) {
 			wg.Go(func() {
 				loc := time.FixedZone("fixed", 3600*hours)
 				from := time.Date(2027, 1, 4, 0, 0, 0, 0, loc)
-				for _, form := range []Trigger{trigger, trigger.in(loc)} {
+				for _, form := range []Trigger{trigger, {schedule.In(trigger.kind, loc)}} {
 					var got []string
 					for fire := range form.After(from) {
 						got = append(got, fire.Format("02 15:04"))

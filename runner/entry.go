@@ -1,28 +1,34 @@
 package runner
 
-import "time"
+import (
+	"sync/atomic"
+	"time"
+
+	"github.com/cronexpr/cronexpr/runner/internal/queue"
+	"github.com/cronexpr/cronexpr/runner/internal/timing"
+)
 
 // An entry is all that the Runner knows of a named job. It outlives a Replace.
 type entry struct {
-	job *job
-	position
-	next     time.Time // the fire time that was last planned, on the job's clock; zero if none
-	included time.Time // the first from there that Exclude accepted, when Status last asked
-	links
+	job      *job
+	position timing.Position // zero before Start
+	item     queue.Item[*entry]
+	planned  chan struct{} // while the state is planning; closed when the user's code has returned
 
 	// runs holds the runs that are accepted and not over, in order. The first of
 	// them, as many as running says, have a place. The others wait.
 	runs    []*run
 	running int32
-	inLine  bool // for a place
 
-	unsaved bool // it is in file.changed
 	state   state
+	inLine  bool    // it is in Runner.line
+	unsaved bool    // it is in file.changed
 	series  Outcome // of the latest event
-	changes uint32  // of state, by which a planner sees that it has been overtaken
 
-	reporting  int32 // announced events that a handler or the logger still holds
-	unreported int32 // those that came while it held maxReporting
+	// These two are used without the lock.
+	reporting  atomic.Int32 // announced events that a handler or the logger still holds
+	unreported atomic.Int32 // those that came while it held maxReporting
+
 	tally
 }
 
@@ -43,10 +49,9 @@ const (
 // setState ends whatever e was waiting for.
 func (e *entry) setState(s state) {
 	if e.state == queued {
-		e.dequeue()
+		e.item.Remove()
 	}
-	e.state = s
-	e.changes++
+	e.state, e.planned = s, nil
 }
 
 // waiting returns the runs that have no place yet.
@@ -55,11 +60,12 @@ func (e *entry) waiting() []*run { return e.runs[e.running:] }
 // hasOwnRuns reports whether e has runs, other than those that a removed job left.
 func (e *entry) hasOwnRuns() bool { return len(e.runs) > 0 && !e.runs[len(e.runs)-1].orphan }
 
-// A tally is what Status tells of a job's past.
+// A tally is what Status tells of a job, beside its state.
 type tally struct {
 	ran, failed, skipped, missed, excluded int64
 
-	last Event // the latest that is Ran or Failed
+	last     Event     // the latest that is Ran or Failed
+	upcoming time.Time // the next fire time that Exclude accepted, when Status last asked
 }
 
 // count adds an event of x to the tally of its job, unless that has been removed.

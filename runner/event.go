@@ -1,10 +1,7 @@
 package runner
 
 import (
-	"context"
 	"fmt"
-	"log/slog"
-	"runtime/debug"
 	"time"
 )
 
@@ -50,87 +47,4 @@ func (p *PanicError) Error() string { return fmt.Sprintf("panic: %v\n\n%s", p.Va
 func (p *PanicError) Unwrap() error {
 	err, _ := p.Value.(error)
 	return err
-}
-
-// orPanic returns err, or a PanicError if recovered is the value of a panic.
-func orPanic(err error, recovered any) error {
-	if recovered != nil {
-		return &PanicError{Value: recovered, Stack: debug.Stack()}
-	}
-	return err
-}
-
-// maxReporting is how many of a job's announced events the handlers may hold at
-// once. Each holds a goroutine, and a hung OnEvent makes a skip of every later
-// fire time. Further events are counted, and their number is logged.
-const maxReporting = 1000
-
-// announce counts an event that is not the return of the job's function, and
-// leaves it to a worker to report.
-func (r *Runner) announce(x *run, ev Event) {
-	ev.Job, ev.Scheduled = x.job.Name, x.fireTime
-	e, repeat := x.entry, x.entry.series == ev.Outcome
-	x.count(&ev)
-	if repeat && ev.Outcome != Failed && r.config.OnEvent == nil {
-		return // only the first of a series is logged
-	}
-	r.chores.push(func() {
-		if e.reporting == maxReporting {
-			e.unreported++
-			return
-		}
-		e.reporting++
-		defer func() {
-			e.reporting--
-			if e.unreported > 0 {
-				r.logLater(slog.LevelWarn, "handlers were too slow to be given every event", slog.String("job", ev.Job), slog.Int("events", int(e.unreported)))
-				e.unreported = 0
-			}
-		}()
-		r.report(x.job, &ev)
-	})
-}
-
-// report hands ev to the user's handlers, or for want of one to the log.
-func (r *Runner) report(j *job, ev *Event) {
-	if r.config.OnEvent != nil { // deferred, in case the error's handler calls Goexit
-		defer r.handle(j, func() { r.config.OnEvent(*ev) })
-	}
-	switch {
-	case ev.Outcome == Ran:
-	case ev.Outcome != Failed:
-		if r.config.OnEvent == nil {
-			r.logError(slog.LevelWarn, "run "+ev.Outcome.String(), j, ev.Err)
-		}
-	case j.OnError != nil:
-		r.handle(j, func() { j.OnError(ev.Err) })
-	case r.config.OnError != nil:
-		r.handle(j, func() { r.config.OnError(j.Name, ev.Err) })
-	default:
-		r.logError(slog.LevelError, "job failed", j, ev.Err)
-	}
-}
-
-// handle calls a handler of the user's, and logs it if that does not return.
-func (r *Runner) handle(j *job, handler func()) {
-	r.call(handler, func(err error) {
-		if err != nil {
-			r.logError(slog.LevelError, "handler failed", j, err)
-		}
-	})
-}
-
-// log lets go of the lock while it logs, as a logger is the user's code too.
-func (r *Runner) log(level slog.Level, msg string, attrs ...slog.Attr) {
-	write := func() { slog.LogAttrs(context.WithoutCancel(r.ctx), level, "runner: "+msg, attrs...) }
-	r.call(write, func(error) {}) // a broken logger leaves nowhere to report to
-}
-
-func (r *Runner) logError(level slog.Level, msg string, j *job, err error) {
-	r.log(level, msg, slog.String("job", j.Name), slog.Any("error", err))
-}
-
-// logLater is for callers that must keep the lock.
-func (r *Runner) logLater(level slog.Level, msg string, attrs ...slog.Attr) {
-	r.chores.push(func() { r.log(level, msg, attrs...) })
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/cronexpr/cronexpr"
+	"github.com/cronexpr/cronexpr/runner/internal/timing"
 )
 
 const (
@@ -64,21 +65,19 @@ func newRig(t *testing.T, config Config) *rig {
 	if config.OnError == nil {
 		config.OnError = func(_ string, err error) { g.locked(func() { g.errs = append(g.errs, err) }) }
 	}
-	c := systemClock()
-	c.read = func() reading {
+	g.Runner = newRunner(config, func() timing.Reading {
 		now := time.Now()
-		return reading{now.Add(time.Duration(g.wallStep.Load())), now.Add(time.Duration(g.monoStep.Load()))}
-	}
-	g.Runner = newRunner(config, c)
+		return timing.Reading{Wall: now.Add(time.Duration(g.wallStep.Load())), Mono: now.Add(time.Duration(g.monoStep.Load()))}
+	})
 	return g
 }
 
 // steppable is bubble with the wall clock polled as it is outside tests.
 func steppable(t *testing.T, f func(*rig)) {
 	t.Helper()
-	poll := systemClock().poll
+	poll := pollInterval()
 	bubble(t, Config{}, func(g *rig) {
-		g.clock.poll = poll
+		g.poll = poll
 		f(g)
 	})
 }
@@ -131,9 +130,7 @@ func (g *rig) jump(d time.Duration) {
 	g.monoStep.Add(int64(d))
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if !g.wakeAt.IsZero() {
-		g.timer.Reset(g.wakeAt.Sub(g.clock.read().mono))
-	}
+	g.setTimer()
 }
 
 func (g *rig) snapshot(name string) Status {

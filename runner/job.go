@@ -2,11 +2,14 @@ package runner
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"runtime/pprof"
 	"time"
+
+	"github.com/cronexpr/cronexpr/runner/internal/progress"
+	"github.com/cronexpr/cronexpr/runner/internal/schedule"
+	"github.com/cronexpr/cronexpr/runner/internal/timing"
 )
 
 // A Job is a function and the times at which to run it.
@@ -77,17 +80,16 @@ const MaxBacklog = 100
 
 // A job is a valid Job. It never changes, so it may be read without the lock.
 type job struct {
-	Job
-	ctx      context.Context // the Runner's, with the job's pprof label
-	text     jsonString      // the trigger's, under Open
-	period   time.Duration   // of a rate or a delay
-	clock    clockID
-	isDelay  bool
-	isCustom bool // the trigger holds a Schedule of the user's
+	name     string
+	run      func(context.Context) error
+	onError  func(error)
+	onRewind func(time.Time)
+	overlap  Overlap
+	timeout  time.Duration
+	rules    timing.Rules
 
-	// The trigger is a Union with a Once that had passed when the job was added,
-	// and another part had fired since. An earlier process is taken to have run it.
-	onceIsOld bool
+	ctx  context.Context // the Runner's, with the job's pprof label
+	text progress.Text   // the trigger's, under Open
 }
 
 // newJob checks a Job. It is called without the lock.
@@ -95,28 +97,22 @@ func (r *Runner) newJob(given Job) (*job, error) {
 	if err := given.validate(); err != nil {
 		return nil, err
 	}
-	now := r.clock.read().wall.In(r.config.Location)
-	given.Trigger = given.Trigger.in(now.Location())
-	t := given.Trigger
-	j := &job{Job: given, period: t.period(), isDelay: t.Delay() > 0, isCustom: t.callsUser()}
-	j.ctx = pprof.WithLabels(r.ctx, pprof.Labels("job", j.Name))
-	j.LastRun = j.LastRun.Round(0)
+	j := &job{
+		name: given.Name, run: given.Run, onError: given.OnError, onRewind: given.OnRewind,
+		overlap: given.Overlap, timeout: given.Timeout,
+		ctx: pprof.WithLabels(r.ctx, pprof.Labels("job", given.Name)),
+		rules: timing.New(timing.Settings{
+			Trigger: given.Trigger.kind, InitialDelay: given.InitialDelay, Jitter: given.Jitter, Grace: given.Grace,
+			LastRun: given.LastRun, Exclude: given.Exclude, Zone: r.config.Location,
+		}, r.now()),
+	}
 	if r.file != nil {
-		text, _ := json.Marshal(t.String()) // a string cannot fail
-		j.text = jsonString(text)
-	}
-	if !t.followsWall() {
-		j.clock = monoClock
-	}
-	if at := t.lastOnce(now); !at.IsZero() {
-		j.onceIsOld = t.Prev(now.Add(1)).After(at)
+		j.text = progress.Quote(j.trigger().String())
 	}
 	return j, nil
 }
 
-// callsUser reports whether a planner calls code of the user's. It asks Exclude only
-// about fire times that are due.
-func (j *job) callsUser(due bool) bool { return j.isCustom || due && j.Exclude != nil }
+func (j *job) trigger() Trigger { return Trigger{j.rules.Trigger} }
 
 func (j *Job) validate() error {
 	switch {
@@ -135,5 +131,5 @@ func (j *Job) validate() error {
 	case j.Grace < 0:
 		return errors.New("negative Grace")
 	}
-	return j.Trigger.validate()
+	return schedule.Validate(j.Trigger.get())
 }

@@ -8,6 +8,8 @@ import (
 	"log/slog"
 	"slices"
 	"time"
+
+	"github.com/cronexpr/cronexpr/runner/internal/timing"
 )
 
 // Start starts firing jobs, and returns once their first fire times are known.
@@ -18,8 +20,7 @@ func (r *Runner) Start() {
 		slog.Error("runner: cannot start again; make a new Runner", "error", ErrClosed)
 		return
 	}
-	r.start()
-	r.begun.Wait()
+	r.commit(r.start()...)
 }
 
 // Shutdown stops the Runner for good: it starts no more runs, and waits for
@@ -90,7 +91,7 @@ func (r *Runner) awaitRuns() (late string) {
 		return ""
 	case <-time.After(r.config.StopTimeout):
 	}
-	names := r.names(func(e *entry) bool { return e.running > 0 || e.state == planning || e.reporting > 0 })
+	names := r.names(func(e *entry) bool { return e.running > 0 || e.state == planning || e.reporting.Load() > 0 })
 	const most = 10
 	switch {
 	case isClosed(r.done):
@@ -116,44 +117,37 @@ func (r *Runner) names(match func(*entry) bool) (names []string) {
 	return names
 }
 
-// start takes the lock and plans the jobs added so far. It leaves those with a
-// Schedule of the user's to workers, so that a slow one holds up no other job.
-func (r *Runner) start() {
+// start takes the lock and plans the jobs added so far. It returns a channel for each
+// that has a Schedule of the user's, which is closed when its first fire time is known.
+func (r *Runner) start() []chan struct{} {
 	r.mu.Lock()
-	defer r.unlock()
+	defer r.mu.Unlock()
 	if r.started || r.closed {
-		return
+		return r.firstPlans
 	}
 	r.started = true
-	now := r.clock.read()
-	for e := r.unstarted.first(); e != nil; e = r.unstarted.first() {
-		e.dequeue()
-		r.place(e, nil, now)
-		if !e.job.isCustom {
-			r.plan(e, now)
-			continue
+	now := r.now()
+	for item := r.unstarted.First(); item != nil; item = r.unstarted.First() {
+		e := item.Value
+		item.Remove()
+		r.install(e, now)
+		if e.planned != nil {
+			r.firstPlans = append(r.firstPlans, e.planned)
 		}
-		r.begun.Add(1)
-		r.chores.push(func() {
-			defer r.begun.Done()
-			if e.state == unplanned {
-				r.plan(e, now)
-			}
-		})
 	}
-	if r.clock.poll > 0 {
-		r.watchClock(now, 0)
+	if r.poll > 0 {
+		r.watchClock(timing.Watch{Last: now})
 	}
 	if r.file != nil {
 		r.sweepAfter(time.Hour) // by when the jobs that are added after Start have come
-		r.flush()
 	}
+	return r.firstPlans
 }
 
 // stop takes the lock and ends all scheduling.
 func (r *Runner) stop() {
 	r.mu.Lock()
-	defer r.unlock()
+	defer r.mu.Unlock()
 	if r.closed {
 		return
 	}
@@ -163,18 +157,13 @@ func (r *Runner) stop() {
 		r.timer.Stop()
 	}
 	r.promote()
-}
-
-// finishIfIdle lets those who wait for a stopped Runner go, once it has no worker.
-func (r *Runner) finishIfIdle() {
-	if !r.closed || r.workers > 0 || isClosed(r.done) {
-		return
-	}
-	r.cancel()
-	close(r.done)
-	if r.file != nil {
-		go r.closeFile() //nolint:errcheck // Whoever waits for the Runner calls it too, and gets the error.
-	}
+	r.crew.WhenIdle(func() {
+		r.cancel()
+		close(r.done)
+		if r.file != nil {
+			go r.closeFile() //nolint:errcheck // Whoever waits for the Runner calls it too, and gets the error.
+		}
+	})
 }
 
 func (r *Runner) hasStopped() bool { return isClosed(r.stopped) }

@@ -297,32 +297,3 @@ func TestConcurrentControl(t *testing.T) {
 		})
 	})
 }
-
-func TestDueQueue(t *testing.T) {
-	seeded(t)
-	rapid.Check(t, func(t *rapid.T) {
-		var q dueQueue
-		entries, due := make([]entry, 100), map[*entry]time.Duration{}
-		spread := rapid.SampledFrom([]int64{2, 50, 1000}).Draw(t, "spread")
-		for _, i := range rapid.SliceOfN(rapid.IntRange(0, len(entries)-1), 100, 400).Draw(t, "toggles") {
-			if e := &entries[i]; e.queue != nil {
-				e.dequeue()
-				delete(due, e)
-			} else {
-				due[e] = time.Duration(rapid.Int64Range(0, spread).Draw(t, "due"))
-				q.push(e, due[e])
-			}
-		}
-		for _, want := range slices.Sorted(maps.Values(due)) {
-			top := q.first()
-			if d, ok := due[top]; !ok || d != want || top.due != want {
-				t.Fatalf("popped an entry due at %v, want %v", top.due, want)
-			}
-			top.dequeue()
-			delete(due, top)
-		}
-		if len(q.heads) > 0 {
-			t.Fatalf("%d entries are left", len(q.heads))
-		}
-	})
-}

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -9,16 +10,13 @@ import (
 	"sync"
 	"time"
 
-	"github.com/cronexpr/cronexpr/internal/journal"
+	"github.com/cronexpr/cronexpr/runner/internal/progress"
+	"github.com/cronexpr/cronexpr/runner/internal/timing"
 )
 
 // ErrInterrupted is the error of the [Failed] event with which a Runner from [Open]
 // reports a run that an earlier process did not see to its end.
 var ErrInterrupted = errors.New("the run was cut short: the process ended before its outcome was recorded")
-
-// keepAbsent is how long the file keeps the progress of a job that is no longer
-// added. A release that lacks the job can be rolled back within that time.
-const keepAbsent = 30 * 24 * time.Hour
 
 // Open is like [New], but keeps the progress of each job, by its name, in the file
 // at path, which it creates if need be. A job that is added again after a restart
@@ -33,75 +31,53 @@ func Open(path string, config Config) (*Runner, error) {
 
 // open gives a new Runner its file. It does not need the lock.
 func (r *Runner) open(path string, syncFile func(*os.File) error) (*Runner, error) {
-	absent := map[string]record{}
-	j, err := journal.Open(path, fileFormat, syncFile, func(values map[string][]byte) (err error) {
-		for name, value := range values {
-			absent[name], err = parseRecord(value)
-			if err != nil {
-				return fmt.Errorf("%s: the record of job %q is %w", path, name, err)
-			}
-		}
-		return nil
-	})
+	f, err := progress.Open(path, syncFile)
 	if err != nil {
 		r.cancel()
 		return nil, fmt.Errorf("runner: %w", err)
 	}
-	r.file = &file{journal: j, flush: j.Flush, sync: j.Sync, absent: absent, cutShort: map[string][]time.Time{}}
+	r.file = &file{File: f, flush: f.Flush, sync: f.Sync, cutShort: map[string][]time.Time{}}
 	r.closeFile = sync.OnceValue(r.saveAndClose)
 	return r, nil
 }
 
-// restore gives a new entry the position that the file has for its name. It returns
-// the job as the file knew it, for the new one to replace, or nil; and whether the
-// two have the same grid.
-func (r *Runner) restore(e *entry, now reading) (old *job, goesOn bool) {
-	j := e.job
-	rec, ok := r.file.absent[j.Name]
-	if !ok {
-		return nil, false
+// claim returns the record that an earlier process left for the job of e, if any.
+func (r *Runner) claim(e *entry) (progress.Record, bool) {
+	if r.file == nil {
+		return progress.Record{}, false
 	}
-	delete(r.file.absent, j.Name)
-	if len(rec.Going) > 0 {
-		r.reportCutShort(e, rec.Going)
+	return r.file.Claim(e.job.name)
+}
+
+// restore puts the job of e in force, where its record says that it was.
+func (r *Runner) restore(e *entry, rec progress.Record, now timing.Reading) timing.Setback {
+	r.reportCutShort(e, rec.Going)
+	_, offset := rec.Seen.In(r.config.Location).Zone()
+	saved := timing.Saved{Cursor: rec.Cursor, Fired: rec.Fired, Paused: rec.Paused, OtherZone: offset != rec.Offset}
+	if rec.Trigger != e.job.text { // by its text, even a Schedule of the user's is known again
+		var old Trigger // stays zero, and so unlike any job's, if it cannot be read
+		_ = json.Unmarshal([]byte(rec.Trigger), &old)
+		saved.Trigger = old.get()
 	}
-	// By its text, a Schedule of the user's is known again in another process.
-	old, goesOn = &job{Job: Job{Trigger: j.Trigger}}, true
-	if rec.Trigger != j.text {
-		old.Trigger = rec.trigger()
-		goesOn = sameGrid(old.Trigger, j.Trigger)
-	}
-	if !old.Trigger.followsWall() {
-		old.clock = monoClock
-	} else if _, offset := rec.Seen.In(r.config.Location).Zone(); offset != rec.Offset && j.Trigger.NeedsZone() {
-		goesOn = false // in another zone, the same text means other times
-	}
-	e.position = position{now.fromWall(old.clock, rec.Cursor), rec.Fired, now.mono.Add(j.InitialDelay)}
-	// The clock may have been set back since.
-	if old.clock == wallClock {
-		r.checkLastRun(e, later(rec.Fired, rec.Cursor), now)
-	} else {
-		e.cursor = earlier(e.cursor, e.notBefore.Add(j.period))
-		r.checkLastRun(e, rec.Fired, now)
-	}
+	goesOn, setback := e.position.Restore(&e.job.rules, saved, now)
 	if !goesOn {
-		r.logLater(slog.LevelInfo, "the trigger or its zone has changed, so the job counts from now", slog.String("job", j.Name))
-	} else if rec.Paused {
-		e.passOver(now) // nobody knows when the process, and so the pause, ended
+		r.logLater(slog.LevelInfo, "the trigger or its zone has changed, so the job counts from now", slog.String("job", e.job.name))
 	}
-	return old, goesOn
+	return setback
 }
 
 // reportCutShort reports the runs that an earlier process left going. They stay in
 // the file until the handlers have returned, in case this process ends early too.
 func (r *Runner) reportCutShort(e *entry, fireTimes []time.Time) {
-	name, cutShort := e.job.Name, r.file.cutShort
-	cutShort[name] = slices.Clone(fireTimes)
+	name, cutShort := e.job.name, r.file.cutShort
 	for _, t := range fireTimes {
+		cutShort[name] = append(cutShort[name], t)
 		x, ev := e.newRun(t), Event{Job: name, Outcome: Failed, Scheduled: t, Err: ErrInterrupted}
 		x.count(&ev)
-		r.chores.push(func() {
+		r.crew.Go(func() {
 			defer func() {
+				r.mu.Lock()
+				defer r.mu.Unlock()
 				cutShort[name] = slices.DeleteFunc(cutShort[name], t.Equal)
 				r.touch(e)
 			}()
@@ -111,18 +87,12 @@ func (r *Runner) reportCutShort(e *entry, fireTimes []time.Time) {
 }
 
 // sweep notes that the Runner still has its jobs, and drops from the file those
-// that it has lacked for keepAbsent.
+// that it has long lacked.
 func (r *Runner) sweep() {
-	now := r.clock.read()
 	for _, e := range r.jobs {
 		r.touch(e)
 	}
-	for name, rec := range r.file.absent {
-		if now.wall.Sub(rec.Seen) > keepAbsent {
-			delete(r.file.absent, name)
-			r.file.journal.Delete(name)
-		}
-	}
+	r.file.Sweep(r.now().Wall)
 }
 
 // sweepAfter sweeps after so long, and then daily.
@@ -141,14 +111,14 @@ func (r *Runner) saveAndClose() error {
 		r.sweep()
 		for _, e := range r.jobs {
 			if e.state == paused { // a pause ends with the Runner
-				e.passOver(r.clock.read())
+				e.position.PassOver(r.now())
 				e.setState(unplanned)
 			}
 		}
 		r.storeChanged(len(r.file.changed))
 	}
 	r.mu.Unlock()
-	if err := r.file.journal.Close(); err != nil {
+	if err := r.file.Close(); err != nil {
 		return fmt.Errorf("runner: %w", err)
 	}
 	return nil

@@ -3,7 +3,6 @@ package runner
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
@@ -15,9 +14,8 @@ import (
 	"testing/synctest"
 	"time"
 
-	"pgregory.net/rapid"
-
 	"github.com/cronexpr/cronexpr/internal/journal"
+	"github.com/cronexpr/cronexpr/runner/internal/progress"
 )
 
 // A host runs one process after another on the same file, in a bubble.
@@ -223,13 +221,13 @@ func TestProcessThatNeverStartsChangesNothing(t *testing.T) {
 		job := Job{Name: "job", Trigger: cron("0 9 * * *"), Run: nothing}
 		h.boot(0, Config{}, job)
 		h.must(h.Close())
-		h.until(2 * keepAbsent)
+		h.until(2 * progress.KeepAbsent)
 		r, err := Open(h.path, Config{})
 		h.must(err)
 		h.must(errors.Join(r.Add(job), r.Pause("job"), r.RunNow("job"), r.Shutdown(h.t.Context())))
-		h.boot(2*keepAbsent, Config{}, job)
-		h.until(2 * keepAbsent)
-		h.wantFireTimes("job", 2*keepAbsent-15*hour)
+		h.boot(2*progress.KeepAbsent, Config{}, job)
+		h.until(2 * progress.KeepAbsent)
+		h.wantFireTimes("job", 2*progress.KeepAbsent-15*hour)
 	})
 }
 
@@ -358,7 +356,7 @@ func TestCorrectionReachesTheFile(t *testing.T) {
 	bothEndings(t, func(h *host, end func()) {
 		job := Job{Trigger: cron("0 9 * * *")}
 		g := newRig(h.t, Config{})
-		g.clock.poll, h.rig = sec, g
+		g.poll, h.rig = sec, g
 		_, err := g.open(h.path, h.sync)
 		h.must(err)
 		g.wallStep.Store(int64(365 * day))
@@ -385,19 +383,19 @@ func TestJobsThatLeftTheCodeLeaveTheFile(t *testing.T) {
 			return names
 		}
 		h.boot(0, Config{}, job("kept"), job("left"), job("removed"))
-		h.until(2 * keepAbsent) // a job that is in the code stays, however long ago it ran
+		h.until(2 * progress.KeepAbsent) // a job that is in the code stays, however long ago it ran
 		h.must(h.Remove("removed"))
 		end()
-		h.boot(3*keepAbsent-2*day, Config{}, job("kept"))
-		h.until(3*keepAbsent - 2*day + 2*hour)
+		h.boot(3*progress.KeepAbsent-2*day, Config{}, job("kept"))
+		h.until(3*progress.KeepAbsent - 2*day + 2*hour)
 		equal(h.t, "within the time", stored(), []string{"kept", "left"})
-		h.until(3*keepAbsent + 2*day)
+		h.until(3*progress.KeepAbsent + 2*day)
 		equal(h.t, "after it", stored(), []string{"kept"})
 		end()
-		h.boot(9*keepAbsent, Config{})
-		h.until(9*keepAbsent + minute)
+		h.boot(9*progress.KeepAbsent, Config{})
+		h.until(9*progress.KeepAbsent + minute)
 		h.add(job("kept"))
-		h.until(9*keepAbsent + day)
+		h.until(9*progress.KeepAbsent + day)
 		h.wantStarts("kept")
 	})
 }
@@ -552,9 +550,9 @@ func TestOpenRefusesABadFileAndLeavesIt(t *testing.T) {
 		"zeroed byte":    {sample[:middle] + "\x00" + sample[middle+1:], "damaged"},
 		"edited":         {strings.Replace(sample, "12:00", "13:00", 1), "damaged"},
 		"cut in half":    {sample[:middle], "damaged"},
-		"bad record":     {written(fileFormat, `{"cursor":5}`), `job "job" is damaged`},
-		"empty record":   {written(fileFormat, `{}`), `job "job" is damaged`},
-		"newer version":  {written(journal.Format{Name: fileFormat.Name, Version: 2}, "{}"), "version 2 is newer"},
+		"bad record":     {written(progress.Format, `{"cursor":5}`), `job "job" is damaged`},
+		"empty record":   {written(progress.Format, `{}`), `job "job" is damaged`},
+		"newer version":  {written(journal.Format{Name: progress.Format.Name, Version: 2}, "{}"), "version 2 is newer"},
 		"another format": {written(journal.Format{Name: "other", Version: 1}, "{}"), "not ours"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -570,18 +568,4 @@ func TestOpenRefusesABadFileAndLeavesIt(t *testing.T) {
 		_, err := Open(path, Config{})
 		wantError(t, err, "runner: ")
 	}
-}
-
-func TestRecordReadsBack(t *testing.T) {
-	seeded(t)
-	times := rapid.Custom(func(t *rapid.T) time.Time {
-		return time.Unix(rapid.Int64Range(firstStorable.Unix(), lastStorable.Unix()).Draw(t, "s"), rapid.Int64Range(0, 1e9-1).Draw(t, "ns"))
-	})
-	rapid.Check(t, func(rt *rapid.T) {
-		text, _ := json.Marshal(rapid.String().Draw(rt, "text"))
-		want := record{jsonString(text), times.Draw(rt, "cursor"), times.Draw(rt, "fired"), rapid.SliceOf(times).Draw(rt, "going"), rapid.Bool().Draw(rt, "paused"), midnight, rapid.Int().Draw(rt, "offset")}
-		got, err := parseRecord(want.appendTo(nil))
-		equal(t, "error", err, nil)
-		equal(t, "record", got, want)
-	})
 }

@@ -3,6 +3,8 @@ package runner
 import (
 	"fmt"
 	"slices"
+
+	"github.com/cronexpr/cronexpr/runner/internal/timing"
 )
 
 // This file decides when a run may begin, by its job's Overlap and by MaxConcurrent.
@@ -15,11 +17,11 @@ var (
 	errStopped   = fmt.Errorf("%w: the %w while the run waited", ErrBusy, ErrClosed)
 )
 
-// admit applies an overlap rule, and reports whether x was accepted.
-func (r *Runner) admit(x *run, overlap Overlap) bool {
+// admit applies the job's Overlap, and reports whether x was accepted.
+func (r *Runner) admit(x *run) bool {
 	e := x.entry
 	switch {
-	case len(e.runs) > 0 && overlap == Skip:
+	case len(e.runs) > 0 && e.job.overlap == Skip && !x.waitsAnyway():
 		r.skip(x, errOverlap)
 		return false
 	case len(e.waiting()) >= MaxBacklog:
@@ -27,7 +29,7 @@ func (r *Runner) admit(x *run, overlap Overlap) bool {
 		return false
 	}
 	e.runs = append(e.runs, x)
-	if e.job.isDelay && e.state == queued {
+	if e.job.rules.IsDelay && e.state == queued {
 		e.setState(delayed) // the delay starts again when this run ends
 	}
 	r.lineUp(e)
@@ -35,18 +37,24 @@ func (r *Runner) admit(x *run, overlap Overlap) bool {
 	return true
 }
 
+// waitsAnyway reports whether x, from the trigger, waits for an earlier run even under
+// Skip. A new job is not to blame for the run of a removed one.
+func (x *run) waitsAnyway() bool {
+	return !x.extra && (!x.entry.hasOwnRuns() || x.job.rules.HasNoLaterChance(x.fireTime))
+}
+
 func (r *Runner) skip(x *run, why error) { r.announce(x, Event{Outcome: Skipped, Err: why}) }
 
 // wantsPlace reports whether e has a run that waits for nothing but a place.
 func (e *entry) wantsPlace() bool {
-	return len(e.waiting()) > 0 && (e.running == 0 || e.job.Overlap == Allow)
+	return len(e.waiting()) > 0 && (e.running == 0 || e.job.overlap == Allow)
 }
 
 // lineUp puts e in the line for a place, if it wants one.
 func (r *Runner) lineUp(e *entry) {
 	if e.wantsPlace() && !e.inLine {
 		e.inLine = true
-		r.line.push(e)
+		r.line.Push(e)
 	}
 }
 
@@ -58,7 +66,7 @@ func (r *Runner) hasPlace() bool {
 // promote gives the free places to the jobs whose turn it is.
 func (r *Runner) promote() {
 	for len(r.line) > 0 && (r.hasPlace() || r.closed) {
-		e := r.line.pop()
+		e := r.line.Pop()
 		e.inLine = false
 		if e.wantsPlace() { // it may have been removed or replaced meanwhile
 			r.takeTurn(e.waiting()[0])
@@ -80,10 +88,9 @@ func (r *Runner) takeTurn(x *run) {
 		x.job = e.job // it may have been replaced meanwhile
 		r.lineUp(e)
 		if r.file != nil {
-			r.store(e)
-			r.file.unsynced.push(x)
+			r.beginOnceSynced(x)
 		} else {
-			r.ready.push(x)
+			r.begin(x)
 		}
 	}
 }
@@ -92,8 +99,15 @@ func (r *Runner) takeTurn(x *run) {
 // after all: Resume runs it if it is a Once, and so does the next Open.
 func (r *Runner) withdraw(x *run, why error) {
 	r.skip(x, why)
-	x.entry.position = x.entry.without(x, r.clock.read())
+	x.takeBack(&x.entry.position, r.now())
 	r.retire(x)
+}
+
+// takeBack moves p to before the fire time of x, if that is one of the job's own.
+func (x *run) takeBack(p *timing.Position, now timing.Reading) {
+	if !x.extra && !x.orphan {
+		p.TakeBack(x.fireTime, &x.job.rules, now)
+	}
 }
 
 // release frees the place of a run that is over.
@@ -101,17 +115,11 @@ func (r *Runner) release(x *run) {
 	e := x.entry
 	r.running--
 	e.running--
-	if e.job.isDelay && r.started && !x.orphan {
-		r.restartDelay(e)
+	if e.job.rules.IsDelay && r.started && !x.orphan {
+		e.position.RestartDelay(r.now())
 	}
 	r.retire(x)
 	r.promote()
-}
-
-// restartDelay counts a fixed delay from now. An extra run must not bring forward a
-// first fire time that is further off.
-func (r *Runner) restartDelay(e *entry) {
-	e.cursor = later(e.cursor, r.clock.read().mono.Add(e.job.period))
 }
 
 // retire drops x from its job's runs, and sees to whatever waited for that.
@@ -125,6 +133,6 @@ func (r *Runner) retire(x *run) {
 	case e.state == removed:
 		r.forget(e)
 	case e.state == delayed && !e.hasOwnRuns():
-		r.plan(e, r.clock.read())
+		r.plan(e, r.now())
 	}
 }

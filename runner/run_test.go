@@ -240,7 +240,7 @@ func TestOtherCodeHasNoJobsLabel(t *testing.T) {
 			g.until(sec)
 			var dump strings.Builder
 			g.must(pprof.Lookup("goroutine").WriteTo(&dump, 1))
-			equal(t, name+" is waiting", strings.Contains(dump.String(), "(*Runner).call+"), true)
+			equal(t, name+" is waiting", strings.Contains(dump.String(), "runner.guard+"), true)
 			equal(t, name+" is labelled", strings.Contains(dump.String(), `"job":"starter"`), false)
 			g.until(2 * hour)
 		})
@@ -272,7 +272,7 @@ func TestHungCodeDelaysNoOtherJob(t *testing.T) {
 func workersAlive(t *testing.T) int {
 	var dump strings.Builder
 	equal(t, "dump", pprof.Lookup("goroutine").WriteTo(&dump, 2), nil)
-	return strings.Count(dump.String(), "(*Runner).work(")
+	return strings.Count(dump.String(), "(*Crew).work(")
 }
 
 func TestIdleJobsHoldNoGoroutine(t *testing.T) {

@@ -6,7 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/cronexpr/cronexpr/internal/journal"
+	"github.com/cronexpr/cronexpr/runner/internal/progress"
+	"github.com/cronexpr/cronexpr/runner/internal/queue"
 )
 
 // A run of a Runner from Open is on the disk before it begins, so that no restart
@@ -18,109 +19,109 @@ const retryPause = time.Second
 
 // A file is where a Runner from Open keeps its jobs' progress.
 type file struct {
-	journal  *journal.Journal
-	absent   map[string]record      // of jobs that have not been added
+	*progress.File
 	cutShort map[string][]time.Time // by job: runs of an earlier process that are yet to be reported
 	sweeper  *time.Timer
-	buffer   []byte
 
-	flush, sync func() error // the journal's, except in tests
+	flush, sync func() error // the File's, except in tests
 
-	changed  fifo[*entry] // entries whose record is out of date
-	unsynced fifo[*run]   // runs that have a place, and wait for the disk
+	changed  queue.FIFO[*entry] // entries whose record is out of date
+	unsynced []*run             // runs that have a place, and wait for the disk
 
-	saving  bool // a worker is waiting for the disk
+	saving  bool // a task is seeing to those two
 	failing bool // the last write failed
 	holding bool // runs get no place until the next try
 }
 
-// store gives the journal the record of e. Before Start a job has no position, and
+// store gives the file the record of e. Before Start a job has no position, and
 // what the file has for it stays.
 func (r *Runner) store(e *entry) {
 	if !r.started || e.state == removed {
 		return
 	}
-	now, p := r.clock.read(), e.position
+	now, p := r.now(), e.position
 	for _, x := range e.waiting() {
-		p = p.without(x, now) // so that a restart makes it up
+		x.takeBack(&p, now) // so that a restart makes it up
 	}
-	rec := record{
-		Trigger: e.job.text, Cursor: now.toWall(e.job.clock, p.cursor), Fired: p.fired,
-		Going: slices.Clone(r.file.cutShort[e.job.Name]), Paused: e.state == paused, Seen: now.wall.Truncate(time.Second),
+	rec := progress.Record{
+		Trigger: e.job.text, Going: slices.Clone(r.file.cutShort[e.job.name]),
+		Paused: e.state == paused, Seen: now.Wall.Truncate(time.Second),
 	}
+	rec.Cursor, rec.Fired = p.Save(now)
 	_, rec.Offset = rec.Seen.In(r.config.Location).Zone()
 	for _, x := range e.runs[:e.running] {
 		if !x.orphan {
 			rec.Going = append(rec.Going, x.fireTime)
 		}
 	}
-	r.file.buffer = rec.appendTo(r.file.buffer[:0])
-	r.file.journal.Set(e.job.Name, r.file.buffer)
+	r.file.Put(e.job.name, &rec)
 }
 
-// touch has the record of e stored soon, once no run would wait for that.
+// touch has the record of e stored soon.
 func (r *Runner) touch(e *entry) {
 	if r.file != nil && !e.unsaved {
 		e.unsaved = true
-		r.file.changed.push(e)
+		r.file.changed.Push(e)
+		r.saveSoon()
 	}
 }
 
 // storeChanged stores up to n of the entries that were touched.
 func (r *Runner) storeChanged(n int) {
 	for range min(n, len(r.file.changed)) {
-		e := r.file.changed.pop()
+		e := r.file.changed.Pop()
 		e.unsaved = false
 		r.store(e)
 	}
 }
 
-// flush returns when the changes so far would outlast a kill, or writing has failed.
-// It lets go of the lock meanwhile.
-func (r *Runner) flush() {
-	if r.file != nil && !r.closed {
-		r.storeChanged(len(r.file.changed))
-		_ = r.awaitDisk(r.file.flush) // the journal keeps trying
+// beginOnceSynced begins x when the disk has its record.
+func (r *Runner) beginOnceSynced(x *run) {
+	r.store(x.entry)
+	r.file.unsynced = append(r.file.unsynced, x)
+	r.saveSoon()
+}
+
+func (r *Runner) saveSoon() {
+	if !r.file.saving {
+		r.file.saving = true
+		r.crew.Go(r.save)
 	}
 }
 
-// awaitDisk calls write without the lock, and logs the first of a series of failures.
-func (r *Runner) awaitDisk(write func() error) error {
-	r.unlock()
-	err := write()
-	r.mu.Lock()
-	if err != nil && !r.file.failing && !r.closed {
-		r.logLater(slog.LevelError, "cannot save progress; runs wait until it can", slog.Any("error", err))
-	}
-	r.file.failing = err != nil
-	return err
-}
-
-// needsSave reports whether a worker should call save.
-func (r *Runner) needsSave() bool {
-	f := r.file
-	return f != nil && !f.saving && (len(f.unsynced) > 0 || len(f.changed) > 0 && len(r.ready) == 0)
-}
-
-// save syncs the runs that wait for that, or else writes a batch of other changes.
+// save is a task that syncs the runs that wait for that, or else writes a batch of
+// other changes.
 func (r *Runner) save() {
+	r.mu.Lock()
 	f := r.file
-	f.saving = true
-	defer func() { f.saving = false }()
-	runs := f.unsynced
+	runs, write := f.unsynced, f.sync
+	f.unsynced = nil
 	if len(runs) == 0 {
 		r.storeChanged(batch)
-		_ = r.awaitDisk(f.flush) // the journal keeps trying
-		return
+		write = f.flush
 	}
-	f.unsynced = nil
-	if err := r.awaitDisk(f.sync); err != nil {
-		r.holdBack(append(runs, f.unsynced...), err)
-		f.unsynced = nil
-		r.promote()
-		return
+	r.mu.Unlock()
+
+	err := write()
+
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if err != nil && !f.failing && !r.closed {
+		r.logLater(slog.LevelError, "cannot save progress; runs wait until it can", slog.Any("error", err))
 	}
-	r.ready = append(r.ready, runs...)
+	f.failing = err != nil
+	if err == nil {
+		for _, x := range runs {
+			r.begin(x)
+		}
+	} else if len(runs) > 0 { // the journal itself keeps trying to write other changes
+		runs, f.unsynced = append(runs, f.unsynced...), nil
+		r.holdBack(runs, err)
+	}
+	f.saving = false
+	if len(f.unsynced)+len(f.changed) > 0 {
+		r.saveSoon()
+	}
 }
 
 // holdBack takes their places from runs that could not be recorded, since a restart
@@ -140,6 +141,7 @@ func (r *Runner) holdBack(runs []*run, cause error) {
 		}
 	}
 	r.file.holding = true
+	r.promote() // which skips them all if the Runner has stopped
 	r.after(retryPause, func() {
 		r.file.holding = false
 		r.promote()

@@ -46,7 +46,7 @@ func (r *Runner) Status(name string) (Status, bool) {
 		return Status{}, false
 	}
 	s := Status{
-		Name: name, Trigger: e.job.Trigger, Last: e.last, Running: int(e.running), Queued: len(e.waiting()),
+		Name: name, Trigger: e.job.trigger(), Last: e.last, Running: int(e.running), Queued: len(e.waiting()),
 		Ran: e.ran, Failed: e.failed, Skipped: e.skipped, Missed: e.missed, Excluded: e.excluded,
 	}
 	switch {
@@ -54,7 +54,7 @@ func (r *Runner) Status(name string) (Status, bool) {
 		s.State = Paused
 	case e.running > 0:
 		s.State = Running
-	case e.job.Trigger.IsOff():
+	case s.Trigger.IsOff():
 		s.State = Disabled
 	case r.closed, e.state == ended:
 		s.State = Ended
@@ -79,24 +79,31 @@ func (r *Runner) Jobs() []Status {
 	return list
 }
 
-// upcoming returns the next fire time of e that Exclude accepts, as a wall time.
+// upcoming returns the next fire time of e that Exclude accepts. It lets go of the
+// lock while it asks.
 //
 // Exclude may itself ask for a Status, which must not go on for ever. So while
 // one call is in an Exclude, others take the job's last answer if it has one.
 func (r *Runner) upcoming(e *entry) time.Time {
-	p := r.planner(e, r.clock.read())
+	now, asked := r.now(), e.position
+	answer := asked.Next(now) // stands if Exclude panics, which is reported when the job fires
 	switch {
-	case p.Exclude == nil:
-		return p.wall(p.next)
-	case r.asking > 0 && !e.included.IsZero():
-		return p.wall(e.included)
+	case e.job.rules.Exclude == nil:
+		return answer
+	case e.upcoming.IsZero():
+		e.upcoming = answer
+	case r.asking > 0:
+		return e.upcoming
 	}
-	answer := p.next // stands if Exclude panics, which is reported when the job fires
-	e.included = later(e.included, answer)
+	p := asked.Planner(now)
 	r.asking++
-	r.call(func() { answer = p.included(p.next) }, func(error) { r.asking-- })
-	if e.next.Equal(p.next) {
-		e.included = answer
+	r.mu.Unlock()
+	guard(func() error { answer = p.Upcoming(); return nil }, func(error) {
+		r.mu.Lock()
+		r.asking--
+	})
+	if e.position == asked {
+		e.upcoming = answer
 	}
-	return p.wall(answer)
+	return answer
 }

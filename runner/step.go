@@ -4,78 +4,58 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/cronexpr/cronexpr/internal/zone"
+	"github.com/cronexpr/cronexpr/runner/internal/timing"
 )
 
-// When the wall clock is set back, the rule is that of Debian's cron. What fires
-// again depends on how far the clock is behind the latest time that it has shown:
-//
-//	under smallStep    nothing
-//	up to correction   cadences, but no time of day
-//	more               everything, as the old time was simply wrong
-const (
-	smallStep  = time.Minute
-	correction = zone.Correction
-)
+// pollInterval returns how often to look for a clock step, or 0 for never. Under
+// testing/synctest there is one clock, with no monotonic part, and it cannot step.
+// Not polling it lets a test pass a year in milliseconds.
+func pollInterval() time.Duration {
+	if t := time.Now(); t == t.Round(0) { //nolint:staticcheck // Equal would ignore the monotonic part.
+		return 0
+	}
+	return time.Second
+}
 
 // watchClock compares the two clocks until the Runner stops. Timers count monotonic
-// time, so only looking again reveals a step or a suspend. At the last look, the
-// wall clock was so far behind the latest time that it had shown.
-func (r *Runner) watchClock(last reading, behind time.Duration) {
-	r.after(r.clock.poll, func() { // whose end sets the timer by the new time
-		now := r.clock.read()
-		passed := now.since(last, wallClock)
-		step := passed - now.since(last, monoClock)
-		if step.Abs() >= time.Second {
+// time, so only looking again reveals a step or a suspend.
+func (r *Runner) watchClock(watch timing.Watch) {
+	r.after(r.poll, func() {
+		now := r.now()
+		step, behind := watch.Look(now)
+		if step != 0 {
 			r.logLater(slog.LevelWarn, "the clock has stepped, or the machine has slept", slog.Duration("by", step.Round(time.Millisecond)))
 		}
-		total := behind - step // steps add up until the clock has caught up
-		behind = max(behind-passed, 0)
-		if step <= -time.Second && total >= smallStep {
-			for _, e := range r.jobs {
-				r.chores.push(func() { r.setBack(e, total) })
-			}
-			if total > correction {
-				behind = 0
-			}
+		if behind > 0 {
+			r.setBack(now, behind)
 		}
-		r.watchClock(now, behind)
+		r.setTimer()
+		r.watchClock(watch)
 	})
 }
 
-// setBack plans e again, now that the wall clock is so far behind.
-func (r *Runner) setBack(e *entry, behind time.Duration) {
-	if e.state == removed {
-		return
-	}
-	now := r.clock.read()
-	r.rewind(e, now, behind)
-	r.touch(e)
-	switch {
-	case e.job.clock == wallClock:
-		r.plan(e, now)
-	case e.state == ended && behind > correction: // the wrong time may have taken it past Until
-		e.passOver(now)
-		r.plan(e, now)
+// setBack plans the jobs again, now that the wall clock is so far behind.
+func (r *Runner) setBack(now timing.Reading, behind time.Duration) {
+	for _, e := range r.jobs {
+		if e.state == removed {
+			continue
+		}
+		replan, repeats := e.position.SetBack(now, behind)
+		r.touch(e)
+		r.tellSetback(e.job, timing.Setback{Repeats: repeats}, now)
+		if replan {
+			r.plan(e, now)
+		}
 	}
 }
 
-// checkLastRun takes a last run in the future to mean that the clock has been set back since.
-func (r *Runner) checkLastRun(e *entry, lastRun time.Time, now reading) {
-	ahead := lastRun.Sub(now.on(wallClock))
-	if ahead < smallStep {
-		return
+// tellSetback calls the job's OnRewind, and logs a last run that lies in the future.
+func (r *Runner) tellSetback(j *job, s timing.Setback, now timing.Reading) {
+	if s.Repeats && j.onRewind != nil {
+		r.crew.Go(func() { r.handle(j, func() { j.onRewind(now.On(timing.Wall)) }) })
 	}
-	r.rewind(e, now, ahead)
-	if !r.loggedLastRun { // after a restart, that of most jobs would be
+	if s.By > 0 && !r.loggedLastRun { // after a restart, that of most jobs would
 		r.loggedLastRun = true
-		r.logLater(slog.LevelWarn, "the last run is in the future", slog.String("job", e.job.Name), slog.Duration("by", ahead))
-	}
-}
-
-func (r *Runner) rewind(e *entry, now reading, behind time.Duration) {
-	repeats := e.rewind(now, behind)
-	if j := e.job; repeats && j.OnRewind != nil {
-		r.chores.push(func() { r.handle(j, func() { j.OnRewind(now.on(wallClock)) }) })
+		r.logLater(slog.LevelWarn, "the last run is in the future", slog.String("job", j.name), slog.Duration("by", s.By))
 	}
 }

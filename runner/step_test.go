@@ -13,7 +13,7 @@ const minute = time.Minute
 func steppableSlowly(t *testing.T, f func(*rig)) {
 	t.Helper()
 	bubble(t, Config{}, func(g *rig) {
-		g.clock.poll = 7 * sec
+		g.poll = 7 * sec
 		f(g)
 	})
 }

@@ -281,7 +281,7 @@ func FuzzParseTrigger(f *testing.F) {
 		switch {
 		case !next.Equal(back.Next(at)):
 			t.Errorf("%q fires at %v, but %q at %v", text, next, back, back.Next(at))
-		case next.IsZero() || !trigger.followsWall() || next.Year() > 9999:
+		case next.IsZero() || trigger.get().Traits().Monotonic || next.Year() > 9999:
 		case !next.After(at) || !trigger.Prev(next.Add(1)).Equal(next) || trigger.Prev(next).After(at) || trigger.Count(at, next) != 1:
 			t.Errorf("%q: Next is %v, but Prev gives %v and Count %d", text, next, trigger.Prev(next.Add(1)), trigger.Count(at, next))
 		}

@@ -125,7 +125,7 @@ func (t Trigger) Rate() time.Duration {
 	if !schedule.IsRate(t.kind) {
 		return 0
 	}
-	return t.period()
+	return schedule.Period(t.kind)
 }
 
 // Delay returns the period of a [FixedDelay] trigger, and 0 for any other.
@@ -133,7 +133,7 @@ func (t Trigger) Delay() time.Duration {
 	if !schedule.IsDelay(t.kind) {
 		return 0
 	}
-	return t.period()
+	return schedule.Period(t.kind)
 }
 
 // WaitsFirst reports whether t is a rate that first fires one period after its job
@@ -154,38 +154,3 @@ func (t Trigger) IsOnce() bool { return schedule.IsOnce(t.kind) }
 // asked in, because some part of it names none. It is true for a Schedule of
 // your own.
 func (t Trigger) NeedsZone() bool { return t.get().Traits().Floating }
-
-// in returns t with any bound that is a date with no zone read in loc.
-func (t Trigger) in(loc *time.Location) Trigger { return Trigger{schedule.In(t.kind, loc)} }
-
-// validate reports why t cannot be used, if it cannot.
-func (t Trigger) validate() error { return schedule.Validate(t.get()) }
-
-// followsWall reports whether t has instants of its own, on the wall clock. A
-// delay and a rate with no anchor count on the monotonic clock instead.
-func (t Trigger) followsWall() bool { return !t.get().Traits().Monotonic }
-
-// period returns the period of a rate or a delay, and 0 for any other trigger.
-func (t Trigger) period() time.Duration { return schedule.Period(t.kind) }
-
-// isCadence reports whether t, which is no union, keeps a rhythm rather than
-// naming times of day. For a rate, as for an expression, that is hourly or more.
-func (t Trigger) isCadence() bool { return t.get().Traits().Cadence }
-
-// callsUser reports whether t holds a Schedule of the user's, which may block or
-// panic. Any other Trigger can be compared with ==.
-func (t Trigger) callsUser() bool { return t.get().Traits().UserCode }
-
-// lastOnce returns the latest fire time up to and including at that comes from
-// a Once, or zero. It calls no code of the user's.
-func (t Trigger) lastOnce(at time.Time) (last time.Time) {
-	for _, part := range schedule.Parts(t.get()) {
-		if schedule.IsOnce(part) {
-			last = schedule.Later(last, part.Prev(at.Add(1)))
-		}
-	}
-	return last
-}
-
-// isOnceAt reports whether the fire time at comes from a Once.
-func (t Trigger) isOnceAt(at time.Time) bool { return schedule.Reached(at, t.lastOnce(at)) }

@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/cronexpr/cronexpr"
+	"github.com/cronexpr/cronexpr/runner/internal/schedule"
 )
 
 var endOfTime = time.Date(10000, 1, 1, 0, 0, 0, 0, time.UTC)
@@ -167,7 +168,7 @@ func drawTrigger(t *rapid.T, depth int) (trigger Trigger) {
 		trigger = trigger.From(drawTime(t, "from"))
 	}
 	if start, _ := trigger.Bounds(); rapid.Bool().Draw(t, "ends") {
-		trigger = trigger.Until(later(start, drawTime(t, "until")))
+		trigger = trigger.Until(schedule.Later(start, drawTime(t, "until")))
 	}
 	return trigger
 }

@@ -151,6 +151,6 @@ func TestWhichTriggersAreCadences(t *testing.T) {
 		"*/5 * * * *; 0 9 * * * except SAT":   false,
 		"@every 1h from 2027-01-04T09:00:00Z": true,
 	} {
-		equal(t, text, parsed(t, text).isCadence(), want)
+		equal(t, text, parsed(t, text).kind.Traits().Cadence, want)
 	}
 }

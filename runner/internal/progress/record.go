@@ -1,4 +1,4 @@
-package runner
+package progress
 
 import (
 	"encoding/json"
@@ -8,53 +8,51 @@ import (
 	"time"
 
 	"github.com/cronexpr/cronexpr/internal/journal"
+	"github.com/cronexpr/cronexpr/runner/internal/schedule"
 )
 
-// fileFormat names the file of [Open]: a journal with a record under each job's name.
-var fileFormat = journal.Format{Name: "cronexpr-runner", Version: 1}
-
-// A record is one job's progress. Its JSON is a stored format, with wall times.
-type record struct {
-	Trigger jsonString  `json:"trigger"`
-	Cursor  time.Time   `json:"cursor"` // see position
+// A Record is one job's progress. Its JSON is a stored format, with wall times.
+type Record struct {
+	Trigger Text        `json:"trigger"`
+	Cursor  time.Time   `json:"cursor"` // see timing.Position
 	Fired   time.Time   `json:"fired"`
 	Going   []time.Time `json:"going"` // the fire times of runs that have begun and not ended
 	Paused  bool        `json:"paused"`
 	Seen    time.Time   `json:"seen"`   // when a Runner last had the job
-	Offset  int         `json:"offset"` // of Config.Location from UTC at that time, in seconds
+	Offset  int         `json:"offset"` // of the Runner's zone from UTC at that time, in seconds
 }
 
-// A jsonString is a text with its quotes and escapes.
-type jsonString string
+// A Text is a trigger's text as a JSON string, with its quotes and escapes. A job
+// makes it once, for all its records.
+type Text string
 
-func (s *jsonString) UnmarshalJSON(data []byte) error {
-	*s = jsonString(data)
+// Quote returns the Text of s.
+func Quote(s string) Text {
+	data, _ := json.Marshal(s) // a string cannot fail
+	return Text(data)
+}
+
+// UnmarshalJSON keeps a JSON string as it is.
+func (s *Text) UnmarshalJSON(data []byte) error {
+	*s = Text(data)
 	return json.Unmarshal(data, new(string))
 }
 
-func parseRecord(value []byte) (record, error) {
-	var rec record
+func parseRecord(value []byte) (Record, error) {
+	var rec Record
 	err := json.Unmarshal(value, &rec)
 	if err == nil && (rec.Trigger == "" || rec.Seen.IsZero()) {
 		err = errors.New("it has no trigger or no date")
 	}
 	if err != nil {
-		return record{}, fmt.Errorf("%w: %w", journal.ErrDamaged, err)
+		return Record{}, fmt.Errorf("%w: %w", journal.ErrDamaged, err)
 	}
 	return rec, nil
 }
 
-// trigger returns the stored trigger. That is the zero Trigger, which equals no
-// job's, if it was a Schedule of the user's or its zone has gone.
-func (rec *record) trigger() Trigger {
-	var t Trigger
-	_ = json.Unmarshal([]byte(rec.Trigger), &t)
-	return t
-}
-
 // appendTo appends the JSON of rec. A run waits for this, and json.Marshal would
 // take longer than all the rest of starting it.
-func (rec *record) appendTo(b []byte) []byte {
+func (rec *Record) appendTo(b []byte) []byte {
 	b = append(append(b, `{"trigger":`...), rec.Trigger...)
 	b = appendTime(b, `,"cursor":`, rec.Cursor)
 	if !rec.Fired.IsZero() {
@@ -83,7 +81,7 @@ var (
 )
 
 func appendTime(b []byte, prefix string, t time.Time) []byte {
-	t = earlier(lastStorable, later(t, firstStorable))
+	t = schedule.Earlier(lastStorable, schedule.Later(t, firstStorable))
 	b = append(append(b, prefix...), '"')
 	return append(t.UTC().AppendFormat(b, time.RFC3339Nano), '"')
 }
