@@ -60,8 +60,12 @@ func (r *reader) errors() (errs []error) {
 	if !named.isKnown() {
 		named = 0
 	}
-	for _, note := range hint.Explain(hint.Failure{
-		Source: r.source, Rules: cmp.Or(r.rules, named.rules()), Faults: r.faults, InBody: r.rules != nil,
+	word := r.wording
+	if word == nil {
+		word = hint.Frame
+	}
+	for _, note := range word(hint.Failure{
+		Source: r.source, Rules: cmp.Or(r.rules, named.rules()), Faults: r.faults,
 		Parses: func(d uint8, text string) bool {
 			var other reader
 			other.read(Parser{Dialect: Dialect(d), HashKey: key}, text)

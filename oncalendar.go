@@ -8,6 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/cronexpr/cronexpr/internal/hint"
 	"github.com/cronexpr/cronexpr/internal/syntax"
 	"github.com/cronexpr/cronexpr/internal/zone"
 )
@@ -42,7 +43,7 @@ func shorthand(word string) string {
 }
 
 func (r *reader) readCalendar() {
-	r.rules = r.out.dialect.rules()
+	r.rules, r.wording = r.out.dialect.rules(), hint.Calendar
 	r.cutZone()
 	r.source.Body = syntax.Between(r.from, len(r.text))
 	if long := shorthand(r.text[r.from:]); long != "" {

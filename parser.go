@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/cronexpr/cronexpr/internal/dialect"
+	"github.com/cronexpr/cronexpr/internal/hint"
 	"github.com/cronexpr/cronexpr/internal/syntax"
 	"github.com/cronexpr/cronexpr/internal/zone"
 )
@@ -24,6 +25,7 @@ type reader struct {
 	source    syntax.Source
 	keepItems bool           // Check wants them; Parse does not pay for them
 	faults    []syntax.Fault // at most one for each field
+	wording   hint.Wording   // for the faults; nil until the fields are reached
 }
 
 // fail records a fault. It returns no tokens, which stops the field being read.
@@ -49,7 +51,7 @@ func (r *reader) read(p Parser, text string) {
 	}
 
 	r.text, r.from = trim(text, 0)
-	if p.Dialect.rules().OnCalendar {
+	if p.Dialect.rules().Grammar == dialect.OnCalendar {
 		r.readCalendar()
 		return
 	}
@@ -140,7 +142,7 @@ func (r *reader) readFields(toks []syntax.Token) {
 			(toks[starts[syntax.Day]].Kind == syntax.Question || toks[starts[syntax.Weekday]].Kind == syntax.Question)
 		r.out.dialect = Dialect(dialect.Detect(count, hasQuestion))
 	}
-	r.rules = r.out.dialect.rules()
+	r.rules, r.wording = r.out.dialect.rules(), hint.Fields
 	if !r.rules.Takes(count) {
 		for _, start := range starts[:min(count, len(starts))] {
 			r.refuseStrayComma(syntax.NoField, toks[start:])

@@ -182,7 +182,7 @@ func (e Expression) DescribeFields() (descriptions []FieldDescription) {
 		return nil
 	}
 	sets, rules := &e.fields.Sets, e.dialect.rules()
-	texts := render.Fields(sets, rules)
+	texts := rules.Fields(sets)
 	for i, text := range texts {
 		f := rules.FirstOf(len(texts)) + syntax.Field(i)
 		descriptions = append(descriptions, FieldDescription{f.String(), text, english.Field(sets, f), e.hashed>>f&1 != 0})

@@ -16,7 +16,7 @@ type Rules struct {
 	Name string
 
 	// How the parser reads its text.
-	OnCalendar       bool // systemd's grammar, which has a parser, a writer and hints of its own
+	Grammar          *Grammar
 	First, Last      syntax.Field
 	OptionalFirst    bool // if both are optional, a text with the first has the last too
 	OptionalLast     bool
@@ -116,7 +116,7 @@ func (r *Rules) SystemName() string { return cmp.Or(r.Program, r.Name) }
 // reads them as we do.
 func (r *Rules) Supports(t Trait) bool {
 	matches := func(p Pattern) bool { return p.fits(t) }
-	return !r.OnCalendar && !slices.ContainsFunc(r.Refuses, matches) && !slices.ContainsFunc(r.Undocumented, matches) &&
+	return t&r.Grammar.lacks == 0 && !slices.ContainsFunc(r.Refuses, matches) && !slices.ContainsFunc(r.Undocumented, matches) &&
 		!slices.ContainsFunc(r.Misreads, func(m Misreading) bool { return m.fits(t) })
 }
 
@@ -131,18 +131,7 @@ func (r *Rules) IfSupports(t Trait, text string) string {
 // LastDayText returns how the system writes the last day of the month, alone or in
 // a list of days, or "" if it cannot.
 func (r *Rules) LastDayText(inList bool) string {
-	if r.OnCalendar {
-		return "*-*~1"
-	}
-	return r.IfSupports(LastDay|Listed.when(inList), "L")
-}
-
-// RangeMark returns what stands between the ends of a range.
-func (r *Rules) RangeMark() string {
-	if r.OnCalendar {
-		return ".."
-	}
-	return "-"
+	return cmp.Or(r.Grammar.lastDay, r.IfSupports(LastDay|Listed.when(inList), "L"))
 }
 
 // Most returns the highest number of fields.

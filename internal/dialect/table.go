@@ -30,9 +30,9 @@ var robfigRefuses = []Pattern{hash, spaced, seven, reversed, bareStep, longName,
 // Table has the rows. docs/systems.md says which version each describes, and
 // interop/systems tests them against the real ones.
 var Table = [...]Rules{
-	Auto: {Name: "auto"},
+	Auto: {Name: "auto", Grammar: cron},
 	Quartz: {
-		Name: "Quartz", First: syntax.Second, Last: syntax.Year, OptionalLast: true,
+		Name: "Quartz", Grammar: cron, First: syntax.Second, Last: syntax.Year, OptionalLast: true,
 		Sunday: 1, Skips: EmptyItems, KeepsSpacedLists: true, BothDays: Refuse,
 		Refuses: []Pattern{hash, spaced, listedLoneL,
 			{Name: listedLoneL.Name, all: NthWeekday | Listed, none: Sharp},
@@ -51,7 +51,7 @@ var Table = [...]Rules{
 		Twin:   Spring, ZoneSetting: "the trigger's time zone", ZoneNames: JavaZones,
 	},
 	Spring: {
-		Name: "Spring", First: syntax.Second, Last: syntax.Weekday,
+		Name: "Spring", Grammar: cron, First: syntax.Second, Last: syntax.Weekday,
 		StepsToSeven: true, MondayFirst: true, Skips: PlusSigns, BothDays: Both,
 		Refuses: []Pattern{hash, spaced, reversed, bareStep, longName, zeroOffset, offsetW, loneL,
 			{Name: "l or w in lower case", all: Lower, in: inDay},
@@ -62,7 +62,7 @@ var Table = [...]Rules{
 		Twin:   Quartz, ZoneSetting: "the zone attribute", ZoneNames: JavaZones,
 	},
 	Unix: {
-		Name: "Unix", Program: "Debian cron", First: syntax.Minute, Last: syntax.Weekday,
+		Name: "Unix", Program: "Debian cron", Grammar: cron, First: syntax.Minute, Last: syntax.Weekday,
 		StepsToSeven: true, BothDays: Either, BothIf: syntax.LeadingStar,
 		Refuses: []Pattern{question, hash, spaced, bareStep, openStep, longName, lastDay, workday, loneL,
 			{Name: "L after a weekday", all: NthWeekday, none: Sharp},
@@ -75,7 +75,7 @@ var Table = [...]Rules{
 		Twin:      Kubernetes, WeekdayNumbers: true, // its manual rules out lists and ranges of names
 	},
 	Kubernetes: {
-		Name: "Kubernetes", First: syntax.Minute, Last: syntax.Weekday,
+		Name: "Kubernetes", Grammar: cron, First: syntax.Minute, Last: syntax.Weekday,
 		QuestionIsStar: true, Skips: EmptyItems | PlusSigns, BothDays: Either, BothIf: syntax.StarItem,
 		Refuses: robfigRefuses,
 		Blanks:  unicodeSpaces, Padding: unicodeSpaces, Macros: LowerCase, Intervals: EveryMacro,
@@ -84,7 +84,7 @@ var Table = [...]Rules{
 		Twin:   Unix, ZoneSetting: "spec.timeZone", WeekdayNumbers: true,
 	},
 	EventBridge: {
-		Name: "EventBridge", First: syntax.Minute, Last: syntax.Year, Wrapped: true,
+		Name: "EventBridge", Grammar: cron, First: syntax.Minute, Last: syntax.Year, Wrapped: true,
 		Sunday: 1, BothDays: Refuse,
 		Refuses: []Pattern{hash, spaced, {Name: "# in a list of weekdays", all: Sharp | Listed}},
 		Undocumented: []Pattern{bareStep, fullStep, longName, steppedNames, listedL, listedW, listedNth, listedLoneL,
@@ -97,7 +97,7 @@ var Table = [...]Rules{
 		ZoneSetting: "the schedule's time zone", UnixHabits: true,
 	},
 	Systemd: {
-		Name: "systemd", OnCalendar: true, First: syntax.Second, Last: syntax.Year, OptionalLast: true,
+		Name: "systemd", Grammar: OnCalendar, First: syntax.Second, Last: syntax.Year, OptionalLast: true,
 		BothDays: Narrow,
 		Refuses:  []Pattern{spaced, partName},
 		Blanks:   " ", Padding: " ", MacroPadding: " ", Macros: AnyCase,
@@ -108,7 +108,7 @@ var Table = [...]Rules{
 		IntervalSetting: "OnUnitActiveSec= in place of OnCalendar=",
 	},
 	GitHub: {
-		Name: "GitHub", Program: "GitHub Actions", First: syntax.Minute, Last: syntax.Weekday,
+		Name: "GitHub", Program: "GitHub Actions", Grammar: cron, First: syntax.Minute, Last: syntax.Weekday,
 		BothDays: Either, BothIf: syntax.LeadingStar,
 		Refuses:      []Pattern{question, hash, spaced, seven, lastDay, workday, loneL, nthWeekday},
 		Undocumented: []Pattern{reversed, bareStep, longName},
@@ -118,7 +118,7 @@ var Table = [...]Rules{
 		ZoneSetting: "the timezone key", WeekdayNumbers: true,
 	},
 	Cloudflare: {
-		Name: "Cloudflare", First: syntax.Minute, Last: syntax.Weekday,
+		Name: "Cloudflare", Grammar: cron, First: syntax.Minute, Last: syntax.Weekday,
 		Sunday: 1, BothDays: Either, BothIf: syntax.Wild,
 		Refuses: []Pattern{question, hash, spaced, bareStep, fullStep, longName, zeroOffset, listedL, listedW, listedNth, listedLoneL,
 			{Name: "l or w in lower case", all: Lower},
@@ -134,7 +134,7 @@ var Table = [...]Rules{
 		Clock:  Clock{OnlyUTC: true}, UnixHabits: true,
 	},
 	NodeCron: {
-		Name: "node-cron", First: syntax.Second, Last: syntax.Weekday, OptionalFirst: true,
+		Name: "node-cron", Grammar: cron, First: syntax.Second, Last: syntax.Weekday, OptionalFirst: true,
 		BothDays: Both,
 		Refuses: []Pattern{hash, spaced, bareStep, openStep, partName, zeroOffset, offsetW, loneL,
 			{Name: "a leading zero beside # or L", all: NthWeekday | ZeroPadded},
@@ -153,7 +153,7 @@ var Table = [...]Rules{
 		ZoneSetting: "the timezone option", WeekdayNumbers: true,
 	},
 	Robfig: {
-		Name: "Robfig", Program: "robfig/cron", First: syntax.Second, Last: syntax.Weekday, OptionalFirst: true,
+		Name: "Robfig", Program: "robfig/cron", Grammar: cron, First: syntax.Second, Last: syntax.Weekday, OptionalFirst: true,
 		QuestionIsStar: true, Skips: EmptyItems | PlusSigns, BothDays: Either, BothIf: syntax.StarItem,
 		Refuses: robfigRefuses,
 		Blanks:  unicodeSpaces, Padding: unicodeSpaces, Macros: LowerCase, Intervals: EveryMacro,
@@ -162,7 +162,8 @@ var Table = [...]Rules{
 		WithZone: syntax.PrefixZone, EmptyZone: "UTC", WeekdayNumbers: true,
 	},
 	Gorhill: {
-		Name: "Gorhill", Program: "gorhill/cronexpr", First: syntax.Second, Last: syntax.Year, OptionalFirst: true, OptionalLast: true,
+		Name: "Gorhill", Program: "gorhill/cronexpr", Grammar: cron,
+		First: syntax.Second, Last: syntax.Year, OptionalFirst: true, OptionalLast: true,
 		QuestionIsStar: true, Skips: EmptyItems, BothDays: Either, BothIf: syntax.BareStar,
 		Refuses: []Pattern{hash, spaced, bareStep, partName, loneL,
 			{Name: "L-n", all: Offset},
@@ -185,7 +186,7 @@ var Table = [...]Rules{
 		ZoneSetting: "the zone of the program that reads it", WeekdayNumbers: true,
 	},
 	BusyBox: {
-		Name: "BusyBox", First: syntax.Minute, Last: syntax.Weekday,
+		Name: "BusyBox", Grammar: cron, First: syntax.Minute, Last: syntax.Weekday,
 		DayZero: true, BothDays: Either, BothIf: syntax.StarItem,
 		Refuses: []Pattern{hash, spaced, {Name: "#, which starts a comment there", all: Sharp}},
 		Misreads: []Misreading{

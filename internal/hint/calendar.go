@@ -13,21 +13,26 @@ import (
 
 const calendarShape = `write weekdays, a date, a time and a zone, or some of them, as in "Mon..Fri *-*-* 09:00", or a word such as daily`
 
-// calendarFault words a fault, unless it is worded as in cron.
-func (e *explainer) calendarFault(fault syntax.Fault) (syntax.Note, bool) {
+// Calendar is the Wording for systemd's grammar.
+func Calendar(f Failure) []syntax.Note {
+	e := explainer{Failure: f}
+	return e.causeOrEach(e.calendarFault)
+}
+
+func (e *explainer) calendarFault(fault syntax.Fault) syntax.Note {
 	f, at := fault.Field, fault.At.Span
 	if syntax.HasPrefix(e.At(e.Body), "@every") {
-		return e.unknownMacro(), true
+		return e.unknownMacro()
 	}
 	if span, at := e.timeSpan(); span != "" {
-		return syntax.NewNote("interval", syntax.NoField, at, "this is a time span, not a calendar", "write OnUnitActiveSec="+span+" in place of OnCalendar="), true
+		return syntax.NewNote("interval", syntax.NoField, at, "this is a time span, not a calendar", "write OnUnitActiveSec="+span+" in place of OnCalendar=")
 	}
 	if from, converted := e.Convert(e.Text); from != "" {
 		hint := calendarShape
 		if converted != "" && len(converted) <= longestOffer {
 			hint = `write "` + converted + `"`
 		}
-		return syntax.NewNote("wrong-dialect", syntax.NoField, e.Body, "this is cron text, which systemd does not read", hint), true
+		return syntax.NewNote("wrong-dialect", syntax.NoField, e.Body, "this is cron text, which systemd does not read", hint)
 	}
 	switch fault.Kind {
 	case syntax.OutOfRange:
@@ -35,14 +40,14 @@ func (e *explainer) calendarFault(fault syntax.Fault) (syntax.Note, bool) {
 		if note.Hint == e.fieldOrder() {
 			note.Hint = "a date is year-month-day or month-day, and a time is hour:minute or hour:minute:second"
 		}
-		return note, true
+		return note
 	case syntax.Unexpected:
 		reason, hint := e.unexpectedInCalendar(f, at)
-		return syntax.NewNote("bad-item", f, at, reason, hint), true
+		return syntax.NewNote("bad-item", f, at, reason, hint)
 	case syntax.BadStep:
-		return syntax.NewNote("bad-item", f, at, "a number from 1 up must follow the /", "write a step as in 0/5 or 1..9/2"), true
+		return syntax.NewNote("bad-item", f, at, "a number from 1 up must follow the /", "write a step as in 0/5 or 1..9/2")
 	}
-	return syntax.Note{}, false
+	return e.explain(fault)
 }
 
 // timeSpan returns the text if it is a length of time, such as "5 minutes", less

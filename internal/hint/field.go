@@ -11,7 +11,7 @@ import (
 
 	"github.com/cronexpr/cronexpr/internal/dialect"
 	"github.com/cronexpr/cronexpr/internal/english"
-	"github.com/cronexpr/cronexpr/internal/render"
+	"github.com/cronexpr/cronexpr/internal/notation"
 	"github.com/cronexpr/cronexpr/internal/syntax"
 )
 
@@ -155,16 +155,16 @@ const longestOffer = 120
 // ambiguousWeekday gives both readings as whole expressions, ready to paste.
 func (e *explainer) ambiguousWeekday(fault syntax.Fault) syntax.Note {
 	with := func(weekdays syntax.WeekdaySet) string {
-		whole := e.Text[:fault.At.Start] + render.Weekdays(weekdays) + e.Text[fault.At.End:]
+		whole := e.Text[:fault.At.Start] + notation.Weekdays(weekdays) + e.Text[fault.At.End:]
 		whole = strings.Join(strings.FieldsFunc(whole, syntax.IsBlank), " ")
 		if len(whole) > longestOffer || !e.Parses(dialect.Auto, whole) {
-			return render.Weekdays(weekdays)
+			return notation.Weekdays(weekdays)
 		}
 		return `"` + whole + `"`
 	}
 	const orName = ", or name the dialect"
 	spell := func(weekdays syntax.WeekdaySet) string {
-		return strings.Replace(render.Weekdays(weekdays), "*", "every day", 1)
+		return strings.Replace(notation.Weekdays(weekdays), "*", "every day", 1)
 	}
 	spring := "Spring reads it as " + spell(fault.Spring)
 	if fault.Quartz == 0 {

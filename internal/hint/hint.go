@@ -17,8 +17,6 @@ type Failure struct {
 	syntax.Source
 	Rules  *dialect.Rules // of the dialect that was named or detected, and else of detection; never nil
 	Faults []syntax.Fault
-	// InBody says that the parser got past the zone and the wrapper, to the fields or the macro.
-	InBody bool
 	// Parses reports whether another text is valid in a row of the dialect table.
 	Parses func(row uint8, text string) bool
 	// Convert reads a text by detection and writes it in the named dialect. It
@@ -26,25 +24,42 @@ type Failure struct {
 	Convert func(text string) (from, converted string)
 }
 
-// Explain returns a note for each fault, or one for a slip behind them all.
-func Explain(f Failure) []syntax.Note {
+// A Wording returns a note for each fault, or one for a slip behind them all. The
+// parser picks the one that fits what it was reading.
+type Wording func(Failure) []syntax.Note
+
+// Frame is the Wording for what is not a field: the length, the zone, cron(...)
+// or a macro.
+func Frame(f Failure) []syntax.Note {
+	e := explainer{Failure: f}
+	return e.each(e.explain)
+}
+
+// Fields is the Wording for cron's fields.
+func Fields(f Failure) []syntax.Note {
 	e := explainer{f, f.Fields()}
-	if f.InBody && f.Faults[0].Kind != syntax.UnknownMacro {
-		if cause, ok := e.commonCause(); ok {
-			return []syntax.Note{cause}
-		}
-	}
-	notes := make([]syntax.Note, len(f.Faults))
-	for i, fault := range f.Faults {
-		notes[i] = e.explain(fault)
-	}
-	syntax.SortNotes(notes)
-	return notes
+	return e.causeOrEach(e.explain)
 }
 
 type explainer struct {
 	Failure
 	fields [][]syntax.Token
+}
+
+func (e *explainer) causeOrEach(word func(syntax.Fault) syntax.Note) []syntax.Note {
+	if cause, ok := e.commonCause(); ok {
+		return []syntax.Note{cause}
+	}
+	return e.each(word)
+}
+
+func (e *explainer) each(word func(syntax.Fault) syntax.Note) []syntax.Note {
+	notes := make([]syntax.Note, len(e.Faults))
+	for i, fault := range e.Faults {
+		notes[i] = word(fault)
+	}
+	syntax.SortNotes(notes)
+	return notes
 }
 
 const strayCommaHint = "remove the comma if a new field follows, or else the space"
@@ -79,11 +94,6 @@ var neededTraits = map[syntax.FaultKind]dialect.Trait{
 
 func (e *explainer) explain(fault syntax.Fault) syntax.Note {
 	f, t := fault.Field, fault.At
-	if e.InBody && e.Rules.OnCalendar {
-		if note, ok := e.calendarFault(fault); ok {
-			return note
-		}
-	}
 	switch fault.Kind {
 	case syntax.TooLong:
 		return syntax.NewNote("too-long", f, t.Span, fmt.Sprintf("the expression has %d bytes, and the limit is %d", len(e.Text), syntax.MaxLength),

@@ -7,7 +7,7 @@ import (
 
 	"github.com/cronexpr/cronexpr/internal/dialect"
 	"github.com/cronexpr/cronexpr/internal/english"
-	"github.com/cronexpr/cronexpr/internal/render"
+	"github.com/cronexpr/cronexpr/internal/notation"
 	"github.com/cronexpr/cronexpr/internal/syntax"
 	"github.com/cronexpr/cronexpr/internal/zone"
 )
@@ -142,7 +142,7 @@ func (c *checker) weekdayNumbers() {
 	quartz, spring := c.Compile(quartzRules, items).Weekdays, c.Compile(springRules, items).Weekdays
 	if quartz != spring {
 		c.report("weekday-number", syntax.Weekday,
-			"Quartz reads this as "+render.Weekdays(quartz)+", and Spring as "+render.Weekdays(spring)+"; it was read as "+c.Name,
+			"Quartz reads this as "+notation.Weekdays(quartz)+", and Spring as "+notation.Weekdays(spring)+"; it was read as "+c.Name,
 			"write the names that you mean, which both read alike")
 	}
 }
@@ -159,7 +159,7 @@ func (c *checker) unixWeekdays() {
 	own, unix := c.Compile(c.Rules, items).Weekdays, c.Compile(&dialect.Table[dialect.Unix], items).Weekdays
 	if own != unix && own != workingWeek && own != weekend {
 		c.report("weekday-number", syntax.Weekday,
-			"Sunday is 1 in "+c.Name+", so this is "+render.Weekdays(own)+", where Unix's cron reads "+render.Weekdays(unix),
+			"Sunday is 1 in "+c.Name+", so this is "+notation.Weekdays(own)+", where Unix's cron reads "+notation.Weekdays(unix),
 			"write the names that you mean, which both read alike")
 	}
 }

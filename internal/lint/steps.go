@@ -21,7 +21,7 @@ func (c *checker) wildcards() {
 		return it.HasStep() && (it.Field == syntax.Hour || it.Field > syntax.Hour && it.HasStar())
 	}
 	restricted := s.Hours != syntax.AllHours || !s.HasAllDates() || !s.HasAllWeekdays() || slices.ContainsFunc(c.Items, meansOnce)
-	whole := "0" + c.RangeMark() + "59"
+	whole := "0" + c.Grammar.Notation.RangeMark + "59"
 	for _, unit := range []syntax.Field{syntax.Minute, syntax.Second} {
 		// Under seconds such as */10, every minute is surely meant.
 		inCadence := unit == syntax.Minute && c.wrote(syntax.Second, syntax.Stepped) && bits.OnesCount64(s.Seconds) > 1

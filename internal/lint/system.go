@@ -30,7 +30,7 @@ func (c *checker) verdict() {
 		case offer != "" || o.Hint != "":
 			o.Hint = cmp.Or(offer, o.Hint)
 		case o.Field <= syntax.Hour || o.Field == syntax.Month: // what it lacks is in the days
-			o.Hint = "write " + render.FieldFor(c.Rules, &c.Sets, o.Field) + " as the " + o.Field.String()
+			o.Hint = "write " + c.Grammar.Notation.Field(&c.Sets, o.Field) + " as the " + o.Field.String()
 		default:
 			o.Hint = "no text there can say " + strings.Join(lacks, ", or ") + "; use several schedules, or run more often and have the job test the date"
 		}

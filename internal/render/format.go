@@ -1,16 +1,8 @@
 package render
 
 import (
-	"strings"
-
 	"github.com/cronexpr/cronexpr/internal/dialect"
 	"github.com/cronexpr/cronexpr/internal/syntax"
-)
-
-// What more than one grammar lacks.
-const (
-	noEitherDay  = "both day fields with either one matching"
-	noNthWeekday = "# or L after a weekday"
 )
 
 // Format returns text that a system reads as s, or else what it cannot say. It
@@ -52,11 +44,7 @@ func (a attempt) isClean() bool { return a.caveats == nil && a.lacks == nil }
 
 // try writes s as it stands.
 func try(s *syntax.Sets, system *dialect.System) (a attempt) {
-	write := cronText
-	if notationOf(system.Rules) == calendar {
-		write = calendarText
-	}
-	a.text, a.lacks = write(s, system.Rules)
+	a.text, a.lacks = system.Write(s)
 	if a.lacks != nil {
 		return a
 	}
@@ -72,41 +60,4 @@ func try(s *syntax.Sets, system *dialect.System) (a attempt) {
 		}
 	}
 	return a
-}
-
-// cronText writes the fields, unless the dialect has no way to combine its day
-// fields as s does.
-func cronText(s *syntax.Sets, rules *dialect.Rules) (text string, lacks []string) {
-	if !s.Weekdays.IsWeekly() && !rules.Supports(dialect.NthWeekday) { // even where ignoring it would do no harm
-		return "", []string{noNthWeekday}
-	}
-	texts := Fields(s, rules)
-	first := rules.FirstOf(len(texts))
-	day, weekday := &texts[syntax.Day-first], &texts[syntax.Weekday-first]
-	if rules.WeekdayNumbers && s.Weekdays.IsWeekly() && !s.HasAllWeekdays() {
-		*weekday = cron.runs(syntax.NoField, syntax.Members(s.Weekdays.Weekly()))
-	}
-
-	// Where a leading * makes both match, a step as long as the field puts one
-	// there and selects only the first value.
-	switch leads := rules.BothIf&syntax.LeadingStar != 0; {
-	case !s.RestrictsBothDays():
-	case rules.BothDays == dialect.Refuse:
-		return "", []string{"both day fields at once"}
-	case s.EitherDay == (rules.BothDays == dialect.Either):
-	case s.EitherDay:
-		return "", []string{noEitherDay}
-	case leads && (*day)[0] == '*':
-	case leads && syntax.Has(uint64(s.Days.FromStart), 1):
-		*day = "*/31," + *day
-	case leads && syntax.Has(s.Weekdays.Weekly(), 0):
-		*weekday = "*/7," + *weekday
-	default:
-		return "", []string{"both day fields with both having to match"}
-	}
-	text = strings.Join(texts, " ")
-	if rules.Wrapped {
-		text = "cron(" + text + ")"
-	}
-	return text, nil
 }

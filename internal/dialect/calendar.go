@@ -1,13 +1,19 @@
-package render
+package dialect
 
 import (
-	"github.com/cronexpr/cronexpr/internal/dialect"
+	"github.com/cronexpr/cronexpr/internal/notation"
 	"github.com/cronexpr/cronexpr/internal/syntax"
 )
 
-// calendarText writes s for systemd's OnCalendar=, in the order and with the
-// padding that systemd prints.
-func calendarText(s *syntax.Sets, _ *dialect.Rules) (text string, lacks []string) {
+// OnCalendar is systemd's grammar, which has none of cron's items.
+var OnCalendar = &Grammar{Notation: &calendar, lacks: ^Trait(0), lastDay: "*-*~1", write: calendarText}
+
+// calendar writes 05, Mon..Fri and 00/15, as systemd prints them. Any other step
+// gets an end, since systemd loses runs without one.
+var calendar = notation.Notation{RangeMark: "..", ZeroPadded: true, ValueSteps: true}
+
+// calendarText writes the parts in the order that systemd prints.
+func calendarText(s *syntax.Sets, _ *Rules) (text string, lacks []string) {
 	lack := func(is bool, what string) {
 		if is {
 			lacks = append(lacks, what)
@@ -25,13 +31,13 @@ func calendarText(s *syntax.Sets, _ *dialect.Rules) (text string, lacks []string
 
 	if !s.HasAllWeekdays() {
 		week := s.Weekdays.Weekly()
-		text = calendar.runs(syntax.Weekday, syntax.Members(week&^1|week&1<<7)) + " " // Sunday comes last
+		text = calendar.Runs(syntax.Weekday, syntax.Members(week&^1|week&1<<7)) + " " // Sunday comes last
 	}
-	day := "-" + calendar.list(syntax.Day, syntax.Members(uint64(s.Days.FromStart)), rangeSteps)
+	day := "-" + calendar.List(syntax.Day, syntax.Members(uint64(s.Days.FromStart)), notation.RangeSteps)
 	if len(fromEnd) > 0 {
 		day = "~" + lastDaysText(fromEnd)
 	}
-	field := func(f syntax.Field) string { return calendar.field(s, f) }
+	field := func(f syntax.Field) string { return calendar.Field(s, f) }
 	return text + field(syntax.Year) + "-" + field(syntax.Month) + day + " " +
 		field(syntax.Hour) + ":" + field(syntax.Minute) + ":" + field(syntax.Second), nil
 }
@@ -43,7 +49,7 @@ func lastDaysText(before []int) string {
 		before[i]++
 	}
 	if len(before) == 2 && before[1] > 25 {
-		return calendar.steps(syntax.Day, before, before[1]-before[0], rangeSteps)
+		return calendar.Steps(syntax.Day, before, before[1]-before[0], notation.RangeSteps)
 	}
-	return calendar.list(syntax.Day, before, rangeSteps)
+	return calendar.List(syntax.Day, before, notation.RangeSteps)
 }
