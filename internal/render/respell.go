@@ -11,6 +11,10 @@ import (
 // This file looks for other ways to select the same days: MON#1 for the Mondays
 // among days 1-7, or 30 for L in April. It works from the days that fire, and not
 // from how they were written, so it needs no rule for each pair of forms.
+//
+// It gives many forms of one expression, with W and # among them, because a system
+// may refuse any. Package rezone has the opposite need: one form, in several
+// expressions if it takes that, for days that no expression has selected yet.
 
 // A month is a kind of month, and the days that fire in it.
 type month struct {
@@ -40,10 +44,10 @@ func respellings(s *syntax.Sets, dayMask syntax.DayMask) (guesses []syntax.Sets)
 	var some, missed syntax.DaySet
 	for _, m := range kinds {
 		days, idle := uint32(m.days), uint32((2<<m.length-2)&^m.days)
-		some.FromStart, some.FromEnd = some.FromStart|days, some.FromEnd|days<<(31-m.length)
-		missed.FromStart, missed.FromEnd = missed.FromStart|idle, missed.FromEnd|idle<<(31-m.length)
+		some, missed = some.Union(syntax.FromBothEnds(days, m.length)), missed.Union(syntax.FromBothEnds(idle, m.length))
 	}
-	always := [...]syntax.DaySet{{FromStart: some.FromStart &^ missed.FromStart}, {FromEnd: some.FromEnd &^ missed.FromEnd}}
+	fit := some.Without(missed)
+	always := [...]syntax.DaySet{{FromStart: fit.FromStart}, {FromEnd: fit.FromEnd}}
 	someWeekdays, alwaysWeekdays := weekdaysThatFire(kinds, dayMask)
 
 	for _, days := range always {

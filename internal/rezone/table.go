@@ -113,8 +113,7 @@ func (t *table) fitting(week uint8, dayMask syntax.DayMask) (fit [13]items) {
 	counted := selectionOf(&syntax.Sets{Days: syntax.DaySet{FromStart: syntax.AllDays}, Weekdays: syntax.WeekdaySet(week) * syntax.EveryWeek}, dayMask)
 	for c := range t.cells {
 		outside := counted.in(c.shape) &^ *c.days
-		fit[c.month].days.FromStart &^= outside
-		fit[c.month].days.FromEnd &^= outside << (31 - c.length)
+		fit[c.month].days = fit[c.month].days.Without(syntax.FromBothEnds(outside, c.length))
 		fit[c.month].weekdays &^= c.weekdays(outside)
 	}
 	return fit

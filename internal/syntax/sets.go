@@ -48,6 +48,20 @@ type DaySet struct {
 
 func (s DaySet) IsEmpty() bool { return s.FromStart|s.FromEnd == 0 }
 
+// FromBothEnds returns every n and L-n that names one of some days, in a month of
+// the given length.
+func FromBothEnds(days uint32, monthLength int) DaySet {
+	return DaySet{days, days << (31 - monthLength)}
+}
+
+func (s DaySet) Union(t DaySet) DaySet {
+	return DaySet{s.FromStart | t.FromStart, s.FromEnd | t.FromEnd}
+}
+
+func (s DaySet) Without(t DaySet) DaySet {
+	return DaySet{s.FromStart &^ t.FromStart, s.FromEnd &^ t.FromEnd}
+}
+
 // BeforeEnd returns the n of each L-n, in rising order.
 func (s DaySet) BeforeEnd() []int { return Members(uint64(bits.Reverse32(s.FromEnd))) }
 
