@@ -36,22 +36,12 @@ func sameWalls(a, b *syntax.Sets) bool {
 		first, last = syntax.MinYear, syntax.MaxYear+40
 	}
 	sameClock := a.Seconds == b.Seconds && a.Minutes == b.Minutes && a.Hours == b.Hours
-	for year := first; year <= last; year++ {
-		for month := 1; month <= 12; month++ {
-			if days := selectedDays(a, year, month); days != selectedDays(b, year, month) || days != 0 && !sameClock {
-				return false
-			}
+	for month := zone.MonthOf(zone.FirstOfMonth(first, 1)); month.Year() <= last; month = month.Add(1) {
+		if days := selectedDays(a, month); days != selectedDays(b, month) || days != 0 && !sameClock {
+			return false
 		}
 	}
 	return true
-}
-
-// selectedDays returns the days that s selects in one month of one year.
-func selectedDays(s *syntax.Sets, year, month int) uint64 {
-	if !syntax.Has(uint64(s.Months), month) || !s.Years.Has(year) {
-		return 0
-	}
-	return dayMask(s, zone.DaysIn(year, month), zone.FirstWeekday(year, month))
 }
 
 // Count returns the number of fire times after from, up to and including to. It
@@ -124,7 +114,7 @@ func (f *fields) tallyWalls(clock *tally.Clock, low, high int64) (t tally.Tally)
 	day, _ := dayOf(low)
 	for month := zone.MonthOf(day); midnightOf(month.First()) <= high; month = month.Add(1) {
 		start, end := midnightOf(month.First()), midnightOf(month.First()+month.Length())
-		if days := selectedDays(&f.Sets, month.Year(), month.Number()); days != 0 {
+		if days := selectedDays(&f.Sets, month); days != 0 {
 			t.Add(clock.Month(days, max(low, start)-start, min(high, end-1)-start).Moved(start))
 		}
 	}
@@ -145,7 +135,7 @@ func (e Expression) Rezone(loc *time.Location, from time.Time) (list []Expressio
 	if loc == nil || e.IsZero() {
 		return nil, until, errors.New("cronexpr: Rezone needs an expression and a zone")
 	}
-	engine := rezone.Engine{DayMask: dayMask, Calendar: selectedDays, SameWalls: sameWalls, Compile: compileForRezone}
+	engine := rezone.Engine{DayMask: dayMask, SameWalls: sameWalls, Compile: compileForRezone}
 	parts, until, err := engine.Season(e.fields.Sets, e.zoneFor(from), loc, from)
 	if err != nil {
 		return nil, until, fmt.Errorf("cronexpr: in %v %w", loc, err)

@@ -11,6 +11,6 @@ func init() {
 		f := e.(Expression).fields
 		return f.Sets, f.clockChange
 	}
-	bridge.Days = func(s syntax.Sets, m zone.Month) uint64 { return selectedDays(&s, m.Year(), m.Number()) }
+	bridge.Days = func(s syntax.Sets, m zone.Month) uint64 { return selectedDays(&s, m) }
 	bridge.LowestWall, bridge.InstantOf = lowestWall, instantOf
 }

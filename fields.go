@@ -347,6 +347,14 @@ func (f *fields) firesInSomeMonth() bool {
 	return false
 }
 
+// selectedDays returns the days that s selects in one month of one year.
+func selectedDays(s *syntax.Sets, m zone.Month) uint64 {
+	if !syntax.Has(uint64(s.Months), m.Number()) || !s.Years.IsEvery() && !s.Years.Has(m.Year()) {
+		return 0
+	}
+	return dayMask(s, m.Length(), m.FirstWeekday())
+}
+
 // dayMask returns the days that fire in a month of the given length and first
 // weekday. Every day rule is here, and nowhere else.
 func dayMask(s *syntax.Sets, monthLength, firstWeekday int) uint64 {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/cronexpr/cronexpr/internal/syntax"
+	"github.com/cronexpr/cronexpr/internal/zone"
 )
 
 // May 2027 begins on a Saturday, and October 2027 ends on a Sunday.
@@ -30,7 +31,7 @@ func TestSelectedDays(t *testing.T) {
 		{"13 or FRI", syntax.Sets{Days: day(13), Weekdays: fridays, EitherDay: true}, 5, []int{7, 13, 14, 21, 28}},
 	} {
 		tt.sets.Months = syntax.AllMonths
-		if got := syntax.Members(selectedDays(&tt.sets, 2027, tt.month)); !slices.Equal(got, tt.want) {
+		if got := syntax.Members(selectedDays(&tt.sets, zone.MonthOf(zone.FirstOfMonth(2027, tt.month)))); !slices.Equal(got, tt.want) {
 			t.Errorf("%s in month %d: got %v, want %v", tt.name, tt.month, got, tt.want)
 		}
 	}

@@ -99,14 +99,8 @@ func (f *fields) hasMinute(wall int64) bool {
 	case byWeekday:
 		return syntax.Has(uint64(f.Weekdays), zone.WeekdayOf(day))
 	}
-	return f.hasDate(day)
-}
-
-// hasDate reports whether f selects a day number.
-func (f *fields) hasDate(day int) bool {
 	month := zone.MonthOf(day)
-	return syntax.Has(uint64(f.Months), month.Number()) && (f.Years.IsEvery() || f.Years.Has(month.Year())) &&
-		syntax.Has(dayMask(&f.Sets, month.Length(), month.FirstWeekday()), day-month.First()+1)
+	return syntax.Has(selectedDays(&f.Sets, month), day-month.First()+1)
 }
 
 // bounds returns the matching seconds of the day that a search meets first and last.

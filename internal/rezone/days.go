@@ -110,11 +110,11 @@ func (d dayShift) days(year int, gets source) (months [13]uint32) {
 	for month := 1; month <= 12; month++ {
 		var days uint64
 		if gets.sameYear {
-			days = d.Calendar(d.from, year, month) << (2 + d.by) >> 2
+			days = d.inMonth(year, month) << (2 + d.by) >> 2
 		}
 		length := zone.DaysIn(year, month)
 		y, m, _ := time.Date(year, time.Month(month-cmp.Compare(d.by, 0)), 1, 0, 0, 0, 0, time.UTC).Date()
-		switch beside := d.Calendar(d.from, y, int(m)); {
+		switch beside := d.inMonth(y, int(m)); {
 		case y == year && !gets.sameYear, y != year && !gets.overNewYear:
 		case d.by > 0:
 			days |= beside << d.by >> zone.DaysIn(y, int(m))
@@ -124,4 +124,13 @@ func (d dayShift) days(year int, gets source) (months [13]uint32) {
 		months[month] = uint32(days & (2<<length - 2))
 	}
 	return months
+}
+
+// inMonth returns the days of a month that fire if its year is listed. The source
+// says whether it is.
+func (d dayShift) inMonth(year, month int) uint64 {
+	if !syntax.Has(uint64(d.from.Months), month) {
+		return 0
+	}
+	return d.DayMask(d.from, zone.DaysIn(year, month), zone.FirstWeekday(year, month))
 }

@@ -17,7 +17,6 @@ import (
 // An Engine is what the root package lends: the day rules, and its search.
 type Engine struct {
 	DayMask   syntax.DayMask
-	Calendar  func(s *syntax.Sets, year, month int) uint64 // the days that s selects in that month
 	SameWalls func(a, b *syntax.Sets) bool
 	Compile   func(syntax.Sets, *time.Location) Expression
 }
