@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/cronexpr/cronexpr/internal/dialect"
+	"github.com/cronexpr/cronexpr/internal/expect"
 	"github.com/cronexpr/cronexpr/internal/tabletest"
 )
 
@@ -34,6 +35,24 @@ func TestReadInterval(t *testing.T) {
 	} {
 		if got, taken := c.form.Read(c.text); got != c.want || taken != (c.want != 0) {
 			t.Errorf("%q: got %v, %v; want %v", c.text, got, taken, c.want)
+		}
+	}
+}
+
+func TestAgreeRate(t *testing.T) {
+	for text, want := range map[string]string{
+		"rate(1 days)": "rate(1 day)", "rate(5 hour)": "rate(5 hours)", "rate(01 minute)": "rate(01 minutes)", "rate(5 weeks)": "",
+	} {
+		expect.Equal(t, text, dialect.AgreeRate(text), want)
+	}
+}
+
+func TestReadAt(t *testing.T) {
+	for text, want := range map[string]bool{
+		"at(2030-01-31T09:00:00)": true, "at(2030-01-31T9:00:00)": false, "at(2030-01-31T09:00:00.5)": false, "at(2030-02-31T09:00:00)": false,
+	} {
+		if wall, taken := dialect.ReadAt(text); taken != want || taken && !wall.Equal(time.Date(2030, 1, 31, 9, 0, 0, 0, time.UTC)) {
+			t.Errorf("%q: got %v, %v", text, wall, taken)
 		}
 	}
 }

@@ -36,7 +36,7 @@ func (i Interval) spellings(period time.Duration) (texts []string) {
 		case i == EveryMacro && time.Second <= u.Length && u.Length <= time.Hour:
 			texts = append(texts, fmt.Sprintf("@every %d%s", n, u.Symbol))
 		case i == RateCall && time.Minute <= u.Length && u.Length <= 24*time.Hour:
-			texts = append(texts, "rate("+english.Quantity(n, u.Word)+")")
+			texts = append(texts, Rate(n, u.Word))
 		}
 	}
 	return texts
@@ -81,6 +81,35 @@ func meant(text string) time.Duration {
 	return period.Elapsed
 }
 
+// Rate returns Amazon's text for so many of a unit, such as "minute".
+func Rate(n int64, unit string) string { return "rate(" + english.Quantity(n, unit) + ")" }
+
+var rateForm = syntax.Pattern(`^rate\((\d+) (minute|hour|day)s?\)$`)
+
+// AgreeRate returns a rate(...) with its unit in the singular or the plural, as its
+// number demands. It returns "" for any other text.
+func AgreeRate(text string) string {
+	m := rateForm().FindStringSubmatch(text)
+	switch {
+	case m == nil:
+		return ""
+	case m[1] == "1":
+		return Rate(1, m[2])
+	}
+	return "rate(" + m[1] + " " + english.Plural(2, m[2]) + ")" // the digits stay as typed, for the verdict
+}
+
+// IsAt reports whether a text is meant as Amazon's at(...), for one instant.
+func IsAt(text string) bool { return strings.HasPrefix(text, "at(") }
+
+// ReadAt returns the wall time in an at(...), or the zero time, and whether Amazon
+// takes its spelling.
+func ReadAt(text string) (wall time.Time, taken bool) {
+	const layout = "at(2006-01-02T15:04:05)"
+	wall, _ = time.Parse(layout, text) // which also takes 9:00:00 and 09:00:00.5
+	return wall, wall.Format(layout) == text
+}
+
 // JudgeTrigger reports whether a text that is no calendar is meant as one of the
 // system's intervals or events, and returns the system's objections to it.
 func (r *Rules) JudgeTrigger(src *syntax.Source) (objections []syntax.Note, known bool) {
@@ -113,10 +142,9 @@ func (r *Rules) JudgeTrigger(src *syntax.Source) (objections []syntax.Note, know
 		}
 	case r.Intervals == RateCall && strings.HasPrefix(tidy, "rate"):
 		example = "a whole number of minutes, hours or days" + example
-	case r.Intervals == RateCall && strings.HasPrefix(tidy, "at("):
-		const layout = "at(2006-01-02T15:04:05)"
-		instant, _ := time.Parse(layout, text) // which also takes 9:00:00 and 09:00:00.5
-		taken, example = instant.Format(layout) == text, `a date and a time, as in "at(2030-01-31T09:00:00)"`
+	case r.Intervals == RateCall && IsAt(tidy):
+		_, taken = ReadAt(text)
+		example = `a date and a time, as in "at(2030-01-31T09:00:00)"`
 	default:
 		return nil, false
 	}

@@ -2,14 +2,12 @@ package find
 
 import (
 	"cmp"
-	"fmt"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/cronexpr/cronexpr/cronexpr/internal/tree"
-	"github.com/cronexpr/cronexpr/internal/english"
-	"github.com/cronexpr/cronexpr/internal/syntax"
+	"github.com/cronexpr/cronexpr/internal/dialect"
 )
 
 // hasOtherProvider reports whether a serverless file deploys to another cloud than AWS.
@@ -31,21 +29,15 @@ func suspectCommas(e *Entry) {
 
 func checkRule(_ *evaluation, _ *tree.Node, e *Entry) {
 	suspectCommas(e)
-	if strings.HasPrefix(e.Schedule.Text, "at(") {
+	if dialect.IsAt(e.Schedule.Text) {
 		e.flag(e.Schedule, refused, "a rule takes no at(...)", "use EventBridge Scheduler, or write cron(...) with a year")
 	}
 }
 
-var rate = syntax.Pattern(`^(rate\((\d+) (?:minute|hour|day))s?\)$`)
-
 func checkScheduler(ev *evaluation, n *tree.Node, e *Entry) {
 	suspectCommas(e)
 	// Unlike a rule, Scheduler takes a unit in the singular or the plural.
-	if m := rate().FindStringSubmatch(e.Schedule.Text); m != nil && m[2] == "1" {
-		e.Plain = m[1] + ")"
-	} else if m != nil {
-		e.Plain = m[1] + "s)"
-	}
+	e.Plain = cmp.Or(dialect.AgreeRate(e.Schedule.Text), e.Plain)
 	window := cmp.Or(n.Parent.Get("FlexibleTimeWindow", "MaximumWindowInMinutes"), n.Parent.Get("flexible_time_window", "maximum_window_in_minutes"))
 	e.RandomDelay = time.Duration(ev.number(window, 24*60)) * time.Minute
 }
@@ -53,7 +45,7 @@ func checkScheduler(ev *evaluation, n *tree.Node, e *Entry) {
 // checkWindow is for a maintenance window of Systems Manager.
 func checkWindow(ev *evaluation, n *tree.Node, e *Entry) {
 	e.DaysLater = ev.number(cmp.Or(n.Parent.Get("ScheduleOffset"), n.Parent.Get("schedule_offset")), 6)
-	e.NoExpression = strings.HasPrefix(e.Schedule.Text, "at(")
+	e.NoExpression = dialect.IsAt(e.Schedule.Text)
 }
 
 // number returns a whole number from 0 to most, or 0 if n is none.
@@ -157,5 +149,5 @@ func composeCDKRate(ev *evaluation, call *tree.Node) (string, bool) {
 	unit := strings.TrimSuffix(name[strings.LastIndex(name, ".")+1:], "s")
 	text, _ := ev.text(ev.document, duration.Children[0])
 	count, err := strconv.Atoi(text)
-	return fmt.Sprintf("rate(%s)", english.Quantity(count, unit)), err == nil && (unit == "minute" || unit == "hour" || unit == "day")
+	return dialect.Rate(int64(count), unit), err == nil && (unit == "minute" || unit == "hour" || unit == "day")
 }

@@ -2,11 +2,11 @@ package timeline
 
 import (
 	"cmp"
-	"time"
 
 	"github.com/cronexpr/cronexpr"
 	"github.com/cronexpr/cronexpr/cronexpr/internal/audit"
 	"github.com/cronexpr/cronexpr/cronexpr/internal/find"
+	"github.com/cronexpr/cronexpr/internal/dialect"
 )
 
 // SchedulesOf returns when the schedules that were found in files start their jobs.
@@ -47,8 +47,8 @@ func scheduleOf(r *audit.Result) Schedule {
 
 // expressionOf also gives an expression for the one instant of EventBridge's at(...).
 func expressionOf(r *audit.Result) cronexpr.Expression {
-	at, err := time.Parse("at(2006-01-02T15:04:05)", r.Schedule.Text)
-	if err != nil || r.System != find.EventBridge || r.Location == nil || r.Verdict == audit.Error {
+	at, _ := dialect.ReadAt(r.Schedule.Text)
+	if at.IsZero() || r.System != find.EventBridge || r.Location == nil || r.Verdict == audit.Error {
 		return r.Expression
 	}
 	e, _ := cronexpr.Parser{Location: r.Location}.Parse(at.Format("5 4 15 2 1 ? 2006")) // zero for a year out of range
