@@ -102,7 +102,8 @@ const everyYear = 1
 // addPlain is a short cut past items for the fields that make up most
 // expressions: a lone * or ?, */n for a time, or a list of valid numbers and rising
 // ranges. It takes the fields from f on while they are such, and returns the first
-// that is not.
+// that is not. It repeats a little of readItem for speed, and a property test holds
+// the two to the same results.
 func (b *builder) addPlain(f syntax.Field, toks []syntax.Token) syntax.Field {
 	for i, set := 0, uint64(0); i+1 < len(toks) && f < syntax.Year; i += 2 {
 		kind, next, spelling := toks[i].Kind, toks[i+1].Kind, syntax.Written

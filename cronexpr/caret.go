@@ -19,8 +19,8 @@ var remedies = map[string]string{
 	"needs-hash-key":    " (--hash-key KEY)",
 }
 
-// hintFor names no flag for a file, whose place settles the dialect, nor after a hint
-// that offers a text.
+// hintFor returns a hint with the flag that follows it. It names no flag for a file,
+// whose place settles the dialect, nor after a hint that offers a text.
 func hintFor(p find.Finding) string {
 	switch words := strings.Fields(p.Hint); {
 	case p.File != "", strings.Contains(p.Hint, "OnCalendar="):

@@ -172,7 +172,7 @@ var (
 	escapeProperty = strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C")
 )
 
-// annotate writes the workflow command that shows a problem in GitHub's diff.
+// annotate writes the workflow command that shows a finding in GitHub's diff.
 func (c *console) annotate(p find.Finding) {
 	c.printf("::%s title=cronexpr %s", severity(p), p.Code)
 	if p.File != "" {

@@ -11,7 +11,7 @@ import (
 	"github.com/cronexpr/cronexpr/cronexpr/internal/audit"
 )
 
-type problemJSON struct {
+type findingJSON struct {
 	File     string `json:"file,omitempty"`
 	Line     int    `json:"line,omitempty"`
 	Column   int    `json:"column"`
@@ -48,11 +48,11 @@ func newScheduleJSON(r audit.Result) scheduleJSON {
 	return s
 }
 
-// A checkJSON writes check's object as the results come. The problems go out at
+// A checkJSON writes check's object as the results come. The findings go out at
 // once; the schedules wait their turn compressed, at a few bytes each.
 type checkJSON struct {
 	out                 *bufio.Writer
-	problems, schedules int
+	findings, schedules int
 	waiting             bytes.Buffer
 	compressor          *flate.Writer
 }
@@ -75,7 +75,7 @@ func (j *checkJSON) open() {
 func (j *checkJSON) add(r audit.Result) {
 	j.open()
 	for _, p := range r.Findings {
-		writeItem(j.out, &j.problems, problemJSON{p.File, p.Line, p.Column(), severity(p), p.Code, p.Field, p.Excerpt, p.Reason, hintFor(p)})
+		writeItem(j.out, &j.findings, findingJSON{p.File, p.Line, p.Column(), severity(p), p.Code, p.Field, p.Excerpt, p.Reason, hintFor(p)})
 	}
 	if r.System != "" {
 		writeItem(j.compressor, &j.schedules, newScheduleJSON(r))
@@ -85,7 +85,7 @@ func (j *checkJSON) add(r audit.Result) {
 func (j *checkJSON) finish(t tally, withSchedules bool) error {
 	closing := func(items int) string { return "\n  "[:3*min(items, 1)] + "]," }
 	j.open()
-	fmt.Fprint(j.out, closing(j.problems))
+	fmt.Fprint(j.out, closing(j.findings))
 	if withSchedules {
 		fmt.Fprint(j.out, "\n  \"schedules\": [")
 		if err := j.compressor.Close(); err != nil {

@@ -42,7 +42,7 @@ func TestSampleRepository(t *testing.T) {
 }
 
 type checkReport struct {
-	Problems  []problemJSON
+	Problems  []findingJSON
 	Schedules []scheduleJSON
 }
 

@@ -14,8 +14,8 @@ import (
 //
 // A cadence that simply goes on surprises nobody. So an expression that selects
 // every hour is warned of only where the system falls silent for a pass, and only
-// in a zone that was chosen for it. Nor does a time of day that the named system runs
-// once in a repeated hour.
+// in a zone that was chosen for it. There is no warning for a time of day that the
+// named system runs once in a repeated hour.
 func (c *checker) clockChanges() {
 	clock := c.systemClock()
 	everyHour := c.Sets.Hours == syntax.AllHours

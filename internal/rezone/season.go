@@ -12,7 +12,8 @@ import (
 	"github.com/cronexpr/cronexpr/internal/zone"
 )
 
-// This file finds how long the moved wall times stay right. That is a season.
+// This file finds the season of some moved wall times: the span over which they
+// fire at the same instants as the original.
 
 // An Engine is what the root package lends: the day rules, and its search.
 type Engine struct {

@@ -1,6 +1,6 @@
 package zone
 
-// This file is Gregorian arithmetic on day numbers, several times cheaper than
+// This file is Gregorian arithmetic on day numbers, which is cheaper than
 // time.Date and Time.Date. Day 0 is 1 March of year 0: every supported date is
 // then positive, and a leap day is the last of its year.
 

@@ -18,7 +18,8 @@ type Judge struct {
 	HashKey string
 	Machine *time.Location // for a system that goes by its machine's zone; nil for Start's own
 	Cluster *time.Location // for a CronJob that names no zone; nil for UTC
-	// Start says whence to look for clock changes and gaps in a zone, which may be nil.
+	// Start returns the time from which to look for clock changes and gaps in a zone,
+	// which may be nil.
 	Start  func(*time.Location) time.Time
 	MinGap time.Duration
 	Ignore []string // codes
@@ -64,7 +65,8 @@ func (r *Result) FollowsHost() bool {
 // Runs reports whether the system will start the job at all, as far as is known.
 func (r *Result) Runs() bool { return !r.Disabled && r.BlockedBy == "" }
 
-// Entry judges what was found in a file. One with no System has only its findings sifted.
+// Entry judges what was found in a file. One with no System only loses the
+// findings that are silenced.
 func (j *Judge) Entry(e find.Entry) Result {
 	r := Result{Entry: e}
 	if e.System == "" || slices.Contains(j.Ignore, e.BlockedBy) {
@@ -132,7 +134,7 @@ func (j *Judge) schedule(r *Result) {
 	if len(inText) == 1 && inText[0].Reason == notASchedule { // nor is the rest of its line a command
 		inFile = nil
 	}
-	// A run that is wrong in any way is not the run that the expression describes.
+	// After any error the system does not fire as the expression says, so give none.
 	if r.Location != nil && !hasError(inText) && !hasError(inFile) && r.BlockedBy == "" {
 		r.Expression = e
 	}

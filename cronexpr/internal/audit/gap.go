@@ -10,6 +10,9 @@ import (
 	"github.com/cronexpr/cronexpr/internal/syntax"
 )
 
+// No zone's offset has changed by more than this at once, from this year on.
+const largestChange, largestChangeSince = 3 * time.Hour, 2012
+
 // gap reports two runs that can be closer than MinGap, ever after the start.
 func (j *Judge) gap(r *Result, e cronexpr.Expression) []find.Finding {
 	if j.MinGap == 0 {
@@ -17,9 +20,9 @@ func (j *Judge) gap(r *Result, e cronexpr.Expression) []find.Finding {
 	}
 	start := j.Start(cmp.Or(e.Location(), time.UTC))
 	shortest := r.Interval
-	// The exact answer costs a millisecond. Times of day that are further apart than
-	// a clock jumps, which since 2012 is three hours at most, do not need it.
-	if e.IsCadence() || closestTimes(e, start) < j.MinGap+3*time.Hour || start.Year() < 2012 {
+	// The exact answer walks through centuries of clock changes. Times of day that no
+	// change can bring close enough do not need it.
+	if e.IsCadence() || closestTimes(e, start) < j.MinGap+largestChange || start.Year() < largestChangeSince {
 		shortest = cmp.Or(shortest, j.shortestGap(e, start))
 	}
 	if shortest == 0 || shortest >= j.MinGap {

@@ -46,7 +46,7 @@ func zoneAsCommand(e find.Entry) []find.Finding {
 	if loc, err := cronexpr.LoadZone(word); distance < 0 || err != nil || loc.String() != word {
 		return nil
 	}
-	return []find.Finding{e.Schedule.Plus(distance).Fault(word, "misread", "cron takes this zone for the command",
+	return []find.Finding{e.Schedule.Plus(distance).NewError(word, "misread", "cron takes this zone for the command",
 		"cronie takes CRON_TZ="+word+" on a line of its own; Debian's cron uses the machine's zone")}
 }
 

@@ -90,7 +90,7 @@ func (f *Finder) readCrontab(c candidate, yield func(Entry) bool) bool {
 	if !isWhole {
 		head = head[:bytes.LastIndexByte(head, '\n')+1]
 	}
-	t.blockedBy = t.firstSavingFault(head)
+	t.blockedBy = t.firstSavingError(head)
 	return t.read(name, input, yield)
 }
 
@@ -120,8 +120,8 @@ func cronOf(absolute string) string {
 	return Unix
 }
 
-// firstSavingFault returns the code of the first error in the way that a text was saved, or "".
-func (t crontab) firstSavingFault(text []byte) string {
+// firstSavingError returns the code of the first error in the way that a text was saved, or "".
+func (t crontab) firstSavingError(text []byte) string {
 	for len(text) > 0 {
 		length, raw, _ := scanLineWithEnd(text, true)
 		text = text[length:]
@@ -206,7 +206,7 @@ func scanLineWithEnd(data []byte, atEOF bool) (int, []byte, error) {
 	return end, data[:end], nil
 }
 
-// asSaved returns what cron minds in the way that a line was saved.
+// asSaved returns cron's objections to a line's byte order mark and line ending.
 func (t *crontab) asSaved(at Place, raw string) (findings []Finding) {
 	if t.system != Unix {
 		return nil
@@ -214,17 +214,17 @@ func (t *crontab) asSaved(at Place, raw string) (findings []Finding) {
 	text, end := syntax.Trim(at.Source), at.Plus(len(at.Source))
 	isComment := strings.HasPrefix(text, "#")
 	if strings.HasPrefix(raw, "\ufeff") {
-		findings = append(findings, at.Fault("", "byte-order-mark",
+		findings = append(findings, at.NewError("", "byte-order-mark",
 			"cron takes the byte order mark for a part of this line", "save the file as UTF-8 without a byte order mark"))
 	}
 	// Before a line feed, a CR does no harm to a comment or a variable.
 	if !t.sawCR && (strings.HasSuffix(raw, "\r") || strings.HasSuffix(raw, "\r\n") && !isComment && !variable().MatchString(text)) {
 		t.sawCR = true
-		findings = append(findings, end.Fault("", "line-ending",
+		findings = append(findings, end.NewError("", "line-ending",
 			"lines end in a carriage return, which cron adds to a command and refuses on an empty line", "save the file with LF line endings"))
 	}
 	if text != "" && !isComment && !instruction().MatchString(text) && strings.TrimRight(raw, "\r\n") == raw {
-		findings = append(findings, end.Fault("", "no-final-newline",
+		findings = append(findings, end.NewError("", "no-final-newline",
 			"the last line has no newline: Debian's cron ignores the whole file, and cronie this line", "end the file with a newline"))
 	}
 	if at.Line == debianLines+1 {
@@ -236,9 +236,9 @@ func (t *crontab) asSaved(at Place, raw string) (findings []Finding) {
 // notDebian reports what cronie takes. code is for when only Debian's cron counts.
 func (t *crontab) notDebian(at Place, text, code, debianDoes, hint string) Finding {
 	if t.debian {
-		return at.Fault(text, code, "Debian's cron "+debianDoes, hint)
+		return at.NewError(text, code, "Debian's cron "+debianDoes, hint)
 	}
-	p := at.Fault(text, "not-debian", "cronie takes this, but Debian's cron "+debianDoes, hint)
+	p := at.NewError(text, "not-debian", "cronie takes this, but Debian's cron "+debianDoes, hint)
 	p.Warning = true
 	return p
 }
@@ -271,7 +271,7 @@ func (t *crontab) line(at Place) Entry {
 		e = t.job(at.Plus(m[3]))
 		e.Zone = newValue(at.Plus(m[4]), at.Source[m[4]:m[5]])
 		if t.system == Unix {
-			e.Findings = append(e.Findings, at.Plus(m[2]).Fault(at.Source[m[2]:m[3]], misread,
+			e.Findings = append(e.Findings, at.Plus(m[2]).NewError(at.Source[m[2]:m[3]], misread,
 				"cron takes this whole line for a variable, and never runs the job", "cronie takes CRON_TZ on a line of its own; Debian's cron uses the machine's zone"))
 		}
 	case variable().MatchString(t.mask(at.Source)):
@@ -304,10 +304,10 @@ func (t *crontab) variable(name string, at Place) (e Entry) {
 	case t.system != Unix, placeholder().MatchString(written) && (t.template || strings.Contains(written, "{{")):
 		return e
 	case !closed:
-		p = at.Fault(written, "bad-variable", "the quote is not closed"+ignored, "close the quote")
+		p = at.NewError(written, "bad-variable", "the quote is not closed"+ignored, "close the quote")
 	case after != "":
 		after = strings.TrimLeft(after, " \t")
-		p = at.Plus(len(written)-len(after)).Fault(after, "bad-variable", "text follows the quoted value"+ignored, "put a comment on a line of its own")
+		p = at.Plus(len(written)-len(after)).NewError(after, "bad-variable", "text follows the quoted value"+ignored, "put a comment on a line of its own")
 	case written == "":
 		p = t.notDebian(at, "", refused, "ignores the whole file if a variable has no value", "write "+syntax.Excerpt(name)+`=""`)
 	case len(strings.TrimLeft(at.Source, " \t")) > debianBytes:
@@ -324,7 +324,7 @@ func (t *crontab) variable(name string, at Place) (e Entry) {
 func oddBlank(at Place, length int) []Finding {
 	for i, r := range at.Source[at.Byte : at.Byte+length] {
 		if r != ' ' && r != '\t' {
-			return []Finding{at.Plus(i).Fault(string(r), refused, fmt.Sprintf("cron does not take the character %U for a space", r), "type a plain space")}
+			return []Finding{at.Plus(i).NewError(string(r), refused, fmt.Sprintf("cron does not take the character %U for a space", r), "type a plain space")}
 		}
 	}
 	return nil

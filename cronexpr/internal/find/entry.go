@@ -159,8 +159,8 @@ func (v Value) Locate(f cronexpr.Finding) Finding {
 	return Finding{Finding: f, Place: v.Place, Within: v.Text}
 }
 
-// Fault returns an error about the text that stands at p.
-func (p Place) Fault(text, code, reason, hint string) Finding {
+// NewError returns an error about the text that stands at p.
+func (p Place) NewError(text, code, reason, hint string) Finding {
 	return Finding{Place: p, Finding: cronexpr.Finding{Code: code, Excerpt: syntax.Excerpt(text), Reason: reason, Hint: hint}}
 }
 
@@ -184,5 +184,5 @@ const (
 )
 
 func unreadable(p Place, reason, hint string) Entry {
-	return Entry{Findings: []Finding{p.Fault("", Unreadable, reason, hint)}}
+	return Entry{Findings: []Finding{p.NewError("", Unreadable, reason, hint)}}
 }

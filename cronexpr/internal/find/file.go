@@ -58,7 +58,7 @@ func (f *file) mentions(word string) bool {
 	return f.mentioned[word]
 }
 
-// decode keeps a byte order mark.
+// decode returns a file's text as UTF-8, and keeps any byte order mark.
 func decode(data []byte) string {
 	order := utf16Order(data)
 	if order == nil {

@@ -28,8 +28,8 @@ func (s *search) isChart(dir string) bool {
 	return s.charts[dir]
 }
 
-// templatesFor returns the templates that may use a values file and that no walk has come
-// by, the first time that one of their chart's is read. They say whose its schedules are.
+// templatesFor returns the templates that may use a values file and that no walk has
+// reached, once for each chart. They tell which system runs the file's schedules.
 func (s *search) templatesFor(c candidate) (templates []candidate) {
 	if c.format != inYAML || !isValuesFile(c.absolute) || strings.Contains(c.absolute, "/templates/") {
 		return nil

@@ -163,7 +163,7 @@ func (t *crontab) command(e *Entry, at Place, masked string) {
 		user, rest := masked[at.Byte:end], masked[next:]
 		filledIn := t.template && placeholder().MatchString(user)
 		if !filledIn && (!userName().MatchString(user) || program().MatchString(user) || argument().MatchString(rest)) {
-			fault(at.Fault(user, "no-user", "in /etc/crontab and cron.d, cron takes the word after the schedule for a user", "put root, or the job's user, before the command"))
+			fault(at.NewError(user, "no-user", "in /etc/crontab and cron.d, cron takes the word after the schedule for a user", "put root, or the job's user, before the command"))
 			return
 		}
 		at.Byte, e.Name = next, syntax.Trim(at.Source[next:])
@@ -171,13 +171,13 @@ func (t *crontab) command(e *Entry, at Place, masked string) {
 	command := masked[at.Byte:]
 	switch cut, deliberate := percent(command); {
 	case command == "" || command[0] == '#':
-		fault(at.Fault(command, "no-command", "there is no command to run", "write the command after the schedule, and after the user in /etc/crontab and cron.d"))
+		fault(at.NewError(command, "no-command", "there is no command to run", "write the command after the schedule, and after the user in /etc/crontab and cron.d"))
 	case len(command) > debianBytes:
 		fault(t.notDebian(at, command, refused, fmt.Sprintf("ignores the whole file if a command has more than %d bytes", debianBytes), "move the command to a script"))
 		fallthrough
 	default:
 		if cut >= 0 {
-			p := at.Plus(cut).Fault("%", "percent", "cron ends the command at this %, and gives it the rest as standard input", `write \%, or move the command to a script`)
+			p := at.Plus(cut).NewError("%", "percent", "cron ends the command at this %, and gives it the rest as standard input", `write \%, or move the command to a script`)
 			p.Warning = deliberate
 			fault(p)
 		}

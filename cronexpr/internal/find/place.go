@@ -35,7 +35,7 @@ type place struct {
 
 	// compose makes the text, where the value has it in separate fields.
 	compose func(*evaluation, *tree.Node) (string, bool)
-	// check adds what else the place tells, or minds.
+	// check adds what else the place says of the schedule, and any findings of its own.
 	check func(*evaluation, *tree.Node, *Entry)
 
 	marks        []string

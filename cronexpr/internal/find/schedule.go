@@ -109,7 +109,8 @@ func (s *search) addShape(d *document, n *tree.Node, inPlace bool) bool {
 	case d.format == inYAML && (d.Root.Get("apiVersion") != nil || isValuesFile(d.file.absolute) || d.depth > 0):
 		p.host = Cluster
 	}
-	if f := ev.addSchedule(n, p, ev.value(n, text, known)); f != nil {
+	f := ev.addSchedule(n, p, ev.value(n, text, known))
+	if f != nil {
 		f.shapeAt = d.spot(n)
 	}
 	return true
@@ -152,7 +153,8 @@ func (ev *evaluation) addSchedule(n *tree.Node, p *place, schedule Value) *found
 		e.NoExpression = e.NoExpression || e.Interval > 0
 	}
 	for _, d := range []*document{ev.document, home.document} {
-		if ev.reportFault(d, e.System != Unknown) && !d.Fault.Partial {
+		isError := ev.reportFault(d, e.System != Unknown)
+		if isError && !d.Fault.Partial {
 			e.BlockedBy = Unreadable
 		}
 	}

@@ -25,7 +25,7 @@ type Finder struct {
 	Exclude []string
 	Stdin   io.Reader // the path "-"
 
-	// Seen counts the files that Find has come by, for another goroutine to show.
+	// Seen counts the files that Find has reached, for another goroutine to show.
 	Seen atomic.Int64
 }
 
@@ -53,7 +53,7 @@ func (f *Finder) Find(paths []string) iter.Seq[Entry] {
 	entries := s.entries()
 	return func(yield func(Entry) bool) {
 		for _, c := range candidates {
-			if c.err != nil && !yield(walkFault(c)) || c.err == nil && c.crontab != no && !f.readCrontab(c, yield) {
+			if c.err != nil && !yield(walkError(c)) || c.err == nil && c.crontab != no && !f.readCrontab(c, yield) {
 				return
 			}
 			for _, e := range entries[c.absolute] {
@@ -70,13 +70,13 @@ var (
 	errNoGit = errors.New("git gave no answer, so this and all else that matches a .gitignore is passed over, even if it is tracked")
 )
 
-func walkFault(c candidate) Entry {
+func walkError(c candidate) Entry {
 	var f Finding
 	switch at := (Place{File: c.path}); {
 	case errors.Is(c.err, errLink):
-		f = at.Fault("", Unreadable, c.err.Error(), "name it with -f to check it, or with --exclude")
+		f = at.NewError("", Unreadable, c.err.Error(), "name it with -f to check it, or with --exclude")
 	case errors.Is(c.err, errNoGit):
-		f = at.Fault("", noGit, c.err.Error(), "make git status work here, or give --ignore no-git")
+		f = at.NewError("", noGit, c.err.Error(), "make git status work here, or give --ignore no-git")
 	default:
 		return cannotRead(c.path, c.err)
 	}
