@@ -7,10 +7,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
 	"github.com/cronexpr/cronexpr"
+	"github.com/cronexpr/cronexpr/internal/expect"
 	"github.com/cronexpr/cronexpr/internal/tabletest"
 )
 
@@ -85,9 +85,7 @@ func TestDescribeFields(t *testing.T) {
 		{"weekday", "FRIL", "the last Friday of the month", false},
 		{"year", "2030", "2030", false},
 	}
-	if diff := cmp.Diff(want, cronexpr.MustParse("cron(0/20 9-17 ? * 6L 2030)").DescribeFields()); diff != "" {
-		t.Error(diff)
-	}
+	expect.Equal(t, "fields", cronexpr.MustParse("cron(0/20 9-17 ? * 6L 2030)").DescribeFields(), want)
 	if zero := (cronexpr.Expression{}); zero.Describe() != "Never" || zero.DescribeFields() != nil {
 		t.Errorf("the zero Expression is %q", zero.Describe())
 	}

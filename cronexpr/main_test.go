@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
+	"github.com/cronexpr/cronexpr/internal/expect"
 )
 
 var update = flag.Bool("update", false, "rewrite testdata/transcript.txt from the current output")
@@ -80,8 +80,8 @@ func TestTranscript(t *testing.T) {
 		if err := os.WriteFile(path, []byte(got.String()), 0o644); err != nil {
 			t.Fatal(err)
 		}
-	} else if diff := cmp.Diff(want, got.String()); diff != "" {
-		t.Errorf("(-want +got):\n%s", diff)
+	} else {
+		expect.Equal(t, path, got.String(), want)
 	}
 }
 
@@ -110,9 +110,7 @@ func TestDocsShowRealOutput(t *testing.T) {
 		}
 		for _, b := range blocks {
 			r := runWith("", shellWords(b[1])...)
-			if diff := cmp.Diff(b[2], r.Stderr+r.Stdout); diff != "" {
-				t.Errorf("%s: %s (-docs +got):\n%s", path, b[1], diff)
-			}
+			expect.Equal(t, path+": "+b[1], r.Stderr+r.Stdout, b[2])
 		}
 	}
 }

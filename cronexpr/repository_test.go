@@ -17,9 +17,8 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/cronexpr/cronexpr/cronexpr/internal/find"
+	"github.com/cronexpr/cronexpr/internal/expect"
 )
 
 // repo.tsv is a model-labelled list of all that testdata/repo holds.
@@ -36,9 +35,7 @@ func TestSampleRepository(t *testing.T) {
 		}
 		got = append(got, fmt.Sprintf("%s|%d|%s|%s|%s", filepath.ToSlash(s.File), s.Line, s.System, s.Text, s.Verdict))
 	}
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("(-want +got):\n%s", diff)
-	}
+	expect.Equal(t, "schedules", got, want)
 }
 
 type checkReport struct {

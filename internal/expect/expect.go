@@ -1,5 +1,4 @@
-// Package expect holds the assertions that the tests of the journal and of the
-// store share.
+// Package expect holds the assertions that tests share.
 package expect
 
 import (

@@ -14,7 +14,7 @@ import (
 	"time"
 	"unicode/utf16"
 
-	"github.com/google/go-cmp/cmp"
+	"github.com/cronexpr/cronexpr/internal/expect"
 )
 
 type fileTree map[string]string
@@ -129,9 +129,7 @@ func TestKindsAsSaved(t *testing.T) {
 					files[name] = save(text)
 				}
 				files.enter(t)
-				if diff := cmp.Diff(s.want, summaries(new(Finder), ".")); diff != "" {
-					t.Errorf("(-want +got):\n%s", diff)
-				}
+				expect.Equal(t, "entries", summaries(new(Finder), "."), s.want)
 			})
 		}
 	}
@@ -196,9 +194,7 @@ func TestSkipsWhatGitIgnores(t *testing.T) {
 		"sub":      {"sub/d.local.yaml:0:1 no-git?", "sub/deep/own.yaml" + daily},
 		"sub/deep": {"sub/deep/own.yaml" + daily},
 	} {
-		if diff := cmp.Diff(want, summaries(new(Finder), path)); diff != "" {
-			t.Errorf("%s (-want +got):\n%s", path, diff)
-		}
+		expect.Equal(t, path, summaries(new(Finder), path), want)
 	}
 }
 
@@ -371,21 +367,15 @@ func TestLinksThatHideSchedulesAreReported(t *testing.T) {
 	}
 	const x = `in/x.yaml:2:19 kubernetes  "@daily"`
 	want := []string{"in/broken.yaml:0:1 unreadable?", "in/crontab:0:1 unreadable?", "in/dir:0:1 unreadable?", "in/far.yaml:0:1 unreadable?", x}
-	if diff := cmp.Diff(want, summaries(new(Finder), "in")); diff != "" {
-		t.Errorf("(-want +got):\n%s", diff)
-	}
+	expect.Equal(t, "entries", summaries(new(Finder), "in"), want)
 	want = []string{want[0], x, `in/crontab:1:1 unix x "@daily"`, `in/dir/y.yaml:2:19 kubernetes  "@daily"`}
-	if diff := cmp.Diff(want, summaries(new(Finder), "in", "in/crontab", "in/dir")); diff != "" {
-		t.Errorf("following the hint (-want +got):\n%s", diff)
-	}
+	expect.Equal(t, "following the hint", summaries(new(Finder), "in", "in/crontab", "in/dir"), want)
 }
 
 func TestLikelyCrontabInUTF16(t *testing.T) {
 	fileTree{"backup.cron": inUTF16(binary.LittleEndian)("@daily x\n")}.enter(t)
 	want := []string{`backup.cron:1:1 unix x "@daily" blocked=byte-order-mark`, "backup.cron:1:1 byte-order-mark"}
-	if diff := cmp.Diff(want, summaries(new(Finder), ".")); diff != "" {
-		t.Errorf("(-want +got):\n%s", diff)
-	}
+	expect.Equal(t, "entries", summaries(new(Finder), "."), want)
 }
 
 func TestMarkAcrossChunks(t *testing.T) {
