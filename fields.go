@@ -102,7 +102,8 @@ const everyYear = 1
 // addPlain is a short cut past items for the fields that make up most
 // expressions: a lone * or ?, */n for a time, or a list of valid numbers and rising
 // ranges. It takes the fields from f on while they are such, and returns the first
-// that is not.
+// that is not. It repeats a little of readItem for speed, and a property test holds
+// the two to the same results.
 func (b *builder) addPlain(f syntax.Field, toks []syntax.Token) syntax.Field {
 	for i, set := 0, uint64(0); i+1 < len(toks) && f < syntax.Year; i += 2 {
 		kind, next, spelling := toks[i].Kind, toks[i+1].Kind, syntax.Written
@@ -345,6 +346,14 @@ func (f *fields) firesInSomeMonth() bool {
 		}
 	}
 	return false
+}
+
+// selectedDays returns the days that s selects in one month of one year.
+func selectedDays(s *syntax.Sets, m zone.Month) uint64 {
+	if !syntax.Has(uint64(s.Months), m.Number()) || !s.Years.IsEvery() && !s.Years.Has(m.Year()) {
+		return 0
+	}
+	return dayMask(s, m.Length(), m.FirstWeekday())
 }
 
 // dayMask returns the days that fire in a month of the given length and first
