@@ -54,15 +54,9 @@ func (r *Runner) finish(x *run, start time.Time, err error) {
 	if err != nil {
 		ev.Outcome = Failed
 	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	defer r.release(x)
-	x.count(&ev)
-	if err != nil || r.config.OnEvent != nil {
-		r.mu.Unlock()
-		defer r.mu.Lock() // also if a handler calls Goexit
-		r.report(x.job, &ev)
-	}
+	r.mu.post(func() { x.count(&ev) })
+	defer r.mu.post(func() { r.release(x) }) // also if a handler calls Goexit
+	r.report(x.job, &ev)
 }
 
 // runCatching makes a panic an error, for a Wrap to count or retry like any other.

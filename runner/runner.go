@@ -10,7 +10,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"sync"
 	"time"
 
 	"github.com/cronexpr/cronexpr/runner/internal/crew"
@@ -82,7 +81,7 @@ type Runner struct {
 
 	// mu guards the rest, and all entries. Unexported methods expect it to be held,
 	// unless they say otherwise. Nothing blocks while it is held.
-	mu              sync.Mutex
+	mu              lock
 	started, closed bool
 
 	jobs       map[string]*entry
@@ -118,6 +117,7 @@ func newRunner(config Config, now func() timing.Reading) *Runner {
 		done:      make(chan struct{}),
 		jobs:      map[string]*entry{},
 	}
+	r.mu.crew = &r.crew
 	base := context.Background()
 	if config.BaseContext != nil {
 		base = context.WithoutCancel(config.BaseContext)
