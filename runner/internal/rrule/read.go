@@ -245,7 +245,7 @@ func unknownZone(name scan.Word) *cronexpr.SyntaxError {
 			note.Hint = "write an IANA name such as " + iana
 		}
 	}
-	return name.Error(note.Code, note.Reason, note.Hint)
+	return name.ErrorOf(&note)
 }
 
 func readStamp(word scan.Word) (stamp, *cronexpr.SyntaxError) {

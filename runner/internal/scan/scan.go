@@ -27,6 +27,11 @@ func (w Word) Error(code, reason, hint string) *cronexpr.SyntaxError {
 	return &cronexpr.SyntaxError{Code: code, Offset: w.Start, Excerpt: syntax.Excerpt(w.Text), Reason: reason, Hint: hint}
 }
 
+// ErrorOf returns a note as an error that points at w.
+func (w Word) ErrorOf(note *syntax.Note) *cronexpr.SyntaxError {
+	return w.Error(note.Code, note.Reason, note.Hint)
+}
+
 // Is reports whether w is a keyword, in any letter case.
 func (w Word) Is(keyword string) bool { return strings.EqualFold(w.Text, keyword) }
 

@@ -79,21 +79,21 @@ func (c calendar) same(other Kind) bool {
 	return ok && c.days == o.days && c.months == o.months && c.anchor.Equal(o.anchor) && zone.Same(c.anchor.Location(), o.anchor.Location())
 }
 
-func (c calendar) validate() *problem {
+func (c calendar) validate() *syntax.Note {
 	switch {
 	case c.days+c.months <= 0:
-		return &problem{"bad-period", "the period must be positive", ""}
+		return &syntax.Note{Code: "bad-period", Reason: "the period must be positive"}
 	case c.days > maxDays || c.months > maxMonths:
-		return &problem{"bad-period", "the period is over 292 years", ""}
+		return &syntax.Note{Code: "bad-period", Reason: "the period is over 292 years"}
 	case c.anchor.IsZero():
-		return &problem{"needs-anchor", "no anchor", ""}
+		return &syntax.Note{Code: "needs-anchor", Reason: "no anchor"}
 	}
 	return checkNamed(c.anchor.Location())
 }
 
-func checkNamed(loc *time.Location) *problem {
+func checkNamed(loc *time.Location) *syntax.Note {
 	if loc.String() == "" {
-		return &problem{"needs-zone", "an offset does not say when clocks change", "give the time a zone, as in CRON_TZ=Europe/Berlin"}
+		return &syntax.Note{Code: "needs-zone", Reason: "an offset does not say when clocks change", Hint: "give the time a zone, as in CRON_TZ=Europe/Berlin"}
 	}
 	return nil
 }

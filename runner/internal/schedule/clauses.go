@@ -74,7 +74,7 @@ func (c *clauses) readPolicy(keyword scan.Word, s *scan.Scanner) *cronexpr.Synta
 	case keyword.Is("nth"):
 		c.Nth, _ = strconv.Atoi(strings.Map(syntax.Fold, value.Text))
 		if why := checkNth(c.Nth); why != nil {
-			return why.at(value)
+			return value.ErrorOf(why)
 		}
 	case c.Off.IsEmpty():
 		return keyword.Error("missing-part", "there are no days off to move from", `write "except SAT,SUN move later"`)
@@ -107,8 +107,8 @@ func (c *clauses) takeAnchor() (time.Time, *cronexpr.SyntaxError) {
 func (c *clauses) apply(k Kind, body scan.Word) (Kind, *cronexpr.SyntaxError) {
 	if c.hasPolicy() {
 		k = withPolicy(k, func(p *Policy) { *p = c.Policy })
-		if why := problemOf(k); why != nil {
-			return nil, why.at(body)
+		if why := checkValid(k); why != nil {
+			return nil, body.ErrorOf(why)
 		}
 	}
 	// A zone that the trigger names wins over the Parser's, as a prefix does.
@@ -136,8 +136,8 @@ func (c *clauses) apply(k Kind, body scan.Word) (Kind, *cronexpr.SyntaxError) {
 			until = t
 		}
 		k = Bound(k, from, until)
-		if why := problemOf(k); why != nil {
-			return nil, why.at(word)
+		if why := checkValid(k); why != nil {
+			return nil, word.ErrorOf(why)
 		}
 	}
 	return k, nil

@@ -6,6 +6,7 @@ import (
 
 	"github.com/cronexpr/cronexpr"
 	"github.com/cronexpr/cronexpr/internal/bridge"
+	"github.com/cronexpr/cronexpr/internal/syntax"
 	"github.com/cronexpr/cronexpr/internal/zone"
 	"github.com/cronexpr/cronexpr/runner/internal/strand"
 )
@@ -23,7 +24,7 @@ type cron struct{ cronexpr.Expression }
 func Cron(s Schedule) Kind {
 	switch s := s.(type) {
 	case nil:
-		return invalid{why: &problem{reason: "nil Schedule"}}
+		return invalid{why: &syntax.Note{Reason: "nil Schedule"}}
 	case *cronexpr.Expression:
 		if s == nil {
 			return Cron(nil)
@@ -31,7 +32,7 @@ func Cron(s Schedule) Kind {
 		return Cron(*s)
 	case cronexpr.Expression:
 		if s.IsZero() {
-			return invalid{why: &problem{reason: `the zero Expression never fires (to switch a job off, use Off or "-")`}}
+			return invalid{why: &syntax.Note{Reason: `the zero Expression never fires (to switch a job off, use Off or "-")`}}
 		}
 		return cron{s}
 	}

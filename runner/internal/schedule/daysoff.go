@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/cronexpr/cronexpr/internal/english"
+	"github.com/cronexpr/cronexpr/internal/syntax"
 	"github.com/cronexpr/cronexpr/internal/zone"
 	"github.com/cronexpr/cronexpr/runner/internal/dayoff"
 	"github.com/cronexpr/cronexpr/runner/internal/strand"
@@ -34,7 +35,7 @@ func (p *Policy) isIdle() bool { return p.Off.IsEmpty() && p.Nth == 0 }
 func Except(k Kind, days ...dayoff.Item) Kind {
 	for _, day := range days {
 		if day.Err != nil {
-			return checked(k, cmp.Or(problemOf(k), &problem{reason: day.Err.Error()}))
+			return checked(k, cmp.Or(checkValid(k), &syntax.Note{Reason: day.Err.Error()}))
 		}
 	}
 	return withPolicy(k, func(p *Policy) { p.Off = p.Off.With(days) })
@@ -53,9 +54,9 @@ func Nth(k Kind, n int) Kind {
 	return withPolicy(k, func(p *Policy) { p.Nth = n })
 }
 
-func checkNth(n int) *problem {
+func checkNth(n int) *syntax.Note {
 	if n == 0 || n < -31 || n > 31 {
-		return &problem{"out-of-range", "nth counts the days of a month", "write 1 to 31, or -1 to -31 to count from the end"}
+		return &syntax.Note{Code: "out-of-range", Reason: "nth counts the days of a month", Hint: "write 1 to 31, or -1 to -31 to count from the end"}
 	}
 	return nil
 }
@@ -76,7 +77,7 @@ func withPolicy(k Kind, change func(*Policy)) Kind {
 	}
 	change(&d.Policy)
 	d.dated = withZones(d.inner)
-	if why := problemOf(d.dated); why != nil {
+	if why := checkValid(d.dated); why != nil {
 		return checked(k, why)
 	}
 	traits := d.dated.Traits()

@@ -1,24 +1,24 @@
 package schedule
 
-import "strings"
+import (
+	"errors"
+	"strings"
+
+	"github.com/cronexpr/cronexpr/internal/syntax"
+)
 
 // An invalid stands for a Kind that its constructor refused. It never fires.
 type invalid struct {
 	off
 	text string
-	why  *problem
+	why  *syntax.Note // with no position: only the parser knows one
 }
 
-// A problem is why a Kind is refused. The parser makes a SyntaxError of it.
-type problem struct{ code, reason, hint string }
-
-func (p *problem) Error() string { return strings.TrimSuffix(p.reason+"; "+p.hint, "; ") }
-
 // Unset stands for a trigger that was never given a value.
-var Unset Kind = invalid{why: &problem{reason: `no Trigger (to switch a job off, use Off or "-")`}}
+var Unset Kind = invalid{why: &syntax.Note{Reason: `no Trigger (to switch a job off, use Off or "-")`}}
 
-// checked returns k, or if there is a problem an invalid that is written as k is.
-func checked(k Kind, why *problem) Kind {
+// checked returns k if why is nil, and otherwise an invalid with the text of k.
+func checked(k Kind, why *syntax.Note) Kind {
 	if why != nil {
 		return invalid{text: k.String(), why: why}
 	}
@@ -34,19 +34,20 @@ func (i invalid) same(other Kind) bool {
 
 // Validate reports why k cannot be used, if it cannot.
 func Validate(k Kind) error {
-	if why := problemOf(k); why != nil {
-		return why
+	if why := checkValid(k); why != nil {
+		return errors.New(strings.TrimSuffix(why.Reason+"; "+why.Hint, "; "))
 	}
 	return nil
 }
 
-func problemOf(k Kind) *problem {
+// checkValid is Validate with the reason as a note.
+func checkValid(k Kind) *syntax.Note {
 	b := boundsOf(k)
 	if i, ok := b.Kind.(invalid); ok {
 		return i.why
 	}
 	if b.isEmpty() {
-		return &problem{"ends-before-start", "the trigger ends before it starts", `put the earlier time after "from"`}
+		return &syntax.Note{Code: "ends-before-start", Reason: "the trigger ends before it starts", Hint: `put the earlier time after "from"`}
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package schedule
 import (
 	"time"
 
+	"github.com/cronexpr/cronexpr/internal/syntax"
 	"github.com/cronexpr/cronexpr/runner/internal/strand"
 )
 
@@ -12,7 +13,7 @@ type once struct{ at time.Time }
 // Once returns the Kind that fires at one instant.
 func Once(at time.Time) Kind {
 	if at.IsZero() {
-		return checked(once{}, &problem{"bad-time", "no time for Once", ""})
+		return checked(once{}, &syntax.Note{Code: "bad-time", Reason: "no time for Once"})
 	}
 	return once{at.Round(0)}
 }

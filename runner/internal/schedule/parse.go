@@ -96,7 +96,7 @@ func (p *parser) trigger(settings cronexpr.Parser) (Kind, *cronexpr.SyntaxError)
 			return nil, err
 		}
 		if why := checkHasInstants(kinds[i]); why != nil && (!isSingle || c.hasPolicy()) {
-			return nil, why.at(part.body)
+			return nil, part.body.ErrorOf(why)
 		}
 	}
 	k := kinds[0]
@@ -304,12 +304,10 @@ func (p *parser) periodic(keyword string, argument scan.Word, settings cronexpr.
 	return valid(Bound(k, p.inZone(anchor, settings.Location), time.Time{}), argument, nil)
 }
 
-// valid returns k, unless there is an error already or k has a problem.
+// valid returns k with err, or else with any reason why k cannot be used.
 func valid(k Kind, at scan.Word, err *cronexpr.SyntaxError) (Kind, *cronexpr.SyntaxError) {
-	if why := problemOf(k); why != nil && err == nil {
-		err = why.at(at)
+	if why := checkValid(k); why != nil && err == nil {
+		err = at.ErrorOf(why)
 	}
 	return k, err
 }
-
-func (p *problem) at(w scan.Word) *cronexpr.SyntaxError { return w.Error(p.code, p.reason, p.hint) }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/cronexpr/cronexpr/internal/english"
+	"github.com/cronexpr/cronexpr/internal/syntax"
 	"github.com/cronexpr/cronexpr/runner/internal/strand"
 )
 
@@ -59,9 +60,9 @@ func Period(k Kind) time.Duration {
 	return 0
 }
 
-func checkPeriod(d time.Duration) *problem {
+func checkPeriod(d time.Duration) *syntax.Note {
 	if d <= 0 {
-		return &problem{"bad-period", fmt.Sprintf("the period must be positive, not %v", d), ""}
+		return &syntax.Note{Code: "bad-period", Reason: fmt.Sprintf("the period must be positive, not %v", d)}
 	}
 	return nil
 }

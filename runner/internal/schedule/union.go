@@ -19,9 +19,9 @@ type union struct {
 // Union returns the Kind that fires whenever any of parts does.
 func Union(parts ...Kind) Kind {
 	u := new(union)
-	var why *problem
+	var why *syntax.Note
 	if len(parts) == 0 {
-		why = &problem{reason: "a union of no triggers"}
+		why = &syntax.Note{Reason: "a union of no triggers"}
 	}
 	for i, part := range parts {
 		why = cmp.Or(why, checkHasInstants(part))
@@ -53,11 +53,11 @@ func (u *union) mapped(change func(Kind) Kind) Kind {
 }
 
 // checkHasInstants reports an error unless k is valid and follows the wall clock.
-func checkHasInstants(k Kind) *problem {
+func checkHasInstants(k Kind) *syntax.Note {
 	if k.Traits().Monotonic {
-		return &problem{"needs-anchor", k.String() + " has no instants of its own", "anchor a rate, as in (@every 90m from 2027-01-04T09:00:00Z)"}
+		return &syntax.Note{Code: "needs-anchor", Reason: k.String() + " has no instants of its own", Hint: "anchor a rate, as in (@every 90m from 2027-01-04T09:00:00Z)"}
 	}
-	return problemOf(k)
+	return checkValid(k)
 }
 
 // Parts returns the Kinds in a union, however deeply nested, each held to the
