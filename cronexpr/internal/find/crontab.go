@@ -245,11 +245,29 @@ func (t *crontab) notDebian(at Place, text, code, debianDoes, hint string) Findi
 
 var (
 	variable = syntax.Pattern(`^[\s\pZ]*([^\s\pZ="'][^\s\pZ=]*|"[^"=]*"|'[^'=]*')[\s\pZ]*=[\s\pZ]*`)
-	// A zone prefix looks like a variable until a schedule follows it.
-	zonePrefix = syntax.Pattern(`(?i)^[\s\pZ]*((?:CRON_)?TZ=(\S+))[\s\pZ]+[\d*@H]`)
 	// A line that is only a template's instruction, such as {% if backups %}.
 	instruction = syntax.Pattern(`^(\{[%#]|<%[^=]|(\{\{[^}]*\}\}|<%[^%]*%>)$)`)
 )
+
+// hasZonePrefix tells a zone prefix from a variable, by the schedule that follows it.
+func hasZonePrefix(text string) bool {
+	name, rest, _ := syntax.CutZone(text)
+	return name != "" && strings.IndexAny(syntax.Trim(rest), "0123456789*@Hh") == 0
+}
+
+// zonedJob reads a line that has a zone prefix.
+func (t *crontab) zonedJob(at Place) Entry {
+	start, _ := nextWord(at.Source, 0)
+	name, rest, _ := syntax.CutZone(at.Source[start:])
+	end := len(at.Source) - len(rest)
+	e := t.job(at.Plus(end))
+	e.Zone = newValue(at.Plus(end-len(name)), name)
+	if t.system == Unix {
+		e.Findings = append(e.Findings, at.Plus(start).NewError(at.Source[start:end], misread,
+			"cron takes this whole line for a variable, and never runs the job", "cronie takes CRON_TZ on a line of its own; Debian's cron uses the machine's zone"))
+	}
+	return e
+}
 
 func (t *crontab) line(at Place) Entry {
 	text := syntax.Trim(at.Source)
@@ -266,14 +284,8 @@ func (t *crontab) line(at Place) Entry {
 		t.template = true
 	case !strings.Contains(text, "="):
 		e = t.job(at)
-	case zonePrefix().MatchString(at.Source):
-		m := zonePrefix().FindStringSubmatchIndex(at.Source)
-		e = t.job(at.Plus(m[3]))
-		e.Zone = newValue(at.Plus(m[4]), at.Source[m[4]:m[5]])
-		if t.system == Unix {
-			e.Findings = append(e.Findings, at.Plus(m[2]).NewError(at.Source[m[2]:m[3]], misread,
-				"cron takes this whole line for a variable, and never runs the job", "cronie takes CRON_TZ on a line of its own; Debian's cron uses the machine's zone"))
-		}
+	case hasZonePrefix(text):
+		e = t.zonedJob(at)
 	case variable().MatchString(t.mask(at.Source)):
 		m := variable().FindStringSubmatch(t.mask(at.Source))
 		e = t.variable(strings.Trim(m[1], `"'`), at.Plus(len(m[0])))

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
+
+	"github.com/cronexpr/cronexpr/internal/expect"
 )
 
 // codes gives line:column:code for each problem, and "job" for each schedule.
@@ -71,6 +73,24 @@ func TestCrontabAsCronReadsIt(t *testing.T) {
 		if got := codes(crontab{}, text); got != want {
 			t.Errorf("%.40q: got %q, want %q", text, got, want)
 		}
+	}
+}
+
+func TestZonePrefixBesideOddBlanks(t *testing.T) {
+	for _, line := range []string{
+		"TZ=UTC\u00a00 9 * * * x\n",
+		"TZ=UTC\u00a0 0 9 * * * x\n",
+		"\u200bTZ=UTC 0 9 * * * x\n",
+	} {
+		var jobs []string
+		c := crontab{system: Unix}
+		c.read("", strings.NewReader(line), func(e Entry) bool {
+			if e.System != "" {
+				jobs = append(jobs, e.Zone.Text+"|"+e.Schedule.Text+"|"+e.Name)
+			}
+			return true
+		})
+		expect.Equal(t, fmt.Sprintf("%q", line), jobs, []string{"UTC|0 9 * * *|x"})
 	}
 }
 
