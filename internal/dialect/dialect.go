@@ -46,6 +46,7 @@ type Rules struct {
 	Macros       MacroRule
 	Event        string   // a text that it takes and that has no fire times
 	Intervals    Interval // its way to say "every 90 minutes"
+	OwnEvery     bool     // a trigger reads @every as it does: rounded, and waiting a period before it first fires
 	Quirks       []Quirk
 	Clock        Clock
 
@@ -158,6 +159,12 @@ func (r *Rules) FirstOf(count int) syntax.Field {
 		return r.First + 1
 	}
 	return r.First
+}
+
+// EndsInYear reports whether the system takes a text of so many fields, and reads
+// the last as the year.
+func (r *Rules) EndsInYear(count int) bool {
+	return r.Takes(count) && r.FirstOf(count)+syntax.Field(count-1) == syntax.Year
 }
 
 // Numbers returns the lowest and highest number that a field takes.

@@ -39,6 +39,42 @@ func TestReadInterval(t *testing.T) {
 	}
 }
 
+func TestReadEvery(t *testing.T) {
+	for _, c := range []struct {
+		row      uint8
+		argument string
+		want     time.Duration
+	}{
+		{dialect.Robfig, "2.9s", 2 * time.Second},
+		{dialect.Robfig, "1d500ms", 24 * time.Hour},
+		{dialect.Kubernetes, "2.9s", 2900 * time.Millisecond},
+		{255, "2.9s", 2900 * time.Millisecond},
+	} {
+		if got, err := dialect.Row(c.row).ReadEvery(c.argument); got.Elapsed != c.want || err != nil {
+			t.Errorf("row %d, %q: got %v, %v; want %v", c.row, c.argument, got.Elapsed, err, c.want)
+		}
+	}
+}
+
+func TestEndsInYear(t *testing.T) {
+	for _, c := range []struct {
+		row    uint8
+		fields int
+		want   bool
+	}{
+		{dialect.Gorhill, 5, false},
+		{dialect.Gorhill, 6, true},
+		{dialect.Quartz, 6, false},
+		{dialect.Quartz, 7, true},
+		{dialect.Robfig, 6, false},
+		{dialect.Unix, 6, false},
+	} {
+		if rules := dialect.Row(c.row); rules.EndsInYear(c.fields) != c.want {
+			t.Errorf("%s, %d fields: want %v", rules.Name, c.fields, c.want)
+		}
+	}
+}
+
 func TestAgreeRate(t *testing.T) {
 	for text, want := range map[string]string{
 		"rate(1 days)": "rate(1 day)", "rate(5 hour)": "rate(5 hours)", "rate(01 minute)": "rate(01 minutes)", "rate(5 weeks)": "",

@@ -10,7 +10,8 @@ import (
 // A Grammar is the form of text that some systems share. Only the root's parser
 // asks which one a row has. All else that differs between them is here.
 type Grammar struct {
-	Notation *notation.Notation
+	Notation   *notation.Notation
+	InCrontabs bool // a text in it can begin a line of a crontab
 
 	lacks   Trait  // of cron's items
 	lastDay string // how it says the last day of the month, if that is not L
@@ -18,7 +19,7 @@ type Grammar struct {
 }
 
 // cron is the grammar of fields with spaces between them.
-var cron = &Grammar{Notation: &notation.Cron, write: cronText}
+var cron = &Grammar{Notation: &notation.Cron, InCrontabs: true, write: cronText}
 
 // Write returns s in the system's grammar, or else what that cannot say. The
 // system may still object to the text.

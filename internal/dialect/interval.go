@@ -60,6 +60,22 @@ func (i Interval) Read(text string) (period time.Duration, taken bool) {
 	return max(written.Truncate(time.Second), time.Second), true
 }
 
+// ReadEvery returns the period that a trigger has for the text after @every. Under
+// OwnEvery it is rounded as the system rounds it, even in a unit that the system lacks.
+func (r *Rules) ReadEvery(argument string) (syntax.Period, error) {
+	period, err := syntax.ParsePeriod(argument)
+	if !r.OwnEvery {
+		return period, err
+	}
+	if err == nil && period.Months == 0 {
+		argument = period.Elapsed.String()
+	}
+	if rounded, taken := r.Intervals.Read("@every " + argument); taken {
+		period.Elapsed, err = rounded, nil
+	}
+	return period, err
+}
+
 // written is Read before the system rounds the period.
 func (i Interval) written(text string) (period time.Duration, taken bool) {
 	if i == EveryMacro {

@@ -156,7 +156,7 @@ var Table = [...]Rules{
 		Name: "Robfig", Program: "robfig/cron", Grammar: cron, First: syntax.Second, Last: syntax.Weekday, OptionalFirst: true,
 		QuestionIsStar: true, Skips: EmptyItems | PlusSigns, BothDays: Either, BothIf: syntax.StarItem,
 		Refuses: robfigRefuses,
-		Blanks:  unicodeSpaces, Padding: unicodeSpaces, Macros: LowerCase, Intervals: EveryMacro,
+		Blanks:  unicodeSpaces, Padding: unicodeSpaces, Macros: LowerCase, Intervals: EveryMacro, OwnEvery: true,
 		Quirks:   []Quirk{oddPrefix, overflow(Refused, 64)},
 		Clock:    Clock{Skipped: Loses, Repeated: BothPasses},
 		WithZone: syntax.PrefixZone, EmptyZone: "UTC", WeekdayNumbers: true,
@@ -203,6 +203,14 @@ var Table = [...]Rules{
 		Clock:     Clock{Skipped: Loses, Repeated: BothPasses},
 		ZoneNames: LibcZones, WeekdayNumbers: true,
 	},
+}
+
+// Row returns the row with a number that may come from a user, or Auto's if there is none.
+func Row(number uint8) *Rules {
+	if int(number) >= len(Table) {
+		return &Table[Auto]
+	}
+	return &Table[number]
 }
 
 // Detect returns the row nearest to the shape of a text: its number of fields,

@@ -8,6 +8,7 @@ import (
 
 	"github.com/cronexpr/cronexpr"
 	"github.com/cronexpr/cronexpr/cronexpr/internal/find"
+	"github.com/cronexpr/cronexpr/internal/dialect"
 	"github.com/cronexpr/cronexpr/internal/syntax"
 )
 
@@ -92,10 +93,10 @@ func readersOf(q question) (readers []reader) {
 		}
 		return readers
 	}
-	// Gorhill alone ends six fields with a year, for which nobody writes a ?.
+	// Nobody writes a ? for the year, so six fields that end in one begin with seconds.
 	secondsFirst := q.secondsFirst || len(strings.Fields(q.text)) == 6 && strings.HasSuffix(q.text, "?")
 	for _, d := range []cronexpr.Dialect{cronexpr.Unix, cronexpr.Kubernetes, cronexpr.Spring, cronexpr.Quartz, cronexpr.NodeCron, cronexpr.Robfig, cronexpr.Gorhill} {
-		if d != cronexpr.Gorhill || !secondsFirst {
+		if !secondsFirst || !dialect.Table[d].EndsInYear(6) {
 			readers = append(readers, reader{d, q.text, 0})
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/cronexpr/cronexpr"
 	"github.com/cronexpr/cronexpr/cronexpr/internal/audit"
 	"github.com/cronexpr/cronexpr/cronexpr/internal/find"
+	"github.com/cronexpr/cronexpr/internal/dialect"
 	"github.com/cronexpr/cronexpr/internal/syntax"
 	"github.com/cronexpr/cronexpr/runner"
 )
@@ -61,7 +62,7 @@ func crontabLine(text string, d cronexpr.Dialect, system string) (find.Entry, bo
 		system = ""
 	}
 	line, ok := find.Pasted(text, system)
-	if !ok || d == cronexpr.Systemd || line.Schedule.Unresolved || triggerWord.MatchString(line.Schedule.Text) {
+	if !ok || !dialect.Table[d].Grammar.InCrontabs || line.Schedule.Unresolved || triggerWord.MatchString(line.Schedule.Text) {
 		return line, false
 	}
 	// A zone after the fields is no command, and the library has a hint for it.

@@ -265,21 +265,13 @@ func (p *parser) inZone(t time.Time, loc *time.Location) time.Time {
 
 // periodic reads what follows @every, @delay or rate.
 func (p *parser) periodic(keyword string, argument scan.Word, settings cronexpr.Parser, c *clauses) (Kind, *cronexpr.SyntaxError) {
-	text, waits := argument.Text, false
+	text, waits, read := argument.Text, false, syntax.ParsePeriod
 	if keyword == "@every" {
+		rules := dialect.Row(uint8(settings.Dialect))
 		text = waitFirst().ReplaceAllString(text, "")
-		waits = text != argument.Text
+		waits, read = text != argument.Text || rules.OwnEvery, rules.ReadEvery
 	}
-	period, err := syntax.ParsePeriod(text)
-	if keyword == "@every" && settings.Dialect == cronexpr.Robfig {
-		waits = true
-		if err == nil && period.Months == 0 {
-			text = period.Elapsed.String()
-		}
-		if rounded, taken := dialect.EveryMacro.Read("@every " + text); taken {
-			period.Elapsed, err = rounded, nil
-		}
-	}
+	period, err := read(text)
 	if err != nil {
 		reason, hint, _ := strings.Cut(strings.Replace(err.Error(), ": ", "; ", 1), "; ")
 		return nil, argument.Error("bad-period", reason, hint)
