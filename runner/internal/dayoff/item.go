@@ -18,9 +18,9 @@ import (
 // An Item is one entry in a list of days off.
 type Item struct {
 	form        form
-	first, last int // of a range, or both the same
-	month, row  int // for an ordinal: 0 for every month, and its row in a WeekdaySet
-	Err         error
+	first, last int   // of a range, or both the same
+	month, row  int   // for an ordinal: 0 for every month, and its row in a WeekdaySet
+	Err         error // why there is no such day; the other fields then mean nothing
 }
 
 type form uint8
@@ -79,7 +79,8 @@ func Ordinal(month, weekday, n int) Item {
 	return item
 }
 
-// Through returns the days from the first of i to the last of another of its form.
+// Through returns the range from the first day of i to the last of end. Both must
+// be dates, days of the year or weekdays.
 func (i Item) Through(end Item) Item {
 	switch {
 	case i.Err != nil:

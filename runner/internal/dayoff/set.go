@@ -26,6 +26,7 @@ type Set struct {
 // A span is the day numbers from first to last.
 type span struct{ first, last int }
 
+// newYear is day 1 of the leap year in which yearly items are numbered.
 var newYear = zone.FirstOfMonth(zone.LeapYear, 1)
 
 // With returns s and some more days, which must have no errors.

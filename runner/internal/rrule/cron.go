@@ -78,8 +78,8 @@ func monthDays(s syntax.DaySet) (days numbers) {
 	return append(days, syntax.Members(uint64(s.FromStart))...)
 }
 
-// byDayOf numbers every weekday if it must number any, because python-dateutil
-// and rrule.js misread a mixture.
+// byDayOf returns the BYDAY of s. If one weekday needs an ordinal, all get them,
+// because python-dateutil and rrule.js misread a mixture such as -1TU,MO.
 func byDayOf(s syntax.WeekdaySet) (byDay [7]numbers) {
 	for _, weekday := range syntax.Members(s.Row(syntax.LastRow)) {
 		byDay[weekday] = numbers{-1}

@@ -47,7 +47,7 @@ func (p *pattern) candidatesIn(m zone.Month) uint64 {
 	if days == 0 || p.by[byYearDay] == nil && p.by[byWeekNo] == nil && !p.hasOrdinals() {
 		return days
 	}
-	newYear, yearLength := zone.FirstOfMonth(year, 1), lengthOf(year)
+	newYear, yearLength := zone.FirstOfMonth(year, 1), daysInYear(year)
 	// An ordinal counts within the month, except in a yearly rule with no BYMONTH.
 	origin, length := m.First(), m.Length()
 	if p.freq == yearly && p.by[byMonth] == nil {
@@ -62,7 +62,7 @@ func (p *pattern) candidatesIn(m zone.Month) uint64 {
 	})
 }
 
-func lengthOf(year int) int { return 337 + zone.DaysIn(year, 2) }
+func daysInYear(year int) int { return 337 + zone.DaysIn(year, 2) }
 
 func (p *pattern) startOfWeek(day int) int { return day - (zone.WeekdayOf(day)-p.weekStart+7)%7 }
 
@@ -72,12 +72,12 @@ func (p *pattern) weekOf(day, year int) (index, weeks int) {
 	fourth, newYear := p.startOfWeek(day)+3, zone.FirstOfMonth(year, 1)
 	switch {
 	case fourth < newYear:
-		year, newYear = year-1, newYear-lengthOf(year-1)
-	case fourth >= newYear+lengthOf(year):
-		year, newYear = year+1, newYear+lengthOf(year)
+		year, newYear = year-1, newYear-daysInYear(year-1)
+	case fourth >= newYear+daysInYear(year):
+		year, newYear = year+1, newYear+daysInYear(year)
 	}
 	index = (fourth - newYear) / 7
-	return index, index + 1 + (newYear+lengthOf(year)-1-fourth)/7
+	return index, index + 1 + (newYear+daysInYear(year)-1-fourth)/7
 }
 
 // periodOf returns the first and last day of the day, week, month or year of FREQ
@@ -96,7 +96,8 @@ func (p *pattern) periodOf(day int) (first, last int) {
 	return day, day
 }
 
-// rank returns how many candidates a candidate's period has before it, and in all.
+// rank returns how many candidate days come before day in its period, and how many
+// that period has.
 func (p *pattern) rank(day int) (before, total int) {
 	if p.freq == daily {
 		return 0, 1
@@ -115,7 +116,7 @@ func (p *pattern) daysIn(m zone.Month) uint64 {
 	case days == 0:
 		return 0
 	case p.freq < daily && p.cycle > 1:
-		days = strand.Filter(m, days, p.hasPeriod)
+		days = strand.Filter(m, days, p.hasTimes)
 	case p.freq >= daily && p.by[bySetPos] != nil:
 		days = p.picked(m, days)
 	}
@@ -126,8 +127,8 @@ func (p *pattern) daysIn(m zone.Month) uint64 {
 	})
 }
 
-// hasPeriod reports whether periods shorter than a day give a day any time.
-func (p *pattern) hasPeriod(day int) bool {
+// hasTimes reports whether a rule with a FREQ under a day has any time on a day.
+func (p *pattern) hasTimes(day int) bool {
 	if p.idle != nil {
 		return !p.idle[(day-p.first.day)%len(p.idle)]
 	}

@@ -147,16 +147,16 @@ func readName(word scan.Word, names []string) (int, *cronexpr.SyntaxError) {
 
 // readNumber reads a number in a range. One that goes below 0 leaves 0 out.
 func readNumber(word scan.Word, least, most int) (int, *cronexpr.SyntaxError) {
-	mend := fmt.Sprintf("write %d to %d", least, most)
+	advice := fmt.Sprintf("write %d to %d", least, most)
 	if least < 0 {
-		mend = fmt.Sprintf("write 1 to %d, or -1 to %d to count from the end", most, least)
+		advice = fmt.Sprintf("write 1 to %d, or -1 to %d to count from the end", most, least)
 	}
 	// Atoi gives the largest int for a number that does not fit, and 0 for none.
 	switch n, err := strconv.Atoi(strings.Map(syntax.Fold, word.Text)); {
 	case err != nil && n == 0:
-		return 0, word.Error("bad-item", "not a number", mend)
+		return 0, word.Error("bad-item", "not a number", advice)
 	case n < least || n > most || n == 0 && least < 0:
-		return 0, word.Error("out-of-range", "out of range", mend)
+		return 0, word.Error("out-of-range", "out of range", advice)
 	default:
 		return n, nil
 	}
@@ -164,8 +164,8 @@ func readNumber(word scan.Word, least, most int) (int, *cronexpr.SyntaxError) {
 
 // check refuses the parts that do not go together. names says where each stands.
 func (r *rule) check(names map[string]scan.Word) *cronexpr.SyntaxError {
-	forbid := func(name, reason, mend string) *cronexpr.SyntaxError {
-		return names[name].Error("forbidden-part", reason, mend)
+	forbid := func(name, reason, advice string) *cronexpr.SyntaxError {
+		return names[name].Error("forbidden-part", reason, advice)
 	}
 	freq, selects := "FREQ="+frequencyNames[r.freq], r.hasByDay()
 	for l, about := range lists {

@@ -15,7 +15,7 @@ import (
 // Nothing here walks from DTSTART: INTERVAL is arithmetic, and COUNT becomes an
 // end once. This file has the times, and days.go has the days.
 type pattern struct {
-	rule             // filled
+	rule             // with the defaults from DTSTART filled in
 	first, last wall // DTSTART, and where COUNT ends the rule
 	firstMonth  int  // counted from year 0
 
@@ -24,8 +24,9 @@ type pattern struct {
 	candidates *strand.Days // before BYSETPOS
 	days       *strand.Days
 
-	// Periods shorter than a day fall alike on days that are a cycle apart. idle
-	// says which days of the cycle have no times, if that is short enough to list.
+	// With a FREQ under a day, the times of day repeat every cycle days: every 5 for
+	// "every 5 hours". idle says which of those days have no times. It is nil if
+	// the cycle is too long to list.
 	cycle int64
 	idle  []bool
 }
@@ -135,7 +136,7 @@ func (p *pattern) Seek(day int, clock time.Duration, dir strand.Direction) (time
 	return time.Duration(second) * time.Second, ok
 }
 
-// seekWithin is seek from DTSTART up to where COUNT ends the rule.
+// seekWithin is seek, but finds nothing before DTSTART or after COUNT ends the rule.
 func (p *pattern) seekWithin(day, from int, dir strand.Direction) (int, bool) {
 	if day != p.first.day && day != p.last.day {
 		return p.seek(day, from, dir)

@@ -37,10 +37,11 @@ type reader struct {
 	clockPart scan.Word    // the first BYHOUR, BYMINUTE or BYSECOND
 }
 
+// A zonedStamp is a time of EXDATE or RDATE as it was read.
 type zonedStamp struct {
 	stamp
 	loc  *time.Location // its TZID
-	list *[]stamp
+	list *[]stamp       // where it belongs: excluded or listed
 	word scan.Word
 }
 
@@ -59,10 +60,10 @@ func Read(s *scan.Scanner, loc *time.Location) (*Recurrence, *cronexpr.SyntaxErr
 }
 
 // unfold joins the lines that were folded as the RFC has it, with a line end and
-// one blank. origin leads from a place in the result to that place in text.
+// one blank. origin turns an offset in the result into one in text.
 func unfold(text string) (joined string, origin func(int) int) {
 	var b strings.Builder
-	var cuts []int // for each byte that was left out, the place after it in the result
+	var cuts []int // for each byte that was left out, the offset after it in the result
 	for {
 		end := strings.IndexAny(text, "\r\n")
 		if end < 0 {
@@ -82,9 +83,9 @@ func unfold(text string) (joined string, origin func(int) int) {
 		cuts = append(cuts, slices.Repeat([]int{b.Len()}, len(text)-len(kept)-len(rest)+1)...)
 		text = rest[1:]
 	}
-	return b.String(), func(place int) int {
-		before, _ := slices.BinarySearch(cuts, place+1)
-		return place + before
+	return b.String(), func(offset int) int {
+		before, _ := slices.BinarySearch(cuts, offset+1)
+		return offset + before
 	}
 }
 
@@ -142,7 +143,8 @@ func (r *reader) readLine() *cronexpr.SyntaxError {
 	case upper == "DTSTART" && r.startForm != absent:
 		// rrule.js writes the start again before each rule of a set.
 		again := reader{Scanner: r.Scanner}
-		if again.readTimes(upper) == nil && again.start.Equal(r.start) && again.startForm == r.startForm && again.Zone == r.Zone {
+		err := again.readTimes(upper)
+		if err == nil && again.start.Equal(r.start) && again.startForm == r.startForm && again.Zone == r.Zone {
 			r.Scanner = again.Scanner
 			return nil
 		}
@@ -268,7 +270,8 @@ func readStamp(word scan.Word) (stamp, *cronexpr.SyntaxError) {
 
 var stampShape = syntax.Pattern(`^\d{8}(T\d{6}Z?)?$`)
 
-// settleTimes files the times of EXDATE and RDATE, now that DTSTART is known.
+// settleTimes puts the times of EXDATE and RDATE in their lists. That needs
+// DTSTART, which gives them a zone and a time of day if they lack one.
 func (r *reader) settleTimes() *cronexpr.SyntaxError {
 	for _, t := range r.times {
 		if t.form == date && t.list == &r.listed { // it fires at DTSTART's time of day

@@ -73,7 +73,7 @@ const (
 	bySetPos
 )
 
-// lists says what each holds. Where least is negative, 0 is not allowed.
+// lists has the name and the range of each list. Where least is negative, 0 is not allowed.
 var lists = [...]struct {
 	name        string
 	least, most int
@@ -108,8 +108,8 @@ func (ns numbers) has(n int) bool {
 	return found
 }
 
-// picks reports whether ns has an index, counted from 0, among so many things.
-// The RFC counts them from 1, or from -1 at the end.
+// picks reports whether ns selects the thing at index, from 0, among total things.
+// The numbers in ns count from 1, or from -1 at the end, as the RFC does.
 func (ns numbers) picks(index, total int) bool { return ns.has(index+1) || ns.has(index-total) }
 
 // nearestPick returns the nearest index at or beyond one that ns picks. If there
@@ -265,11 +265,11 @@ func (c *Recurrence) Equal(d *Recurrence) bool {
 	if !c.start.Equal(d.start) || (c.Zone == nil) != (d.Zone == nil) || c.Zone != nil && !zone.Same(c.Zone, d.Zone) {
 		return false
 	}
-	return slices.Equal(c.facts(), d.facts())
+	return slices.Equal(c.canonical(), d.canonical())
 }
 
-// facts returns the rules and dates of c in a standard spelling and order.
-func (c *Recurrence) facts() (facts []string) {
+// canonical returns the rules and dates of c in a standard spelling and order.
+func (c *Recurrence) canonical() (texts []string) {
 	resolved := func(s stamp) stamp {
 		if s.form == local && c.Zone != nil {
 			return stamp{s.instant(c.Zone).UTC(), utc}
@@ -278,16 +278,16 @@ func (c *Recurrence) facts() (facts []string) {
 	}
 	for _, r := range c.rules {
 		r.until = resolved(r.until)
-		facts = append(facts, r.filled(c.start).String())
+		texts = append(texts, r.filled(c.start).String())
 	}
 	for _, s := range c.excluded {
-		facts = append(facts, "-"+resolved(s).String())
+		texts = append(texts, "-"+resolved(s).String())
 	}
 	for _, s := range c.listed {
-		facts = append(facts, "+"+resolved(s).String())
+		texts = append(texts, "+"+resolved(s).String())
 	}
-	slices.Sort(facts)
-	return slices.Compact(facts)
+	slices.Sort(texts)
+	return slices.Compact(texts)
 }
 
 // instant returns the instant of a stamp, or the first of a date.

@@ -1,4 +1,4 @@
-// Package scan cuts a trigger's text into words that know their place, so that
+// Package scan cuts a trigger's text into words with their byte offsets, so that
 // an error can point at one.
 package scan
 
@@ -10,7 +10,7 @@ import (
 	"github.com/cronexpr/cronexpr/internal/syntax"
 )
 
-// A Scanner is a text and a place in it. Copy one to look ahead.
+// A Scanner is a text and a position in it. Copy one to look ahead.
 type Scanner struct {
 	Text string
 	Pos  int
@@ -38,13 +38,13 @@ func (w Word) Is(keyword string) bool { return strings.EqualFold(w.Text, keyword
 // Rest returns what is not yet read.
 func (s *Scanner) Rest() string { return s.Text[s.Pos:] }
 
-// Here returns the empty Word at the scanner's place.
+// Here returns the empty Word at the scanner's position.
 func (s *Scanner) Here() Word { return Word{Start: s.Pos} }
 
 // SkipBlanks passes over blanks.
 func (s *Scanner) SkipBlanks() { s.until(func(r rune) bool { return !syntax.IsBlank(r) }) }
 
-// Take passes over a mark if that comes next.
+// Take passes over mark if the rest of the text begins with it, and reports whether it did.
 func (s *Scanner) Take(mark string) bool {
 	found := strings.HasPrefix(s.Rest(), mark)
 	if found {
@@ -53,18 +53,18 @@ func (s *Scanner) Take(mark string) bool {
 	return found
 }
 
-// UpTo reads up to any of some marks.
+// UpTo reads up to the first of the characters in marks, blanks included.
 func (s *Scanner) UpTo(marks string) Word {
 	return s.until(func(r rune) bool { return strings.ContainsRune(marks, r) })
 }
 
-// Word passes over blanks, and reads up to the next blank or any of some marks.
+// Word passes over blanks, and reads up to the next blank or character in marks.
 func (s *Scanner) Word(marks string) Word {
 	s.SkipBlanks()
 	return s.until(func(r rune) bool { return syntax.IsBlank(r) || strings.ContainsRune(marks, r) })
 }
 
-// List reads one Word or more, with commas between them.
+// List reads one Word or more, with commas between them. A missing item is an empty Word.
 func (s *Scanner) List(marks string) (words []Word) {
 	for {
 		words = append(words, s.Word(marks+",，"))

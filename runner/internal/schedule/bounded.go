@@ -90,7 +90,7 @@ func is[K Kind](k Kind) bool {
 func (b bounded) narrow(k Kind) Kind {
 	own := boundsOf(k)
 	if _, isBounded := k.(bounded); isBounded && (b.floats() || own.floats() && (!b.from.IsZero() || !b.until.IsZero())) {
-		return bounded{Union(k), b.from, b.until} // which bound is the nearer depends on the zone
+		return bounded{Union(k), b.from, b.until} // keep both pairs: which is the narrower depends on the zone
 	}
 	own.from, own.until = Later(own.from, b.from), Earlier(own.until, b.until)
 	if r, ok := own.Kind.(rate); ok {

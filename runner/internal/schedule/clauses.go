@@ -25,16 +25,16 @@ type clauses struct {
 	froms, untils []scan.Word // times, not yet read
 
 	loc      *time.Location // of the prefix, or else of the Parser; may be nil
-	prefixed bool
-	anchor   time.Time // what takeAnchor took
+	prefixed bool           // the trigger begins with a zone prefix
+	anchor   time.Time      // what takeAnchor took
 }
 
 func (c *clauses) hasPolicy() bool { return !c.isIdle() }
 
 // read reads up to a closing parenthesis, or the end.
 func (c *clauses) read(s *scan.Scanner) *cronexpr.SyntaxError {
-	order := []string{"except", "move", "nth"} // those that may still come
-	bounds := map[string]bool{}                // since the last of those
+	order := []string{"except", "move", "nth"} // the keywords that may still come
+	bounds := map[string]bool{}                // "from" and "until", if seen since the last of those
 	for {
 		word := s.Word(";)")
 		keyword := strings.ToLower(word.Text)
@@ -70,7 +70,8 @@ func (c *clauses) readPolicy(keyword scan.Word, s *scan.Scanner) *cronexpr.Synta
 		c.Off = c.Off.With(days)
 		return err
 	}
-	switch value := s.Word(";)"); {
+	value := s.Word(";)")
+	switch {
 	case keyword.Is("nth"):
 		c.Nth, _ = strconv.Atoi(strings.Map(syntax.Fold, value.Text))
 		if why := checkNth(c.Nth); why != nil {

@@ -12,9 +12,9 @@ import (
 type compiled struct {
 	traits Traits
 	build  func(at time.Time) strand.Set
-	fixed  strand.Set // unless the Kind is floating
+	fixed  strand.Set // for a Kind that has its own zone
 
-	recent atomic.Pointer[[]zonedSet] // if it is, for the zones that it was asked in, newest first
+	recent atomic.Pointer[[]zonedSet] // for any other: by the zones that it was asked in, newest first
 }
 
 // maxZones bounds the memory for a caller who loads a new Location each time.

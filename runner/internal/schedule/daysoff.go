@@ -17,7 +17,7 @@ import (
 // A daysOff is another Kind with "except", "move" and "nth" applied, in that order.
 type daysOff struct {
 	inner Kind // as it was given
-	dated Kind // inner, with a zone for each part that has only instants
+	dated Kind // inner, with each once and rate bound to the zone that gives its dates
 	Policy
 	compiled
 }
@@ -94,7 +94,7 @@ func (d *daysOff) apply(at time.Time) strand.Set {
 	return set.Trimmed()
 }
 
-// on returns what p makes of some fire times.
+// on applies p to some fire times.
 func (p *Policy) on(set strand.Set) strand.Set {
 	if p.Move == 0 || p.Off.IsEmpty() {
 		set = set.On(p.Off.Working)

@@ -33,8 +33,8 @@ func Displaced(k Kind, fire time.Time) (to time.Time, displaced bool) {
 	return to, true
 }
 
-// follow reports whether k has a fire time before EXDATE, "except" and "move", and returns
-// what those make of it, in the zone of its part.
+// follow reports whether k would fire at fire without EXDATE, "except" and "move". It
+// returns where those put it, in the zone of its part, or zero if they drop it.
 func follow(k Kind, fire time.Time) (to time.Time, has bool) {
 	b := boundsOf(k).in(fire.Location())
 	switch inner := b.Kind.(type) {

@@ -55,7 +55,8 @@ func Parse(settings cronexpr.Parser, text string) (Kind, error) {
 	return k, nil
 }
 
-// A part is a Kind, or else text that the clauses after it may bear on.
+// A part is one member of a union. A rule or a part in parentheses has its kind at
+// once. Any other is read after the clauses, which may hold its anchor.
 type part struct {
 	kind     Kind
 	whole    scan.Word // with its zone
@@ -116,6 +117,7 @@ func hasZone(text string) bool {
 	return found
 }
 
+// spend counts effort against maxEffort.
 func (p *parser) spend(effort int, at scan.Word) *cronexpr.SyntaxError {
 	p.effort += effort
 	if p.effort > maxEffort {
@@ -167,7 +169,8 @@ func (p *parser) nested(settings cronexpr.Parser) (Kind, *cronexpr.SyntaxError) 
 	p.depth++
 	k, err := p.trigger(settings)
 	p.depth--
-	if err == nil && !p.Take(")") {
+	closed := p.Take(")")
+	if err == nil && !closed {
 		err = open.Error("bad-item", `a part that begins with "(" must end with ")"`, `add ")"`)
 	}
 	p.SkipBlanks()
@@ -254,8 +257,8 @@ func parseExpression(settings cronexpr.Parser, text scan.Word) (cronexpr.Express
 	return e, fault
 }
 
-// inZone returns the time of a once or a rate in the trigger's zone, where that
-// may matter. Elsewhere it keeps its offset, and so its text.
+// inZone puts the time of a once or a rate in the trigger's zone if the text has
+// days off, which go by the date there. Otherwise the time keeps its offset as written.
 func (p *parser) inZone(t time.Time, loc *time.Location) time.Time {
 	if p.hasDaysOff && loc != nil {
 		return t.In(loc)

@@ -18,7 +18,7 @@ type Grid struct {
 // Floor returns the last instant up to and including t.
 func (g Grid) Floor(t time.Time) time.Time {
 	at := g.Anchor
-	for t.Sub(at).Abs() >= g.Period { // again only if Sub saturates, at 292 years
+	for t.Sub(at).Abs() >= g.Period { // loops only beyond 292 years, where Sub saturates
 		at = at.Add(t.Sub(at).Truncate(g.Period))
 	}
 	if at.After(t) {
@@ -34,7 +34,7 @@ func (g Grid) Next(t time.Time) time.Time { return g.Floor(t).Add(g.Period) }
 // With none, it counts from whatever time it is asked about.
 type rate struct {
 	Grid
-	waits bool // for a period before it first fires, where a rate with no anchor fires at once
+	waits bool // it first fires after one period; otherwise a rate with no anchor fires at once
 }
 
 // Rate returns the Kind that fires every d.

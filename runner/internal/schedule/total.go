@@ -9,7 +9,7 @@ import (
 // Count returns the number of fire times after from, up to and including to.
 func Count(k Kind, from, to time.Time) int64 {
 	if c, ok := k.(cron); ok {
-		return c.Count(from, to) // which goes by months, and not by days
+		return c.Count(from, to) // faster: it counts whole months at a time
 	}
 	return k.strands(from).Total(from, to).Count
 }
@@ -22,7 +22,7 @@ func Gaps(k Kind, from, to time.Time) (shortest, longest time.Duration) {
 	}
 	set := k.strands(from)
 	if to.IsZero() {
-		// Go on until each strand has begun, and the calendar has come round after that.
+		// Go on until each strand has begun, and then until the calendar repeats.
 		settled := from
 		for i := range set {
 			first := set[i : i+1].Next(from)

@@ -7,8 +7,8 @@ import (
 	"github.com/cronexpr/cronexpr/internal/zone"
 )
 
-// This file sees any strand as dates and times of day, with its bounds and holes
-// applied. That is what moving a fire time and counting days need.
+// This file gives the dates and times of day of any strand, even one of instants,
+// with its bounds and holes applied. Moving a fire time and counting days need those.
 
 // Days returns the dates on which the set fires.
 func (set Set) Days() *Days {
@@ -48,10 +48,10 @@ func (s *Strand) daysIn(m zone.Month) uint64 {
 	if days != 0 {
 		days &= s.days.In(m)
 	}
-	switch isCut := s.isCut(m.First(), m.First()+m.Length()-1); {
-	case days == 0 || s.instants == nil && !isCut:
+	switch isRestricted := s.isRestricted(m.First(), m.First()+m.Length()-1); {
+	case days == 0 || s.instants == nil && !isRestricted:
 		return days
-	case s.period > 0 && !isCut:
+	case s.period > 0 && !isRestricted:
 		return days & s.evenDaysIn(m)
 	case s.instants != nil && s.seek(wallTime(m.First()-2, 0), wallTime(m.First()+33, 0), Forward) == Forward.never():
 		return 0
@@ -79,8 +79,8 @@ func (s *Strand) evenDaysIn(m zone.Month) (days uint64) {
 	return days
 }
 
-// isCut reports whether bounds or holes may take fire times from some days.
-func (s *Strand) isCut(firstDay, lastDay int) bool {
+// isRestricted reports whether bounds or holes may take fire times from some days.
+func (s *Strand) isRestricted(firstDay, lastDay int) bool {
 	start, end := wallTime(firstDay-2, 0), wallTime(lastDay+3, 0)
 	return start.before(s.first) || s.last.before(end) || s.nextHole(start).before(end)
 }
@@ -90,7 +90,7 @@ func (s *Strand) seekOn(day int, clock time.Duration, dir Direction) (time.Durat
 	if s.instants != nil {
 		return s.seekShown(day, clock, dir)
 	}
-	if !s.isCut(day, day) {
+	if !s.isRestricted(day, day) {
 		return s.times.Seek(day, clock, dir)
 	}
 	entry, exit := s.wallBound(s.first, Backward), s.wallBound(s.last, Forward)
@@ -104,14 +104,15 @@ func (s *Strand) seekOn(day int, clock time.Duration, dir Direction) (time.Durat
 		if !ok || dir.passes(wall, exit) {
 			break
 		}
-		if at := s.place(wall); !at.before(s.first) && !s.last.before(at) && s.nextHole(at) != at {
+		if at := s.instantOf(wall); !at.before(s.first) && !s.last.before(at) && s.nextHole(at) != at {
 			return found, true
 		}
 	}
 	return 0, false
 }
 
-// wallBound returns a wall time beyond which all fire beyond an instant.
+// wallBound turns a bound into a wall time: any wall time beyond the result fires
+// beyond at. Near a clock change it takes whichever offset cuts off less.
 func (s *Strand) wallBound(at moment, dir Direction) moment {
 	if at == dir.never() {
 		return at
@@ -155,12 +156,12 @@ func (s *Strand) periodsOn(day int) iter.Seq[zone.Period] {
 // shapeOn is [Times.Shape] for the times that seekOn gives.
 func (s *Strand) shapeOn(shape Shape, day int) Shape {
 	switch {
-	case s.isCut(day, day) || s.instants != nil && s.period == 0:
+	case s.isRestricted(day, day) || s.instants != nil && s.period == 0:
 		return shape.With(int64(day)) // like no other day
 	case s.instants == nil:
 		return s.times.Shape(shape.With(0), day)
 	}
-	// Evenly spaced instants are settled by the first, and by the clock changes.
+	// Evenly spaced instants follow from the day's first and from its clock changes.
 	first, _ := s.seekShown(day, 0, Forward)
 	shape = shape.With(0).With(int64(first))
 	for p := range s.periodsOn(day) {

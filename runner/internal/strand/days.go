@@ -55,11 +55,12 @@ type Days struct {
 	first, last int // no date lies outside these day numbers
 	mask        Mask
 
-	// recent holds, for each month of the year, the last mask that was worked out
-	// and above it that month's first day. A trigger is asked about times near
-	// each other, so a costly mask is worked out once a month and not on each call.
+	// recent caches a mask for each month of the year in its low 32 bits, with that
+	// month's first day in the high 32 as the key. A trigger is asked about times
+	// near each other, so a costly mask is worked out once a month and not on each call.
 	recent [12]atomic.Uint64
-	// blocks holds the same for runs of blockDays, which need no calendar to search.
+	// blocks is the same cache for blockDays days in a row, so that Seek need not
+	// work out which month a day is in.
 	blocks [16]atomic.Uint64
 }
 
@@ -88,7 +89,7 @@ func (d *Days) In(m zone.Month) uint64 {
 // and returns the dates that are in mask as well.
 func (d *Days) and(mask Mask) *Days {
 	return NewDays(d.first, d.last, func(m zone.Month) uint64 {
-		if days := mask(m); days != 0 { // days off, as a rule, which are the cheaper to ask
+		if days := mask(m); days != 0 { // first, as it usually holds days off, which are cheap to ask
 			return days & d.mask(m)
 		}
 		return 0

@@ -1,6 +1,6 @@
 package strand
 
-// This file tells beforehand whether trimming will be slow, so that a parser can
+// This file tells beforehand whether Trimmed will be slow, so that a parser can
 // refuse a text that has too many such parts.
 
 const (

@@ -74,13 +74,13 @@ type moment struct {
 	nsec time.Duration
 }
 
-// momentOf holds t to a little more than the years that are supported.
+// momentOf clamps t to a little more than the years that are supported.
 func momentOf(t time.Time) moment {
 	const earliest, latest = (FirstDay - zone.UnixEpochDay - 9) * zone.SecondsPerDay, (LastDay - zone.UnixEpochDay + 9) * zone.SecondsPerDay
 	return moment{min(max(t.Unix(), earliest), latest), time.Duration(t.Nanosecond())}
 }
 
-// wallTime is for a clock that is not negative.
+// wallTime joins a day number and a time of day, which must not be negative.
 func wallTime(day int, clock time.Duration) moment {
 	second := int64(uint64(clock) / uint64(time.Second))
 	return moment{int64(day-zone.UnixEpochDay)*zone.SecondsPerDay + second, clock - time.Duration(second)*time.Second}
@@ -92,7 +92,7 @@ func (m moment) split() (day int, clock time.Duration) {
 	return int(seconds / zone.SecondsPerDay), time.Duration(seconds%zone.SecondsPerDay)*time.Second + m.nsec
 }
 
-// day is the day number of a wall time, which may be never.
+// day returns the day number of a wall time. Unlike split, it accepts [Direction.never].
 func (m moment) day() int {
 	return int(min(uint64(max(m.sec+zone.UnixEpochDay*zone.SecondsPerDay, 0))/zone.SecondsPerDay, LastDay+9))
 }
@@ -113,13 +113,13 @@ func (m moment) step(dir Direction) moment {
 	return m
 }
 
-// add is for a d that is not negative.
+// add returns m plus d, which must not be negative.
 func (m moment) add(d time.Duration) moment {
 	nsec := m.nsec + d%time.Second
 	return moment{m.sec + int64(d/time.Second+nsec/time.Second), nsec % time.Second}
 }
 
-// since is for moments less than 292 years apart.
+// since returns m minus o. They must be less than 292 years apart.
 func (m moment) since(o moment) time.Duration {
 	return time.Duration(m.sec-o.sec)*time.Second + m.nsec - o.nsec
 }

@@ -19,7 +19,7 @@ func (set Set) Moved(working *Days, dir Direction) (all Set) {
 			first = m.reach(first)
 		}
 		// If every day has the same times, only the days change.
-		if s.isUniform && !s.isCut(FirstDay, LastDay) {
+		if s.isUniform && !s.isRestricted(FirstDay, LastDay) {
 			days := NewDays(first, last, func(month zone.Month) uint64 { return m.firing.In(month)&working.In(month) | m.arrivals(month) })
 			all = append(all, OfWalls(days, s.times, s.loc, s.rule)...)
 			continue

@@ -51,7 +51,7 @@ func (set Set) Sets(from time.Time) (s syntax.Sets, loc *time.Location, err erro
 	s = guesses[i]
 	s.Hours, s.Minutes, s.Seconds = uint32(clock.Hours), clock.Minutes, clock.Seconds
 
-	// Up to there, the two are the same if joining them adds to neither.
+	// Before that day, the set and the guess agree if their union counts no more than either.
 	guess, end := OfWalls(NewDays(FirstDay, LastDay, MaskOf(s)), &clock, loc, set[0].rule), set[0].midnight(next).in(loc)
 	both := slices.Concat(set, guess).Total(from, end).Count
 	if set.Total(from, end).Count != both || guess.Total(from, end).Count != both {

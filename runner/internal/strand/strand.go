@@ -4,7 +4,7 @@
 //
 // A set of days is a function from a month to a mask of bits, so "except" is an AND
 // and nothing is listed or walked from a start. A search finds the nearest day
-// (days.go), the nearest time on it (times.go), and then its instant (place.go).
+// (days.go), the nearest time on it (times.go), and then its instant (walls.go).
 package strand
 
 import (
@@ -20,9 +20,10 @@ type Strand struct {
 	loc  *time.Location
 	days *Days
 
-	times Times // for wall times
-	rule  zone.Rule
-	// If times is a Clock, every day has these as its first and last.
+	times Times     // for wall times
+	rule  zone.Rule // what becomes of them at a clock change
+	// isUniform says that times is a Clock, so that every day has the same earliest
+	// and latest time.
 	isUniform        bool
 	earliest, latest time.Duration
 
@@ -30,7 +31,7 @@ type Strand struct {
 	period   time.Duration // between instants, if they are evenly spaced
 
 	first, last moment   // no fire time lies outside these instants
-	holes       []moment // nor on these, which are in order
+	holes       []moment // instants that are left out, as by EXDATE, in order
 }
 
 // Instants gives the nearest fire time strictly after or before t, or the zero time.
@@ -174,7 +175,7 @@ func compare(a, b moment) int {
 	return 1
 }
 
-// seekInstants is seek for instants, before bounds and holes.
+// seekInstants is seek for a strand of instants. It ignores the bounds and holes.
 func (s *Strand) seekInstants(at, limit moment, dir Direction) moment {
 	for {
 		var t time.Time

@@ -9,8 +9,9 @@ import (
 )
 
 // This file adds up fire times without visiting most of them. It cuts time into
-// pieces, at each strand's midnights and wherever else one changes its ways. Most
-// pieces are like an earlier one, and only a new kind is gone through fire by fire.
+// pieces, at each strand's midnights and at its clock changes, holes and bounds.
+// Most pieces have the same Shape as an earlier one, whose tally is used again. Only
+// a new one is gone through fire time by fire time.
 
 // A Total sums up some fire times.
 type Total struct {
@@ -50,7 +51,7 @@ func (set Set) Total(from, to time.Time) (total Total) {
 	}
 	known := map[string]tally.Tally{}
 	var key Shape
-	var lines []line
+	var cursors []cursor
 	for {
 		start, end := Forward.never(), Forward.never()
 		for i, s := range set {
@@ -62,21 +63,21 @@ func (set Set) Total(from, to time.Time) (total Total) {
 		if start == Forward.never() {
 			return total
 		}
-		key, lines = key[:0], lines[:0]
+		key, cursors = key[:0], cursors[:0]
 		for i, s := range set {
 			if start.before(stretches[i].start) {
 				end = Forward.nearer(end, stretches[i].start)
 				continue
 			}
 			end = Forward.nearer(end, stretches[i].end)
-			l := s.lineAt(stretches[i], start)
-			key, lines = l.shape(key.With(int64(i))), append(lines, l)
+			c := s.cursorAt(stretches[i], start)
+			key, cursors = c.shape(key.With(int64(i))), append(cursors, c)
 		}
 		length := end.since(start)
 		key = key.With(-1).With(int64(length))
 		piece, ok := known[string(key)]
 		if !ok {
-			piece = merge(lines, length)
+			piece = merge(cursors, length)
 			if len(known) < maxRemembered {
 				known[string(key)] = piece
 			}
@@ -115,9 +116,9 @@ func (s *Strand) stretchFrom(at, last moment, alone bool) stretch {
 	return stretch{fire, Forward.nearer(end, Forward.nearer(bound, s.nextHole(fire))), offset}
 }
 
-// A line is one strand's fire times in a piece, counted from its start. They come
-// from times, or else are a period apart. A period of 0 is a single fire time.
-type line struct {
+// A cursor walks one strand's fire times in a piece, counted from its start. They
+// come from times, or else are a period apart. A period of 0 is a single fire time.
+type cursor struct {
 	times  Times
 	day    int
 	clock  time.Duration // the time of day at the start of the piece
@@ -127,76 +128,76 @@ type line struct {
 
 const exhausted = time.Duration(math.MaxInt64)
 
-func (s *Strand) lineAt(r stretch, start moment) line {
+func (s *Strand) cursorAt(r stretch, start moment) cursor {
 	switch {
 	case r.end == r.start.step(Forward):
-		return line{}
+		return cursor{}
 	case s.instants != nil:
-		return line{period: s.period, next: (s.period - start.since(r.start)%s.period) % s.period}
+		return cursor{period: s.period, next: (s.period - start.since(r.start)%s.period) % s.period}
 	}
 	day, clock := start.shift(r.offset).split()
-	return line{times: s.times, day: day, clock: clock}
+	return cursor{times: s.times, day: day, clock: clock}
 }
 
-func (l *line) shape(s Shape) Shape {
-	if l.times == nil {
-		return s.With(-1).With(int64(l.period)).With(int64(l.next))
+func (c *cursor) shape(s Shape) Shape {
+	if c.times == nil {
+		return s.With(-1).With(int64(c.period)).With(int64(c.next))
 	}
-	return l.times.Shape(s.With(int64(l.clock)), l.day)
+	return c.times.Shape(s.With(int64(c.clock)), c.day)
 }
 
-// seek moves a line of times to its first fire time at or after from.
-func (l *line) seek(from time.Duration) {
-	l.next = exhausted
-	if l.clock+from < oneDay {
-		if clock, ok := l.times.Seek(l.day, l.clock+from, Forward); ok {
-			l.next = clock - l.clock
+// seek moves a cursor of times to its first fire time at or after from.
+func (c *cursor) seek(from time.Duration) {
+	c.next = exhausted
+	if c.clock+from < oneDay {
+		if clock, ok := c.times.Seek(c.day, c.clock+from, Forward); ok {
+			c.next = clock - c.clock
 		}
 	}
 }
 
-// take returns the next fire time of l, and moves past it. Evenly spaced ones are
+// take returns the next fire time of c, and moves past it. Evenly spaced ones are
 // all taken at once, up to but not including limit.
-func (l *line) take(limit time.Duration) tally.Tally {
-	taken := tally.One(int64(l.next))
-	if l.times != nil {
-		l.seek(l.next + 1)
+func (c *cursor) take(limit time.Duration) tally.Tally {
+	taken := tally.One(int64(c.next))
+	if c.times != nil {
+		c.seek(c.next + 1)
 		return taken
 	}
-	if l.period > 0 && limit-l.next > l.period {
-		more := (limit - l.next - 1) / l.period
-		l.next += more * l.period
-		taken.Count, taken.Last = int64(more)+1, int64(l.next)
-		taken.Shortest, taken.Longest = int64(l.period), int64(l.period)
+	if c.period > 0 && limit-c.next > c.period {
+		more := (limit - c.next - 1) / c.period
+		c.next += more * c.period
+		taken.Count, taken.Last = int64(more)+1, int64(c.next)
+		taken.Shortest, taken.Longest = int64(c.period), int64(c.period)
 	}
-	if l.period == 0 || l.period > exhausted-l.next {
-		l.next = exhausted
+	if c.period == 0 || c.period > exhausted-c.next {
+		c.next = exhausted
 	} else {
-		l.next += l.period
+		c.next += c.period
 	}
 	return taken
 }
 
 // merge goes through the fire times of a piece in order.
-func merge(lines []line, length time.Duration) (piece tally.Tally) {
-	for i := range lines {
-		if lines[i].times != nil {
-			lines[i].seek(0)
+func merge(cursors []cursor, length time.Duration) (piece tally.Tally) {
+	for i := range cursors {
+		if cursors[i].times != nil {
+			cursors[i].seek(0)
 		}
 	}
 	for {
-		first, second := &lines[0], length
-		for i := 1; i < len(lines); i++ {
-			second = min(second, max(first.next, lines[i].next))
-			if lines[i].next < first.next {
-				first = &lines[i]
+		first, second := &cursors[0], length
+		for i := 1; i < len(cursors); i++ {
+			second = min(second, max(first.next, cursors[i].next))
+			if cursors[i].next < first.next {
+				first = &cursors[i]
 			}
 		}
 		switch {
 		case first.next >= length:
 			return piece
 		case piece.Count > 0 && int64(first.next) == piece.Last:
-			first.take(0) // another line has had this one
+			first.take(0) // another cursor has had this one
 		default:
 			piece.Add(first.take(second))
 		}

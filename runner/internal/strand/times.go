@@ -13,7 +13,7 @@ import (
 type Times interface {
 	// Seek returns the nearest time at or beyond clock, which lies within the day.
 	Seek(day int, clock time.Duration, dir Direction) (time.Duration, bool)
-	// Shape returns s and then something that only days with the same times share.
+	// Shape appends a key to s. Days that get the same key have the same times.
 	Shape(s Shape, day int) Shape
 }
 
@@ -21,7 +21,7 @@ type Times interface {
 // serves for all that are like it.
 type Shape []byte
 
-// With returns s and then a number.
+// With appends a number to s.
 func (s Shape) With(n int64) Shape { return binary.AppendVarint(s, n) }
 
 // A Clock is the same times on every day: each combination of its hours, minutes

@@ -9,8 +9,8 @@ import (
 
 // This file finds a strand's nearest wall time, and the instant at which it fires.
 
-// place returns the first instant at which a wall time fires.
-func (s *Strand) place(wall moment) moment {
+// instantOf returns the first instant at which a wall time fires.
+func (s *Strand) instantOf(wall moment) moment {
 	return moment{bridge.InstantOf(s.loc, wall.sec, s.rule), wall.nsec}
 }
 
@@ -47,10 +47,10 @@ func (s *Strand) seekWall(wall moment, lastDay int, dir Direction) moment {
 	}
 }
 
-// seekWalls is seek for wall times, before bounds and holes. It may give a fire
-// time past limit.
+// seekWalls is seek for a strand of wall times. It ignores the bounds and holes,
+// and may give a fire time past limit.
 func (s *Strand) seekWalls(at, limit moment, dir Direction) moment {
-	lastDay := limit.day() + 2*int(dir) // whatever the offset
+	lastDay := limit.day() + 2*int(dir) // two days more, to allow for any offset
 	for {
 		// Far from any clock change, each wall time is one instant and no rule applies.
 		if offset, steady := s.steadyOffset(at); steady {
@@ -75,7 +75,8 @@ func (s *Strand) seekWalls(at, limit moment, dir Direction) moment {
 		if fire := s.seekInPeriod(p, at, edge.step(-dir), dir); fire != dir.never() {
 			return fire
 		}
-		// A zone whose offset is never called steady must not be walked day by day.
+		// Jump to near the next day that fires. Otherwise a zone for which steadyOffset
+		// always fails would be searched day by day.
 		day, ok := s.days.Seek(edge.day()-2*int(dir), lastDay, dir)
 		if !ok || dir.passes(edge, limit) {
 			return dir.never()
@@ -91,8 +92,9 @@ func (s *Strand) steadyOffset(at moment) (offset int64, steady bool) {
 	return zone.SteadyOffset(s.loc, at.sec)
 }
 
-// skippedIn returns how many seconds of skipped wall times fire in p. It is
-// negative by as many repeated ones as do not.
+// skippedIn returns how many seconds the clock skipped at the start of p, if the
+// rule has those wall times fire. If the clock went back and the rule leaves out
+// the second pass, it returns minus the seconds that are repeated.
 func (s *Strand) skippedIn(p zone.Period) int64 {
 	return p.Start + int64(p.Offset) - bridge.LowestWall(p, s.rule)
 }
