@@ -5,7 +5,8 @@ import (
 	"strings"
 )
 
-// closers ends each kind of action in Go's templates, Jinja and ERB.
+// An action is an instruction to a template engine, such as {{ .Values.name }}.
+// closers gives the end for each way to open one in Go's templates, Jinja and ERB.
 var closers = map[string]string{"{{": "}}", "{%": "%}", "{#": "#}", "<%": "%>"}
 
 // Actions yields where each of a template's actions starts and ends. One that is

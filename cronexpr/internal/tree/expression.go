@@ -8,12 +8,13 @@ const maxBranches = 8
 // item makes nodes of an item's parts: its value under its key, after any
 // annotations and blocks that stand before the key.
 func (p *parser) item(parts []part) []*Node {
-	if p.rockets && len(parts) > 0 && parts[0].operator == ":" { // a symbol
+	if p.hashRockets && len(parts) > 0 && parts[0].operator == ":" { // a symbol
 		parts = parts[1:]
 	}
 	keyEnd, valueStart := p.assignment(parts)
 	if keyEnd < 0 {
-		if n := p.block(parts); n != nil {
+		n := p.block(parts)
+		if n != nil {
 			return []*Node{n}
 		}
 		return nil
@@ -46,7 +47,7 @@ func (p *parser) assignment(parts []part) (keyEnd, valueStart int) {
 	colon := -1
 	for i, part := range parts {
 		switch operator := part.operator; {
-		case operator == "=", operator == ":=", operator == "||=", operator == "??=", operator == "+=", operator == "=>" && p.rockets:
+		case operator == "=", operator == ":=", operator == "||=", operator == "??=", operator == "+=", operator == "=>" && p.hashRockets:
 			if colon >= 0 {
 				return colon, i + 1
 			}
@@ -76,7 +77,7 @@ func (p *parser) block(parts []part) *Node {
 		return expression(parts, maxBranches)
 	}
 	body, header := parts[last].Node, parts[:last]
-	if p.blocks && len(header) <= 3 && !slices.ContainsFunc(header, func(p part) bool { return !p.Is(Name) && !p.Is(String) }) {
+	if p.namedBlocks && len(header) <= 3 && !slices.ContainsFunc(header, func(p part) bool { return !p.Is(Name) && !p.Is(String) }) {
 		for i, label := range slices.Backward(header) {
 			body.Key = label.Text
 			if i > 0 {
@@ -87,7 +88,7 @@ func (p *parser) block(parts []part) *Node {
 	}
 	for i, word := range header {
 		if isWord(word, "class") || isWord(word, "object") || isWord(word, "interface") || isWord(word, "enum") {
-			body.Key, body.Assigned = "Companion", true
+			body.Key, body.Assigned = "Companion", true // Kotlin's name for a companion object that has none
 			if i+1 < last && header[i+1].Node != nil {
 				body.Key = header[i+1].Text
 			}
@@ -145,7 +146,8 @@ func branches(parts []part) (then, otherwise []part) {
 	return parts[:first], parts[second+1:]
 }
 
-// isCompared reports whether a part is only compared with, and so is nobody's value.
+// isCompared reports whether a part is an operand of a comparison or a case label,
+// and so is not a value that the expression can have.
 func isCompared(parts []part, i int) bool {
 	return slices.ContainsFunc(parts[max(i-1, 0):min(i+2, len(parts))], func(p part) bool {
 		return slices.Contains([]string{"==", "===", "!=", "!=="}, p.operator) || isWord(p, "case") || isWord(p, "when")

@@ -66,10 +66,10 @@ func isAlphanumeric(c byte) bool {
 }
 
 func (l *lexer) inWord(c byte) bool {
-	return isAlphanumeric(c) || c == '$' || c == '@' || c >= utf8.RuneSelf || c == '-' && l.blocks
+	return isAlphanumeric(c) || c == '$' || c == '@' || c >= utf8.RuneSelf || c == '-' && l.namedBlocks
 }
 
-// blankLength returns the bytes of the space that text starts with, or 0. A line's end is none.
+// blankLength returns the bytes of the space that text starts with, or 0. A line feed does not count.
 func blankLength(text string) int {
 	if r, size := utf8.DecodeRuneInString(text); r != '\n' && unicode.IsSpace(r) {
 		return size
@@ -105,7 +105,7 @@ func (l *lexer) skipSpace() {
 			l.at = lineEnd(l.text, l.at)
 		case l.slashComments && strings.HasPrefix(rest, "/*"):
 			l.skipComment()
-		case l.rockets && strings.HasPrefix(rest, "=begin"):
+		case l.hashRockets && strings.HasPrefix(rest, "=begin"):
 			comment, _, _ := strings.Cut(rest, "\n=end")
 			l.at = lineEnd(l.text, min(l.at+len(comment)+1, len(l.text)))
 		case blankLength(rest) > 0:
@@ -211,12 +211,12 @@ func (l *lexer) quoted(prefix string, depth int) *Node {
 		case rest[0] == '\\' && len(rest) > 1 && !verbatim:
 			piece.WriteByte(unescape(rest[1]))
 			l.at += 2
-		case opener == "{" && strings.HasPrefix(rest, "{{"), l.blocks && strings.HasPrefix(rest, "$${"):
+		case opener == "{" && strings.HasPrefix(rest, "{{"), l.namedBlocks && strings.HasPrefix(rest, "$${"):
 			piece.WriteString(opener)
 			l.at += 1 + len(opener)
 		case opener != "" && strings.HasPrefix(rest, opener):
 			l.at += len(opener)
-			addCode(l.code(long || l.blocks, depth))
+			addCode(l.code(long || l.namedBlocks, depth))
 		case opener != "" && l.dollarNames && rest[0] == '$' && len(rest) > 1 && isAlphanumeric(rest[1]):
 			start := l.at + 1
 			for l.at++; l.at < len(l.text) && isAlphanumeric(l.text[l.at]); {
@@ -251,7 +251,7 @@ func plainLength(text string, quote byte, opener string) int {
 	return len(text)
 }
 
-// unescape knows the escapes that can part a schedule's fields or lines.
+// unescape knows the escapes that can separate a schedule's fields or lines.
 func unescape(c byte) byte {
 	switch c {
 	case 'n':

@@ -19,7 +19,8 @@ type Document struct {
 	Root     *Node
 	Template bool   // a template engine has to fill it in before it is valid
 	Fault    *Fault // the first, or nil
-	// Parameters has the names in the heads of a program's functions, types among them.
+	// Parameters has the names in the parameter lists of a program's functions. The
+	// names of types are not told apart from them.
 	Parameters map[string]bool
 }
 
@@ -134,7 +135,7 @@ func (n *Node) member(key string, merges *int) *Node {
 }
 
 func (n *Node) child(key string) (found *Node) {
-	const few = 16 // are searched faster than an index is built
+	const few = 16 // so few children are searched faster than an index is built
 	if len(n.Children) <= few {
 		for _, child := range n.Children {
 			if child.Key == key {

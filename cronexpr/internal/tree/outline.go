@@ -2,14 +2,14 @@ package tree
 
 import "strings"
 
-// hole stands for the bytes of an action while an outline is read.
-const hole = "\x00"
+// actionByte replaces each byte of a template's action while an outline is read.
+const actionByte = "\x00"
 
 // Outline reads YAML by its indentation alone, as one must read a template, which
 // is not YAML until it is filled in. Both branches of a condition are in the tree.
 // A string keeps its actions as they are written.
 func Outline(text string) Document {
-	o := outline{text: text, masked: Mask(text, hole[0])}
+	o := outline{text: text, masked: Mask(text, actionByte[0])}
 	root := &Node{Kind: Null}
 	o.open = []level{{root, -1}}
 	d := Document{Root: root, Template: o.masked != text}
@@ -36,7 +36,7 @@ type level struct {
 }
 
 // holdsText reports whether the value is a string, which no line after it can make a map.
-// An action is none, as it may only decide whether such lines are there.
+// One that begins with an action does not count: that may be a condition around such lines.
 func (l level) holdsText() bool {
 	return l.Kind == String && !strings.HasPrefix(l.Text, "{{") && !strings.HasPrefix(l.Text, "{%")
 }
@@ -46,17 +46,17 @@ func (o *outline) line() {
 	o.at = min(end+1, len(o.text))
 	line := o.masked[start:end]
 	indent := len(line) - len(strings.TrimLeft(line, " "))
-	at := end - len(strings.TrimLeft(line, " \t"+hole)) // an action before a key only decides whether it is there
+	at := end - len(strings.TrimLeft(line, " \t"+actionByte)) // an action before a key is a condition around it
 	if at == end || o.masked[at] == '#' || strings.HasPrefix(line, "---") {
 		return
 	}
-	if o.masked[at] == ':' { // but this one is the key
+	if o.masked[at] == ':' { // unless a colon follows: then the action is the key
 		at = start + indent
 	}
 
 	var n *Node
 	for (strings.HasPrefix(o.masked[at:end], "- ") || o.masked[at:end] == "-") && len(o.open) <= MaxDepth {
-		n = o.child(List, indent+1, at) // deeper than its key, under which it may stand
+		n = o.child(List, indent+1, at) // YAML lets a dash have its key's indentation, so count it as deeper
 		next := end - len(strings.TrimLeft(o.masked[at+1:end], " "))
 		at, indent = next, indent+next-at
 	}
@@ -82,7 +82,7 @@ func keyLength(line string) int {
 		from = after(line, 1, line[:1])
 	}
 	for i := from; i < len(line) && !strings.HasPrefix(line[i:], " #"); i++ {
-		if line[i] == ':' && (i+1 == len(line) || line[i+1] == ' ' || line[i+1] == '\t' || line[i+1] == hole[0]) {
+		if line[i] == ':' && (i+1 == len(line) || line[i+1] == ' ' || line[i+1] == '\t' || line[i+1] == actionByte[0]) {
 			return i
 		}
 	}
@@ -148,7 +148,7 @@ func plainKind(written string) Kind {
 
 // flow gives a value in brackets, or with a tag, to the YAML library.
 func (o *outline) flow(n *Node) {
-	parsed, fault, _ := parseYAML(strings.ReplaceAll(o.masked[n.Start:n.End], hole, "x"))
+	parsed, fault, _ := parseYAML(strings.ReplaceAll(o.masked[n.Start:n.End], actionByte, "x"))
 	if fault != nil {
 		return
 	}
@@ -170,7 +170,7 @@ func (o *outline) blockScalar(n *Node) {
 		end := lineEnd(o.masked, o.at)
 		line := o.masked[o.at:end]
 		deeper := len(line)-len(strings.TrimLeft(line, " ")) > indent
-		if !deeper && strings.Trim(line, " "+hole) != "" {
+		if !deeper && strings.Trim(line, " "+actionByte) != "" {
 			break
 		}
 		if deeper {

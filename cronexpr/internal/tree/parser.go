@@ -5,15 +5,15 @@ import (
 	"strings"
 )
 
-// A parser builds a tree from tokens. It knows brackets, and what parts the items
-// in them; expression.go makes sense of each item.
+// A parser builds a tree from tokens. It knows brackets, and what separates the
+// items in them; expression.go makes sense of each item.
 type parser struct {
 	*Language
 	text  string
 	next  func() token
-	token token // the next to be used
-	end   int   // of the last that was used
-	used  int
+	token token  // the next to be used
+	end   int    // the offset after the last token that was used
+	used  int    // how many tokens, to hold them to maxNodes
 	open  []byte // the closing brackets that are due, the innermost last
 	fault *Fault
 
@@ -28,7 +28,7 @@ func parse(l *Language, text string, next func() token) Document {
 		root = root.Children[0]
 		root.Parent = nil
 	}
-	if p.fault != nil && !p.fault.Partial && !l.mustParse {
+	if p.fault != nil && !p.fault.Partial && !l.reportsFaults {
 		p.fault = nil
 	}
 	return Document{Root: root, Fault: p.fault, Parameters: p.parameters}
@@ -62,7 +62,7 @@ func (p *parser) at(marks ...string) bool {
 	return p.token.kind == markToken && slices.Contains(marks, p.token.text)
 }
 
-// atEnd reports whether the text ends here, or one of the open brackets.
+// atEnd reports whether the text ends here, or one of the open brackets closes.
 func (p *parser) atEnd() bool {
 	return p.token.kind == endToken || p.at(")", "]", "}") && slices.Contains(p.open, p.token.text[0])
 }
@@ -126,7 +126,7 @@ func (p *parser) parts() (parts []part) {
 			}
 		case t.kind == wordToken:
 			parts = append(parts, part{Node: p.word()})
-			if p.at("=>") && !p.rockets {
+			if p.at("=>") && !p.hashRockets {
 				p.noteParameters(parts)
 			}
 		case t.kind == stringToken:

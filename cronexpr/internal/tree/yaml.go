@@ -39,7 +39,8 @@ func Documents(text string) iter.Seq2[int, string] {
 }
 
 var (
-	// The library would count these as line ends, which no editor does. Each replacement is as long.
+	// The library would count these as line ends, which no editor does. Each replacement
+	// has as many bytes, so offsets stay.
 	oddLineEnds = map[string]string{"\u0085": "\u00a0", "\u2028": "\u2003", "\u2029": "\u2003"}
 	// JSON writes an emoji as two escapes that YAML does not have.
 	surrogate = syntax.Pattern(`\\u[dD][89a-fA-F][[:xdigit:]]{2}`)
@@ -74,7 +75,7 @@ func parseYAML(text string) (root *Node, fault *Fault, bareAction bool) {
 	err := yaml.Unmarshal([]byte(plain), &parsed)
 	c := converter{text: text, line: 1, column: 1, anchors: map[*yaml.Node]*Node{}}
 	if bad := (*yaml.LoadError)(nil); errors.As(err, &bad) {
-		end := len(strings.TrimRight(text, " \n")) // what is not closed is told at the last line that has text
+		end := len(strings.TrimRight(text, " \n")) // report what is not closed on the last line that has text
 		return nil, &Fault{Offset: min(c.seek(bad.Mark.Line, bad.Mark.Column), end), Reason: bad.Message}, false
 	} else if err != nil {
 		return nil, &Fault{Reason: err.Error()}, false
@@ -129,7 +130,7 @@ func (c *converter) convert(from *yaml.Node, depth int) *Node {
 			c.bareAction = c.bareAction || from.Content[i].Kind == yaml.MappingNode
 			keyStart := c.seek(from.Content[i].Line, from.Content[i].Column)
 			value := c.convert(from.Content[i+1], depth-1)
-			if value.Kind == Map { // which has no sign of its own to point at
+			if value.Kind == Map { // a map has no text of its own, so it points at its key
 				value.Start, value.End = keyStart, keyStart
 			}
 			value.Key = from.Content[i].Value
@@ -161,7 +162,8 @@ func (c *converter) scalar(n *Node, from *yaml.Node) {
 		}
 		return
 	}
-	// A quote, a tag or an anchor may come first. A text with escapes or folds is not there at all.
+	// A quote, a tag or an anchor may come first. A value with escapes or folded lines
+	// differs from what is written, and keeps the library's position.
 	const longestLead = 64
 	ahead := c.text[n.Start:min(n.Start+longestLead+len(n.Text), len(c.text))]
 	if lead := strings.Index(ahead, n.Text); lead >= 0 && !strings.Contains(ahead[:lead], "\n") {
