@@ -36,7 +36,7 @@ type batch struct {
 	tx       table.Tx
 	now      time.Time                 // by the database's clock
 	triggers map[string]runner.Trigger // by their text, which many rows share
-	reports  []report                  // to tell once it has committed
+	reports  []report                  // for the handlers, once it has committed
 }
 
 func (s *Scheduler) newBatch() *batch {
@@ -63,7 +63,7 @@ func (b *batch) parse(text string) (runner.Trigger, error) {
 type entry struct {
 	*table.Row
 	trigger runner.Trigger // zero if this replica cannot read it
-	job     *added         // nil if the row has its own arguments
+	job     *addedJob      // nil if the row has its own arguments
 }
 
 func (b *batch) open(row *table.Row) (entry, error) {
@@ -93,7 +93,7 @@ func (e entry) series() plan.Series { return plan.Of(e.trigger, e.Since) }
 
 func (e entry) isDue(now time.Time) bool { return !e.Next.IsZero() && !e.Next.After(now) }
 
-// overdue returns how many fire times the row is due.
+// overdue returns how many of the row's fire times have passed and are still to be dealt with.
 func (e entry) overdue(now time.Time) int64 {
 	if !e.isDue(now) {
 		return 0
@@ -114,7 +114,7 @@ func (e entry) setNext(next, now time.Time) {
 	}
 }
 
-func (e entry) mend() { e.Alone, e.Failures, e.Error = false, 0, "" }
+func (e entry) clearFailure() { e.Alone, e.Failures, e.Error = false, 0, "" }
 
 func rowsOf(entries []entry) []*table.Row {
 	rows := make([]*table.Row, len(entries))
@@ -124,7 +124,8 @@ func rowsOf(entries []entry) []*table.Row {
 	return rows
 }
 
-// A step is what is due for one entry. The skipped fire times come last.
+// A step is what a batch will do for one entry. Its skipped fire times are later
+// than those that it enqueues.
 type step struct {
 	entry
 	times   []time.Time // to enqueue
@@ -157,7 +158,8 @@ func (b *batch) plan(ctx context.Context, entries []entry, limit int) (steps []s
 	return steps, requests, nil
 }
 
-// unfinished says which of the last jobs would make their schedule skip.
+// unfinished says, by job ID, whether the last job of each entry that has
+// SkipIfUnfinished is unfinished.
 func (b *batch) unfinished(ctx context.Context, entries ...entry) (map[int64]bool, error) {
 	var ids []int64
 	for _, e := range entries {
@@ -173,20 +175,20 @@ func (b *batch) unfinished(ctx context.Context, entries ...entry) (map[int64]boo
 	return busy, err
 }
 
-// take moves the rows past their steps, given the jobs for all their times.
-func (b *batch) take(steps []step, jobs []newJob) {
+// advance moves the rows past their steps, given the jobs for all their times.
+func (b *batch) advance(steps []step, jobs []newJob) {
 	for _, s := range steps {
-		b.takeMissed(s)
+		b.recordMissed(s)
 		for i, at := range s.times {
 			s.Last, s.LastJob = at, jobs[i].id
 			if !jobs[i].duplicate {
-				b.settle(s.entry, Event{Outcome: Enqueued, Scheduled: at, Count: 1, JobID: s.LastJob})
+				b.record(s.entry, Event{Outcome: Enqueued, Scheduled: at, Count: 1, JobID: s.LastJob})
 			}
 		}
 		jobs = jobs[len(s.times):]
 		if len(s.skipped) > 0 {
 			reason := fmt.Errorf("%w: job %d, for %s, is unfinished", runner.ErrBusy, s.LastJob, s.Last.Format(time.RFC3339Nano))
-			b.settle(s.entry, Event{Outcome: Skipped, Scheduled: s.skipped[0], Count: int64(len(s.skipped)), JobID: s.LastJob, Err: reason})
+			b.record(s.entry, Event{Outcome: Skipped, Scheduled: s.skipped[0], Count: int64(len(s.skipped)), JobID: s.LastJob, Err: reason})
 		}
 		s.setNext(s.due.Next, b.now)
 	}
@@ -194,7 +196,7 @@ func (b *batch) take(steps []step, jobs []newJob) {
 
 var errTooLate = errors.New("over a minute late")
 
-func (b *batch) takeMissed(s step) {
+func (b *batch) recordMissed(s step) {
 	if s.due.Missed == 0 {
 		return
 	}
@@ -202,18 +204,18 @@ func (b *batch) takeMissed(s step) {
 	if s.due.Expired {
 		reason = fmt.Errorf("gave up on %d fire times from %s: they are %w of %v", s.due.Missed, s.due.FirstMissed.Format(time.RFC3339Nano), errExpired, s.Window)
 	}
-	b.settle(s.entry, Event{Outcome: Missed, Scheduled: s.due.FirstMissed, Count: s.due.Missed, Err: reason})
+	b.record(s.entry, Event{Outcome: Missed, Scheduled: s.due.FirstMissed, Count: s.due.Missed, Err: reason})
 }
 
-// miss counts n fire times as missed, from e's Next on. The caller moves it on.
+// miss counts n fire times as missed, from e's Next on. The caller must change Next.
 func (b *batch) miss(e entry, n int64, reason error) {
 	if n > 0 {
-		b.settle(e, Event{Outcome: Missed, Scheduled: e.Next, Count: n, Err: reason})
+		b.record(e, Event{Outcome: Missed, Scheduled: e.Next, Count: n, Err: reason})
 	}
 }
 
-// settle counts what became of fire times, and reports it.
-func (b *batch) settle(e entry, ev Event) {
+// record counts what became of fire times, and reports it.
+func (b *batch) record(e entry, ev Event) {
 	switch ev.Outcome {
 	case Missed:
 		e.Missed += ev.Count
@@ -227,20 +229,21 @@ func (b *batch) settle(e entry, ev Event) {
 	e.Outcome = string(ev.Outcome)
 }
 
-// fail sets a row aside, for longer after each failure.
+// fail reports an error, and hands the row to the sweeper that takes rows singly.
+// That tries it again after a pause, which doubles with each failure.
 func (b *batch) fail(e entry, err error) {
 	if e.Failures == 0 {
-		e.Error = "" // that it was slow or stranded does not make this a repeat
+		e.Error = "" // so that this is reported even if the row was slow or stranded before
 	}
-	b.complain(e, err)
+	b.reportError(e, err)
 	e.Due = b.now.Add(min(firstPause<<min(e.Failures, 10), longestPause))
 	e.Alone = true
 	e.Failures++
 }
 
-// complain reports an error and keeps it in the row, from which every replica
-// knows that a further one is a repeat.
-func (b *batch) complain(e entry, err error) {
+// reportError reports an error and stores it in the row. While the row has one, no
+// replica passes another to OnError.
+func (b *batch) reportError(e entry, err error) {
 	ev := Event{Name: e.Name, Outcome: Failed, Err: err}
 	if e.isDue(b.now) {
 		ev.Scheduled, ev.Lateness = e.Next, b.now.Sub(e.Next)

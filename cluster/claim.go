@@ -12,8 +12,8 @@ import (
 	"github.com/cronexpr/cronexpr/cluster/internal/table"
 )
 
-// claim locks a batch from the head of r and enqueues what it is due. It returns
-// what is left of r, and whether it handled any row.
+// claim locks a batch from the head of r and enqueues its due fire times. It
+// returns what is left of r, and whether it handled any row.
 func (w *sweeper) claim(ctx context.Context, r table.Range) (rest table.Range, handled bool, err error) {
 	err = w.transact(ctx, w.patience, func(ctx context.Context, b *batch) error {
 		rows, cut, err := b.tx.ClaimDue(ctx, r, w.limit, batchBytes)
@@ -36,7 +36,7 @@ func (w *sweeper) claim(ctx context.Context, r table.Range) (rest table.Range, h
 			if e, err := b.openToRun(row); err == nil {
 				mine = append(mine, e)
 			} else if isStranded(row, r.Until) {
-				b.complain(e, fmt.Errorf("no replica has taken it, and this one cannot: %w", err))
+				b.reportError(e, fmt.Errorf("no replica has taken it, and this one cannot: %w", err))
 				stranded = append(stranded, e)
 			}
 		}
@@ -56,13 +56,14 @@ func (w *sweeper) claim(ctx context.Context, r table.Range) (rest table.Range, h
 	return rest, handled, err
 }
 
-// isStranded reports whether a stored schedule is late and nobody has said why.
-// The row of a Job is not, as that is how a Job ends when it leaves the code.
+// isStranded reports whether a stored schedule is late and its row has no error to
+// say why. A Job is never stranded: once it is removed from the program, its row is
+// late for good.
 func isStranded(row *table.Row, now time.Time) bool {
 	return row.Args != nil && row.Error == "" && now.Sub(row.Due) > lateAfter
 }
 
-// enqueue gives entries the jobs that they are due, and returns those whose
+// enqueue inserts the jobs that are due for entries, and returns those whose
 // Progress has changed. If a job cannot be inserted then none is, and ok is
 // false. Batches are smaller for a while after that, which singles out a faulty
 // schedule even when the error does not say which it is.
@@ -87,15 +88,15 @@ func (w *sweeper) enqueue(ctx context.Context, b *batch, entries []entry) (chang
 	}
 
 	w.limit = min(w.size, w.limit+w.limit/4+1)
-	b.take(steps, result.Value)
+	b.advance(steps, result.Value)
 	for _, s := range steps {
 		switch {
-		case len(s.times) == 0 && s.Alone: // nothing has shown that it is mended
+		case len(s.times) == 0 && s.Alone: // no job was inserted, so it may still be failing
 		case w.isAlone && result.Spent >= bulkPatience/2:
 			s.Failures = 0
-			b.complain(s.entry, errSlow)
+			b.reportError(s.entry, errSlow)
 		default:
-			s.mend()
+			s.clearFailure()
 		}
 	}
 	return entries, true, nil
@@ -110,7 +111,7 @@ func (w *sweeper) blame(b *batch, s step, at time.Time, err error) {
 		s.Alone, s.Due = true, b.now // to be tried one fire time at a time, and with more patience
 		return
 	}
-	b.takeMissed(s)
+	b.recordMissed(s)
 	s.setNext(at, b.now)
 	b.fail(s.entry, fmt.Errorf("fire time %s: will retry: %w", at.Format(time.RFC3339Nano), err))
 

@@ -59,16 +59,16 @@ type Scheduler struct {
 	onEvent   func(Event)
 	retention time.Duration // the least time for which River keeps a finished job
 
-	bulk, alone *sweeper
+	bulk, alone *sweeper // for most rows; for those that are slow or failing
 	migrated    atomic.Bool
 	failing     atomic.Int32 // how many sweepers cannot reach the database
 	telling     atomic.Int32 // how many goroutines are calling the handlers
 	untold      atomic.Int64 // how many events have been dropped because the handlers hang
 
 	mu      sync.Mutex
-	jobs    map[string]*added
-	toStore []*added  // added, and not yet in the table
-	started time.Time // when Run was called
+	jobs    map[string]*addedJob
+	toStore []*addedJob // added, and not yet in the table
+	started time.Time   // when Run was called
 	stopped bool
 }
 
@@ -84,7 +84,7 @@ func New(pool *pgxpool.Pool, config Config) (*Scheduler, error) {
 	}
 	s := &Scheduler{
 		table: table.New(pool, settings.Schema), onError: config.OnError, onEvent: config.OnEvent,
-		retention: shortestRetention(settings), jobs: map[string]*added{},
+		retention: shortestRetention(settings), jobs: map[string]*addedJob{},
 	}
 	var err error
 	s.inserter, err = newInserter(pool, *settings)
@@ -132,7 +132,7 @@ func (s *Scheduler) Run(ctx context.Context) error {
 			return fmt.Errorf("cluster: %w", err)
 		}
 		if ctx.Err() == nil {
-			s.bulk.note(err)
+			s.bulk.reportOutage(err)
 		}
 		if err == nil {
 			break
@@ -174,12 +174,12 @@ func (s *Scheduler) prepare(ctx context.Context, added []string) error {
 	return s.table.Tx(ctx, 0, func(tx table.Tx) error { return tx.Forget(ctx, added) })
 }
 
-// do calls f in the caller's transaction, or in one of its own if that is nil.
-func (s *Scheduler) do(ctx context.Context, tx pgx.Tx, f func(*batch) error) error {
+// inBatch calls f in the caller's transaction, or in one of its own if that is nil.
+func (s *Scheduler) inBatch(ctx context.Context, tx pgx.Tx, f func(*batch) error) error {
 	b := s.newBatch()
 	err := s.ensureMigrated(ctx, tx)
 	if err == nil {
-		err = s.within(ctx, tx, func(tx table.Tx) error {
+		err = s.inTx(ctx, tx, func(tx table.Tx) error {
 			b.tx = tx
 			return f(b)
 		})
@@ -191,7 +191,7 @@ func (s *Scheduler) do(ctx context.Context, tx pgx.Tx, f func(*batch) error) err
 	return nil
 }
 
-func (s *Scheduler) within(ctx context.Context, tx pgx.Tx, f func(table.Tx) error) error {
+func (s *Scheduler) inTx(ctx context.Context, tx pgx.Tx, f func(table.Tx) error) error {
 	if tx != nil {
 		return f(s.table.In(tx))
 	}
@@ -203,7 +203,7 @@ func (s *Scheduler) ensureMigrated(ctx context.Context, tx pgx.Tx) error {
 		return nil
 	}
 	var ok bool
-	err := s.within(ctx, tx, func(tx table.Tx) (err error) {
+	err := s.inTx(ctx, tx, func(tx table.Tx) (err error) {
 		ok, err = tx.IsMigrated(ctx)
 		return err
 	})
@@ -220,11 +220,12 @@ func (s *Scheduler) ensureMigrated(ctx context.Context, tx pgx.Tx) error {
 	return err
 }
 
-// shortestRetention expects a Config that has its defaults.
+// shortestRetention returns the least time for which River keeps a finished job.
+// The Config must have its defaults filled in.
 func shortestRetention(c *river.Config) time.Duration {
 	shortest := time.Duration(math.MaxInt64)
 	for _, d := range []time.Duration{c.CompletedJobRetentionPeriod, c.CancelledJobRetentionPeriod, c.DiscardedJobRetentionPeriod} {
-		if d != -1 { // River's word for ever
+		if d != -1 { // to River, -1 means for ever
 			shortest = min(shortest, d)
 		}
 	}

@@ -29,7 +29,7 @@ func (s *Scheduler) DeleteTx(ctx context.Context, tx pgx.Tx, name string) error 
 }
 
 func (s *Scheduler) delete(ctx context.Context, tx pgx.Tx, name string) error {
-	return s.with(ctx, tx, name, func(b *batch, row *table.Row) error {
+	return s.withRow(ctx, tx, name, func(b *batch, row *table.Row) error {
 		if row.Args == nil && s.added(name) != nil {
 			return errors.New("the program adds it, so it would come back: pause it, or remove it from the code")
 		}
@@ -42,7 +42,7 @@ func (s *Scheduler) delete(ctx context.Context, tx pgx.Tx, name string) error {
 // Pause stops a schedule at once. Fire times that are overdue are missed, except
 // that a [runner.Once] waits for Resume.
 func (s *Scheduler) Pause(ctx context.Context, name string) error {
-	return s.with(ctx, nil, name, func(b *batch, row *table.Row) error {
+	return s.withRow(ctx, nil, name, func(b *batch, row *table.Row) error {
 		if row.Paused {
 			return nil
 		}
@@ -62,7 +62,7 @@ func (s *Scheduler) Pause(ctx context.Context, name string) error {
 // only a [runner.Once] whose instant has passed meanwhile, as the runner does.
 func (s *Scheduler) Resume(ctx context.Context, name string) error {
 	defer s.bulk.nudge()
-	return s.with(ctx, nil, name, func(b *batch, row *table.Row) error {
+	return s.withRow(ctx, nil, name, func(b *batch, row *table.Row) error {
 		e, err := b.open(row)
 		if err != nil || !e.Paused {
 			return err
@@ -70,7 +70,7 @@ func (s *Scheduler) Resume(ctx context.Context, name string) error {
 		next := e.series().After(b.now)
 		once := plan.LastOnce(e.trigger, e.Held, b.now)
 		if !e.Held.IsZero() && !once.IsZero() && !once.Truncate(time.Microsecond).Equal(e.Last) {
-			next, e.Since = once, b.now // Since keeps the other parts of a union from being made up
+			next, e.Since = once, b.now // with Since at now, a union's other parts do not catch up
 		}
 		e.Paused = false
 		e.setNext(next, b.now)
@@ -82,7 +82,7 @@ func (s *Scheduler) Resume(ctx context.Context, name string) error {
 // returns its ID. The schedule may be paused. Under SkipIfUnfinished it may fail with
 // [runner.ErrBusy]. For a [Job], call it on a replica that has added the job.
 func (s *Scheduler) RunNow(ctx context.Context, name string) (job int64, err error) {
-	err = s.with(ctx, nil, name, func(b *batch, row *table.Row) error {
+	err = s.withRow(ctx, nil, name, func(b *batch, row *table.Row) error {
 		e, err := b.openToRun(row)
 		if err != nil {
 			return err
@@ -122,7 +122,7 @@ const (
 func (s *Scheduler) Backfill(ctx context.Context, name string, from, to time.Time) (inserted int, err error) {
 	var e entry
 	var times []time.Time
-	err = s.with(ctx, nil, name, func(b *batch, row *table.Row) (err error) {
+	err = s.withRow(ctx, nil, name, func(b *batch, row *table.Row) (err error) {
 		if from.IsZero() || to.Before(from) {
 			return fmt.Errorf("%w: %s to %s is not a span to backfill", ErrInvalid, from.Format(time.RFC3339), to.Format(time.RFC3339))
 		}
@@ -150,7 +150,7 @@ func (s *Scheduler) Backfill(ctx context.Context, name string, from, to time.Tim
 			requests[i].priority = backfillPriority
 		}
 		var jobs []newJob
-		err := s.do(ctx, nil, func(b *batch) (err error) {
+		err := s.inBatch(ctx, nil, func(b *batch) (err error) {
 			b.now, err = b.tx.Now(ctx)
 			if err == nil {
 				jobs, err = b.insertAll(ctx, requests)
@@ -165,9 +165,9 @@ func (s *Scheduler) Backfill(ctx context.Context, name string, from, to time.Tim
 	return inserted, nil
 }
 
-// with calls f with a row that it has locked.
-func (s *Scheduler) with(ctx context.Context, tx pgx.Tx, name string, f func(*batch, *table.Row) error) error {
-	return s.do(ctx, tx, func(b *batch) (err error) {
+// withRow calls f with a row that it has locked.
+func (s *Scheduler) withRow(ctx context.Context, tx pgx.Tx, name string, f func(*batch, *table.Row) error) error {
+	return s.inBatch(ctx, tx, func(b *batch) (err error) {
 		var rows []*table.Row
 		if checkName(name) == nil {
 			rows, err = b.tx.Lock(ctx, name)

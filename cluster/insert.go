@@ -35,8 +35,8 @@ type insertion struct {
 
 type insertionKey struct{}
 
-// firstHook runs for each job before the program's hooks do, so it knows whose
-// they are when they fail.
+// firstHook runs for each job before the program's hooks do. It notes which job
+// that is, so that a hook's failure can be blamed on the right schedule.
 type firstHook struct{ river.PluginDefaults }
 
 func (*firstHook) InsertBegin(ctx context.Context, params *rivertype.JobInsertParams) error {
@@ -101,19 +101,19 @@ type newJob struct {
 	duplicate bool // the fire time had this job already
 }
 
-// An inserted holds a job for each request, or else the fault that left them
+// An insertResult holds a job for each request, or else the fault that left them
 // all without one, and the request that is to blame if that is known.
-type inserted = guard.Outcome[[]newJob]
+type insertResult = guard.Outcome[[]newJob]
 
 // insert fails only if the database does. If the fault is with one of the jobs,
 // or with the program's code for them, the transaction is left as it was.
-func (b *batch) insert(ctx context.Context, requests []request, patience time.Duration) (inserted, error) {
+func (b *batch) insert(ctx context.Context, requests []request, patience time.Duration) (insertResult, error) {
 	if len(requests) == 0 {
-		return inserted{}, nil
+		return insertResult{}, nil
 	}
 	savepoint, err := b.tx.Begin(ctx)
 	if err != nil {
-		return inserted{}, err
+		return insertResult{}, err
 	}
 	now := b.now // a call that is abandoned may outlive the batch
 	result := guard.Call(ctx, savepoint, patience, func(ctx context.Context, tx pgx.Tx) ([]newJob, error) {

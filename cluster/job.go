@@ -15,10 +15,10 @@ import (
 
 // A Job is a schedule that is part of the program. It has a row as a [Schedule]
 // has, and follows the same rules. But only replicas that have added it enqueue
-// it, so it stops when it leaves the code. Name, Trigger and Args are required.
+// it, so it stops once no program adds it. Name, Trigger and Args are required.
 //
-// If replicas disagree on its Trigger or settings, the one that added it last
-// has its way for as long as it runs.
+// If replicas disagree on its Trigger or settings, those of the one that added it
+// last apply for as long as that replica runs.
 type Job struct {
 	Name    string
 	Trigger runner.Trigger
@@ -56,20 +56,20 @@ func (s *Scheduler) Add(job Job) error {
 	return fmt.Errorf("cluster: job %.100q: %w", job.Name, err)
 }
 
-// An added is a Job on this replica.
-type added struct {
+// An addedJob is a Job on this replica.
+type addedJob struct {
 	Job
 	definition table.Definition
 	addedAt    time.Time // by this machine's clock
 
 	// Only the bulk sweeper uses these.
-	synced   time.Time // when it last saw to the job's row, by the database's clock
-	shadowed bool      // the row was then a stored schedule
+	synced   time.Time // when it last compared the job with its row, by the database's clock
+	shadowed bool      // a stored schedule had the name then, and so ran instead
 }
 
-func (a *added) isNew() bool { return a.synced.IsZero() }
+func (a *addedJob) isNew() bool { return a.synced.IsZero() }
 
-func (s *Scheduler) newAdded(job Job) (*added, error) {
+func (s *Scheduler) newAdded(job Job) (*addedJob, error) {
 	d, err := Schedule{job.Name, job.Trigger, nil, job.CatchUp, job.Window, job.SkipIfUnfinished}.define()
 	if err != nil {
 		return nil, err
@@ -91,10 +91,10 @@ func (s *Scheduler) newAdded(job Job) (*added, error) {
 	if d.Kind == "" || !isText(d.Kind) {
 		return nil, fmt.Errorf("River cannot store the kind %.100q", d.Kind) //nolint:staticcheck // a name
 	}
-	return &added{Job: job, definition: d, addedAt: now}, nil
+	return &addedJob{Job: job, definition: d, addedAt: now}, nil
 }
 
-func (s *Scheduler) added(name string) *added {
+func (s *Scheduler) added(name string) *addedJob {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.jobs[name]

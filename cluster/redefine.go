@@ -15,7 +15,7 @@ type change struct {
 	entry
 	to      table.Definition
 	trigger runner.Trigger // read back from to, so that it compares as it will once stored
-	from    time.Time      // when another trigger starts to count
+	from    time.Time      // when the new trigger starts, if its fire times differ
 	canRun  bool           // this replica can make the jobs of the old definition
 }
 
@@ -34,7 +34,8 @@ func (c change) keepsGrid() (since time.Time, ok bool) {
 }
 
 // owes reports whether the old trigger has fire times to be enqueued before it
-// is replaced. A failing schedule has none, so that it is open to repair.
+// is replaced. A failing schedule has none, or the failure would block the
+// change that repairs it.
 func (c change) owes(now time.Time) bool {
 	if !c.isDue(now) || !c.canRun || c.Failures > 0 {
 		return false
@@ -43,8 +44,8 @@ func (c change) owes(now time.Time) bool {
 	return !keeps
 }
 
-// flush enqueues one batch of what entries are due. A fault is with one of the
-// jobs, and leaves all as it was. Any other error is the database's.
+// flush enqueues one batch of the entries' due fire times. fault says that one of
+// the jobs could not be inserted, and then nothing has changed. err is the database's.
 func (b *batch) flush(ctx context.Context, entries []entry) (fault, err error) {
 	steps, requests, err := b.plan(ctx, entries, bulkSize)
 	if err != nil {
@@ -52,7 +53,7 @@ func (b *batch) flush(ctx context.Context, entries []entry) (fault, err error) {
 	}
 	result, err := b.insert(ctx, requests, fullPatience)
 	if err == nil && result.Err == nil {
-		b.take(steps, result.Value)
+		b.advance(steps, result.Value)
 	}
 	return result.Err, err
 }
@@ -66,16 +67,16 @@ func (b *batch) apply(c change) {
 		b.miss(c.entry, c.overdue(b.now), errors.New("its trigger was replaced first"))
 		b.start(e, c.from)
 	case !c.entry.trigger.Equal(c.trigger): // other bounds
-		b.rebound(c, since)
-	case e.Error != "" || e.Args == nil && c.to.Args != nil: // it may work now, or on other replicas
+		b.changeBounds(c, since)
+	case e.Error != "" || e.Args == nil && c.to.Args != nil: // the change may mend it, or let other replicas run it
 		e.setNext(plan.Later(e.Next, e.Held), b.now)
 	}
 	e.Definition, e.Disputed = c.to, time.Time{}
 }
 
-// rebound has a row go on within the bounds of its new trigger. Overdue fire
+// changeBounds has a row go on within the bounds of its new trigger. Overdue fire
 // times that lie outside them are missed.
-func (b *batch) rebound(c change, since time.Time) {
+func (b *batch) changeBounds(c change, since time.Time) {
 	dropped := Event{Outcome: Missed, Scheduled: c.Next, Count: c.overdue(b.now), Err: errors.New("its bounds were changed first")}
 	last := c.series().Latest(b.now)
 	e := entry{Row: c.Row, trigger: c.trigger}
@@ -90,19 +91,20 @@ func (b *batch) rebound(c change, since time.Time) {
 		if e.Next.Equal(dropped.Scheduled) { // only the end has cut any off
 			dropped.Scheduled = c.series().After(e.series().Latest(last))
 		}
-		b.settle(e, dropped)
+		b.record(e, dropped)
 	}
 }
 
-// start has a row count from since with the trigger of e.
+// start sets a row's first fire time, for a trigger that applies from since.
 func (b *batch) start(e entry, since time.Time) {
 	next := plan.First(e.trigger, since, e.Last)
-	// Only the unique key of its job shows whether the first release enqueued a
-	// fire time, so one is made up only if River would still have that job.
+	// A row migrated from the first release has Records, which do not say whether a
+	// fire time was enqueued. Only the unique key of its job prevents a second one,
+	// so it is enqueued only if River would still have that job.
 	if owed := plan.Inherit(e.trigger, e.Records, since); !owed.IsZero() && b.now.Sub(owed) < b.retention/2 {
 		next = owed
 	}
 	e.Since, e.Records = since, nil
-	e.mend()
+	e.clearFailure()
 	e.setNext(next, b.now)
 }

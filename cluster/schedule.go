@@ -90,9 +90,9 @@ func isText(s string) bool { return utf8.ValidString(s) && !strings.ContainsRune
 // Put stores all of the schedules, or none, in place of any that have their names.
 //
 // A schedule whose Trigger is [runner.Trigger.Equal] to the stored one keeps its
-// place, so a program can Put its schedules at every start. So does one that has
-// only other bounds. A changed Trigger counts from now, and what the old one still
-// owes is enqueued first, or is missed if the schedule is failing or this replica
+// progress, so a program can Put its schedules at every start. So does one that has
+// only other bounds. A changed Trigger counts from now. The old one's overdue fire
+// times are enqueued first, or are missed if the schedule is failing or this replica
 // cannot make its jobs. A paused schedule stays paused.
 func (s *Scheduler) Put(ctx context.Context, schedules ...Schedule) error {
 	defer s.bulk.nudge()
@@ -129,7 +129,7 @@ func (s *Scheduler) put(ctx context.Context, tx pgx.Tx, schedules []Schedule) er
 			return fmt.Errorf("cluster: schedule %q: %w: it is given twice", rows[i].Name, ErrInvalid)
 		}
 	}
-	return s.do(ctx, tx, func(b *batch) error {
+	return s.inBatch(ctx, tx, func(b *batch) error {
 		if err := b.tx.Announce(ctx); err != nil {
 			return err
 		}
@@ -195,7 +195,7 @@ func (b *batch) putPage(ctx context.Context, page []*table.Row, start time.Time)
 	return b.tx.Write(ctx, rows)
 }
 
-// flushAll enqueues all that the old triggers owe.
+// flushAll enqueues all the overdue fire times of the triggers that are being replaced.
 func (b *batch) flushAll(ctx context.Context, changes []change) error {
 	for {
 		var owing []entry

@@ -76,7 +76,7 @@ func (s *Scheduler) List(ctx context.Context, prefix, after string, limit int, o
 	filter := table.Filter{
 		Failing: slices.Contains(only, Failing), Late: slices.Contains(only, Late), Skipping: slices.Contains(only, Skipping), LateAfter: lateAfter,
 	}
-	err = s.do(ctx, nil, func(b *batch) error {
+	err = s.inBatch(ctx, nil, func(b *batch) error {
 		rows, err := b.tx.List(ctx, prefix, after, limit, filter)
 		if err != nil {
 			return err

@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// pollPeriod bounds the wait for another replica's change. A fire time that
-	// is known by then is woken for exactly.
+	// pollPeriod bounds the wait for another replica's change. A sweeper that
+	// sees a fire time within that period wakes exactly for it.
 	pollPeriod = 250 * time.Millisecond
 	retryPause = 500 * time.Millisecond
 
@@ -45,14 +45,14 @@ type sweeper struct {
 	held  *table.Table // on the connection of the present turn
 	limit int          // size, or less after a failure
 
-	// No row that is due before floor is this replica's to handle. Starting there
-	// avoids those of other replicas, and the old versions of rows, which stay in
-	// the index for as long as any transaction in the database is open.
+	// floor is where a sweep starts: this replica can handle no row that is due
+	// earlier. That avoids the rows that only other replicas can handle, and the old
+	// versions of rows, which stay in the index while any transaction is open.
 	floor time.Time
 
 	lastSync, lastFull time.Time // by the database's clock, as floor is
 	lastEvict          time.Time
-	hasFailure         bool
+	hasFailure         bool // its last attempt to use the database failed
 }
 
 func (s *Scheduler) newSweeper(alone bool, size int, patience time.Duration) *sweeper {
@@ -65,7 +65,7 @@ func (w *sweeper) run(ctx context.Context) {
 		if ctx.Err() != nil && errors.Is(err, ctx.Err()) { // it was waiting for a connection
 			return
 		}
-		w.note(err)
+		w.reportOutage(err)
 		if err != nil {
 			pause = retryPause
 		}
@@ -89,8 +89,8 @@ func (w *sweeper) sleep(ctx context.Context, d time.Duration) {
 	}
 }
 
-// note reports an outage when it starts, and not again until both sweepers work.
-func (w *sweeper) note(err error) {
+// reportOutage reports an outage when it starts, and not again until both sweepers work.
+func (w *sweeper) reportOutage(err error) {
 	switch {
 	case err != nil && !w.hasFailure:
 		if w.failing.Add(1) == 1 {
@@ -172,7 +172,8 @@ func (w *sweeper) sweep(ctx context.Context) (time.Duration, error) {
 	return pause - time.Since(started), err
 }
 
-// upkeep does what comes before a sweep: little, unless a period has passed.
+// upkeep stores new Jobs before a sweep. Every syncPeriod it also checks the clock
+// and all Jobs, and every fullPeriod it resets floor.
 func (w *sweeper) upkeep(ctx context.Context, now time.Time) error {
 	if now.Sub(w.lastFull).Abs() >= fullPeriod {
 		w.floor, w.lastFull = time.Time{}, now
@@ -236,8 +237,8 @@ func newAttempt(ctx context.Context, extra time.Duration) (context.Context, cont
 	return context.WithTimeout(context.WithoutCancel(ctx), attemptTimeout+extra)
 }
 
-// transact calls f in a transaction that allows for patience with the program's
-// code, and tells the batch's reports if that commits.
+// transact calls f in a transaction whose timeouts are longer by patience, for the
+// program's Args and hooks. If it commits, the batch's reports go to the handlers.
 func (w *sweeper) transact(ctx context.Context, patience time.Duration, f func(context.Context, *batch) error) error {
 	ctx, cancel := newAttempt(ctx, patience)
 	defer cancel()

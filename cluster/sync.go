@@ -12,18 +12,18 @@ import (
 )
 
 // jobsToSync returns all the Jobs, or only those that have yet to be stored.
-func (s *Scheduler) jobsToSync(all bool) []*added {
+func (s *Scheduler) jobsToSync(all bool) []*addedJob {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if all {
 		return slices.Collect(maps.Values(s.jobs))
 	}
-	s.toStore = slices.DeleteFunc(s.toStore, func(job *added) bool { return !job.isNew() })
+	s.toStore = slices.DeleteFunc(s.toStore, func(job *addedJob) bool { return !job.isNew() })
 	return slices.Clone(s.toStore)
 }
 
 // syncJobs brings the rows of jobs up to date. It locks only those that differ.
-func (w *sweeper) syncJobs(ctx context.Context, jobs []*added, now time.Time) error {
+func (w *sweeper) syncJobs(ctx context.Context, jobs []*addedJob, now time.Time) error {
 	for page := range slices.Chunk(jobs, bulkSize) {
 		names, err := w.differing(ctx, page, now)
 		if err != nil {
@@ -45,8 +45,8 @@ func (w *sweeper) syncJobs(ctx context.Context, jobs []*added, now time.Time) er
 var errShadowed = errors.New("a stored schedule has this name, and runs in place of the added job")
 
 // differing returns the names of the jobs whose rows may need a change.
-func (w *sweeper) differing(ctx context.Context, jobs []*added, now time.Time) ([]string, error) {
-	left := map[string]*added{}
+func (w *sweeper) differing(ctx context.Context, jobs []*addedJob, now time.Time) ([]string, error) {
+	left := map[string]*addedJob{}
 	for _, job := range jobs {
 		left[job.Name] = job
 		if job.isNew() {
@@ -71,9 +71,10 @@ func (w *sweeper) differing(ctx context.Context, jobs []*added, now time.Time) (
 	return slices.Collect(maps.Keys(left)), err
 }
 
-// syncRows leaves a row that another transaction has for the next time.
+// syncRows reconciles the named rows with their Jobs. A row that another transaction
+// has locked is left for the next time.
 func (w *sweeper) syncRows(ctx context.Context, names []string, now time.Time) error {
-	var synced []*added
+	var synced []*addedJob
 	err := w.transact(ctx, fullPatience, func(ctx context.Context, b *batch) error {
 		rows, err := b.tx.ClaimNamed(ctx, names)
 		if err == nil {
@@ -103,7 +104,7 @@ func (w *sweeper) syncRows(ctx context.Context, names []string, now time.Time) e
 }
 
 // agrees reports whether a row has the trigger and the settings of job.
-func (b *batch) agrees(row *table.Row, job *added) bool {
+func (b *batch) agrees(row *table.Row, job *addedJob) bool {
 	d := job.definition
 	if row.Kind == "" || row.CatchUp != d.CatchUp || row.Window != d.Window.Truncate(time.Microsecond) || row.SkipIfUnfinished != d.SkipIfUnfinished {
 		return false
@@ -123,7 +124,7 @@ func (b *batch) agrees(row *table.Row, job *added) bool {
 // disagrees marks the row as disputed, and one that agrees removes the mark. A
 // mark that stays shows that the row's replicas have gone, as when a deployment
 // is rolled back, and then the others take over.
-func (b *batch) reconcile(ctx context.Context, row *table.Row, job *added) (done bool, err error) {
+func (b *batch) reconcile(ctx context.Context, row *table.Row, job *addedJob) (done bool, err error) {
 	var from time.Time
 	switch {
 	case row.Args != nil: // a Put has just taken the name

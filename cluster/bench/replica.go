@@ -36,7 +36,8 @@ type report struct {
 
 func (report) Kind() string { return "report" }
 
-// A chore keeps a replica at work when a fault strikes. Each takes one at a time.
+// A chore is a job that keeps a replica busy when a fault strikes. A replica works
+// one at a time.
 type chore struct{}
 
 func (chore) Kind() string { return "chore" }

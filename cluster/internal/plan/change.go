@@ -9,7 +9,8 @@ import (
 
 // First returns the first fire time of a schedule that gets t at since. As in
 // the runner, a rate with no anchor starts at once unless it says otherwise, and
-// a Once that has passed is owed unless it is last, the latest to have got a job.
+// a Once that has passed still fires, unless it equals last: the latest fire time
+// to have got a job.
 func First(t runner.Trigger, since, last time.Time) time.Time {
 	s := Of(t, since)
 	first := s.After(since)
@@ -54,8 +55,8 @@ func LastOnce(t runner.Trigger, first, now time.Time) (last time.Time) {
 	return last
 }
 
-// Inherit returns the fire time that the first release would have made up at
-// start, given its records: for each trigger, when it was first run.
+// Inherit returns the overdue fire time that the first release of cluster would have
+// enqueued at start. That release's records say when each trigger was first run.
 func Inherit(t runner.Trigger, recordsJSON []byte, start time.Time) time.Time {
 	var records map[string]time.Time
 	if recordsJSON == nil || json.Unmarshal(recordsJSON, &records) != nil {

@@ -16,7 +16,7 @@ const (
 	None
 )
 
-// A Policy is one schedule's.
+// A Policy is a schedule's settings for late fire times.
 type Policy struct {
 	CatchUp CatchUp
 	Window  time.Duration // zero for no limit

@@ -47,7 +47,8 @@ type Series struct {
 	since   time.Time
 }
 
-// Of anchors a rate that has no anchor at the second of since.
+// Of returns the Series of a trigger that a schedule has had since some time. A rate
+// with no anchor is anchored at that second.
 func Of(t runner.Trigger, since time.Time) Series {
 	if isUnanchored(t) {
 		t = t.From(since.Truncate(time.Second))
@@ -69,8 +70,8 @@ func (s Series) From(t time.Time) time.Time { return s.After(t.Add(-1)) }
 // Latest returns the last fire time up to and including t.
 func (s Series) Latest(t time.Time) time.Time { return s.trigger.Prev(t.Add(1)).UTC() }
 
-// Following is After for a schedule that moves on. It may have been owed one
-// fire time from before since, such as a Once, but is not owed those in between.
+// Following is After, but gives no fire time up to since. A schedule may start with
+// one from before since, such as a Once, and must not go on to those in between.
 func (s Series) Following(t time.Time) time.Time { return s.After(Later(t, s.since)) }
 
 // Count returns how many fire times a schedule passes from first, which is one
@@ -86,7 +87,7 @@ func (s Series) Count(first, last time.Time) int64 {
 // is not taken for a missed one.
 func (s Series) resolve(stored time.Time) time.Time {
 	later := s.From(stored)
-	if stored.Equal(s.since) || !later.IsZero() && later.Sub(stored) < precision { // a clock's correction stores since
+	if stored.Equal(s.since) || !later.IsZero() && later.Sub(stored) < precision { // after a clock step the stored time is since, not a fire time
 		return later
 	}
 	earlier := s.Latest(stored)

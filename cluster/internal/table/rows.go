@@ -169,8 +169,8 @@ func text(b []byte) pgtype.Text { return pgtype.Text{String: string(b), Valid: b
 
 func instant(t time.Time) pgtype.Timestamptz { return pgtype.Timestamptz{Time: t, Valid: !t.IsZero()} }
 
-// column must be given a type that pgx can encode without asking the server,
-// which it does not do in the modes that a pool behind PgBouncer may have.
+// column returns one field of all rows as an array. T must be a type that pgx can
+// encode without asking the server, as it may not ask from behind PgBouncer.
 func column[T any](rows []*Row, field func(*Row) T) pgtype.FlatArray[T] {
 	values := make([]T, len(rows))
 	for i, r := range rows {
