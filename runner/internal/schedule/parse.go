@@ -55,7 +55,8 @@ func Parse(settings cronexpr.Parser, text string) (Kind, error) {
 	return k, nil
 }
 
-// A part is a Kind, or else text that the clauses after it may bear on.
+// A part is one member of a union. A rule or a part in parentheses has its kind at
+// once. Any other is read after the clauses, which may hold its anchor.
 type part struct {
 	kind     Kind
 	whole    scan.Word // with its zone
@@ -96,7 +97,7 @@ func (p *parser) trigger(settings cronexpr.Parser) (Kind, *cronexpr.SyntaxError)
 			return nil, err
 		}
 		if why := checkHasInstants(kinds[i]); why != nil && (!isSingle || c.hasPolicy()) {
-			return nil, why.at(part.body)
+			return nil, part.body.ErrorOf(why)
 		}
 	}
 	k := kinds[0]
@@ -116,6 +117,7 @@ func hasZone(text string) bool {
 	return found
 }
 
+// spend counts effort against maxEffort.
 func (p *parser) spend(effort int, at scan.Word) *cronexpr.SyntaxError {
 	p.effort += effort
 	if p.effort > maxEffort {
@@ -167,7 +169,8 @@ func (p *parser) nested(settings cronexpr.Parser) (Kind, *cronexpr.SyntaxError) 
 	p.depth++
 	k, err := p.trigger(settings)
 	p.depth--
-	if err == nil && !p.Take(")") {
+	closed := p.Take(")")
+	if err == nil && !closed {
 		err = open.Error("bad-item", `a part that begins with "(" must end with ")"`, `add ")"`)
 	}
 	p.SkipBlanks()
@@ -254,8 +257,8 @@ func parseExpression(settings cronexpr.Parser, text scan.Word) (cronexpr.Express
 	return e, fault
 }
 
-// inZone returns the time of a once or a rate in the trigger's zone, where that
-// may matter. Elsewhere it keeps its offset, and so its text.
+// inZone puts the time of a once or a rate in the trigger's zone if the text has
+// days off, which go by the date there. Otherwise the time keeps its offset as written.
 func (p *parser) inZone(t time.Time, loc *time.Location) time.Time {
 	if p.hasDaysOff && loc != nil {
 		return t.In(loc)
@@ -265,21 +268,13 @@ func (p *parser) inZone(t time.Time, loc *time.Location) time.Time {
 
 // periodic reads what follows @every, @delay or rate.
 func (p *parser) periodic(keyword string, argument scan.Word, settings cronexpr.Parser, c *clauses) (Kind, *cronexpr.SyntaxError) {
-	text, waits := argument.Text, false
+	text, waits, read := argument.Text, false, syntax.ParsePeriod
 	if keyword == "@every" {
+		rules := dialect.Row(uint8(settings.Dialect))
 		text = waitFirst().ReplaceAllString(text, "")
-		waits = text != argument.Text
+		waits, read = text != argument.Text || rules.OwnEvery, rules.ReadEvery
 	}
-	period, err := syntax.ParsePeriod(text)
-	if keyword == "@every" && settings.Dialect == cronexpr.Robfig {
-		waits = true
-		if err == nil && period.Months == 0 {
-			text = period.Elapsed.String()
-		}
-		if rounded, taken := dialect.EveryMacro.Read("@every " + text); taken {
-			period.Elapsed, err = rounded, nil
-		}
-	}
+	period, err := read(text)
 	if err != nil {
 		reason, hint, _ := strings.Cut(strings.Replace(err.Error(), ": ", "; ", 1), "; ")
 		return nil, argument.Error("bad-period", reason, hint)
@@ -304,12 +299,10 @@ func (p *parser) periodic(keyword string, argument scan.Word, settings cronexpr.
 	return valid(Bound(k, p.inZone(anchor, settings.Location), time.Time{}), argument, nil)
 }
 
-// valid returns k, unless there is an error already or k has a problem.
+// valid returns k with err, or else with any reason why k cannot be used.
 func valid(k Kind, at scan.Word, err *cronexpr.SyntaxError) (Kind, *cronexpr.SyntaxError) {
-	if why := problemOf(k); why != nil && err == nil {
-		err = why.at(at)
+	if why := checkValid(k); why != nil && err == nil {
+		err = at.ErrorOf(why)
 	}
 	return k, err
 }
-
-func (p *problem) at(w scan.Word) *cronexpr.SyntaxError { return w.Error(p.code, p.reason, p.hint) }
