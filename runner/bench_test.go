@@ -64,7 +64,7 @@ func BenchmarkCrowd(b *testing.B) {
 				runs.Add(crowd)
 				at = at.Add(bb.period)
 				ahead.Store(int64(time.Until(at)))
-				r.after(0, r.wake)
+				r.fireDue()
 				runs.Wait()
 			}
 			if bb.sleep == 0 { // the runtime keeps a record of every goroutine there has been

@@ -93,14 +93,12 @@ func TestEndlessWorkStarvesNoJobThatIsDue(t *testing.T) {
 		again = func() {
 			turns++
 			if turns < patience && left.Load() > 0 {
-				g.crew.Go(again)
+				g.mu.Post(func() { g.mu.Go(again) })
 			}
 		}
 		g.monoStep.Store(int64(hour))
-		g.whileOpen(func() {
-			g.wake()
-			g.crew.Go(again)
-		})()
+		g.mu.Post(func() { g.mu.Go(again) })
+		g.fireDue()
 		g.until(0)
 		g.wantStarts("0", 0)
 		equal(t, "fired before the work ran out", turns < patience, true)

@@ -8,7 +8,7 @@ import (
 // JobName returns the name of the job that was given ctx, or "" outside a job.
 func JobName(ctx context.Context) string {
 	if c := runOf(ctx); c != nil {
-		return c.job.name
+		return c.name
 	}
 	return ""
 }

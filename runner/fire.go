@@ -32,6 +32,7 @@ func (r *Runner) install(e *entry, now timing.Reading) {
 func (r *Runner) plan(e *entry, now timing.Reading) {
 	if !r.closed && e.state != paused && e.state != removed {
 		r.advance(e, now, false)
+		r.setTimerFor(e)
 	}
 }
 
@@ -48,7 +49,7 @@ func (r *Runner) advance(e *entry, now timing.Reading, due bool) {
 	p, planned := e.position.Planner(now), make(chan struct{})
 	e.setState(planning)
 	e.planned = planned
-	r.crew.Go(func() {
+	r.mu.Go(func() {
 		defer close(planned)
 		guard(func() error { p.Decide(due); return p.Err }, func(err error) {
 			r.mu.Lock()
@@ -60,6 +61,7 @@ func (r *Runner) advance(e *entry, now timing.Reading, due bool) {
 				e.setState(unplanned)
 			default:
 				r.apply(e, &p, now, wasEnded)
+				r.setTimerFor(e)
 			}
 		})
 	})

@@ -80,6 +80,8 @@ const MaxBacklog = 100
 
 // A job is a valid Job. It never changes, so it may be read without the lock.
 type job struct {
+	context.Context // the Runner's, with the job's pprof label
+
 	name     string
 	run      func(context.Context) error
 	onError  func(error)
@@ -87,9 +89,7 @@ type job struct {
 	overlap  Overlap
 	timeout  time.Duration
 	rules    timing.Rules
-
-	ctx  context.Context // the Runner's, with the job's pprof label
-	text progress.Text   // the trigger's, under Open
+	text     progress.Text // the trigger's, under Open
 }
 
 // newJob checks a Job. It is called without the lock.
@@ -100,7 +100,7 @@ func (r *Runner) newJob(given Job) (*job, error) {
 	j := &job{
 		name: given.Name, run: given.Run, onError: given.OnError, onRewind: given.OnRewind,
 		overlap: given.Overlap, timeout: given.Timeout,
-		ctx: pprof.WithLabels(r.ctx, pprof.Labels("job", given.Name)),
+		Context: pprof.WithLabels(r.ctx, pprof.Labels("job", given.Name)),
 		rules: timing.New(timing.Settings{
 			Trigger: given.Trigger.kind, InitialDelay: given.InitialDelay, Jitter: given.Jitter, Grace: given.Grace,
 			LastRun: given.LastRun, Exclude: given.Exclude, Zone: r.config.Location,

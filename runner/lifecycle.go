@@ -157,7 +157,7 @@ func (r *Runner) stop() {
 		r.timer.Stop()
 	}
 	r.promote()
-	r.crew.WhenIdle(func() {
+	r.mu.WhenIdle(func() {
 		r.cancel()
 		close(r.done)
 		if r.file != nil {

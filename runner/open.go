@@ -74,7 +74,7 @@ func (r *Runner) reportCutShort(e *entry, fireTimes []time.Time) {
 		cutShort[name] = append(cutShort[name], t)
 		x, ev := e.newRun(t), Event{Job: name, Outcome: Failed, Scheduled: t, Err: ErrInterrupted}
 		x.count(&ev)
-		r.crew.Go(func() {
+		r.mu.Go(func() {
 			defer func() {
 				r.mu.Lock()
 				defer r.mu.Unlock()

@@ -40,7 +40,7 @@ func (r *Runner) admit(x *run) bool {
 // waitsAnyway reports whether x, from the trigger, waits for an earlier run even under
 // Skip. A new job is not to blame for the run of a removed one.
 func (x *run) waitsAnyway() bool {
-	return !x.extra && (!x.entry.hasOwnRuns() || x.job.rules.HasNoLaterChance(x.fireTime))
+	return !x.extra && (!x.entry.hasOwnRuns() || x.rules.HasNoLaterChance(x.fireTime))
 }
 
 func (r *Runner) skip(x *run, why error) { r.announce(x, Event{Outcome: Skipped, Err: why}) }
@@ -106,7 +106,7 @@ func (r *Runner) withdraw(x *run, why error) {
 // takeBack moves p to before the fire time of x, if that is one of the job's own.
 func (x *run) takeBack(p *timing.Position, now timing.Reading) {
 	if !x.extra && !x.orphan {
-		p.TakeBack(x.fireTime, &x.job.rules, now)
+		p.TakeBack(x.fireTime, &x.rules, now)
 	}
 }
 

@@ -25,7 +25,7 @@ func (r *Runner) announce(x *run, ev Event) {
 	if repeat && ev.Outcome != Failed && r.config.OnEvent == nil {
 		return // only the first of a series is logged
 	}
-	r.crew.Go(func() {
+	r.mu.Go(func() {
 		held := e.reporting.Add(1)
 		defer e.reporting.Add(-1)
 		if held > maxReporting {
@@ -83,7 +83,7 @@ func (r *Runner) logError(level slog.Level, msg string, j *job, err error) {
 }
 
 func (r *Runner) logLater(level slog.Level, msg string, attrs ...slog.Attr) {
-	r.crew.Go(func() { r.log(level, msg, attrs...) })
+	r.mu.Go(func() { r.log(level, msg, attrs...) })
 }
 
 var errGoexit = errors.New("runtime.Goexit was called")

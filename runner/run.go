@@ -10,10 +10,9 @@ import (
 // A run is one call of a job's function. On its way it may wait for an earlier run
 // and for a place (see overlap.go), for the disk (save.go) and for a worker.
 type run struct {
-	context.Context
+	*job // through which the run is its own context
 
 	entry    *entry
-	job      *job
 	fireTime time.Time // on the wall clock
 	extra    bool      // it was asked for, and is not from the trigger
 	orphan   bool      // its job has been removed
@@ -21,12 +20,12 @@ type run struct {
 }
 
 func (e *entry) newRun(fireTime time.Time) *run {
-	return &run{Context: e.job.ctx, entry: e, job: e.job, fireTime: fireTime}
+	return &run{job: e.job, entry: e, fireTime: fireTime}
 }
 
 // begin has a task call the job's function, and report how that went.
 func (r *Runner) begin(x *run) {
-	r.crew.Go(func() {
+	r.mu.Go(func() {
 		pprof.SetGoroutineLabels(x.Context)
 		start := time.Now()
 		guard(func() error { return r.invoke(x, start) }, func(err error) { r.finish(x, start, err) })
@@ -36,27 +35,42 @@ func (r *Runner) begin(x *run) {
 // invoke calls the job's function under its Timeout and Config.Wrap, without the lock.
 func (r *Runner) invoke(x *run, start time.Time) error {
 	var ctx context.Context = x
-	if x.job.timeout > 0 {
+	if x.timeout > 0 {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, x.job.timeout)
+		ctx, cancel = context.WithTimeout(ctx, x.timeout)
 		defer cancel()
 		defer r.watchForHang(x, start).Stop()
 	}
 	if r.config.Wrap != nil {
-		return r.config.Wrap(ctx, x.job.runCatching)
+		return r.config.Wrap(ctx, x.runCatching)
 	}
-	return x.job.run(ctx)
+	return x.run(ctx)
 }
 
-// finish takes the lock to count a run that has ended, reports it, and frees its place.
+// finish is called without the lock. It counts a run that has ended, reports it, and
+// then frees its place.
 func (r *Runner) finish(x *run, start time.Time, err error) {
-	ev := Event{Job: x.job.name, Outcome: Ran, Scheduled: x.fireTime, Start: start, Duration: time.Since(start), Err: err}
+	took := time.Since(start)
+	if err == nil && r.config.OnEvent == nil { // there is nobody to report to
+		r.mu.Post(func() {
+			x.count(x.ended(start, took, nil))
+			r.release(x)
+		})
+		return
+	}
+	ev := x.ended(start, took, err)
+	r.mu.Post(func() { x.count(ev) })
+	defer r.mu.Post(func() { r.release(x) }) // also if a handler calls Goexit
+	r.report(x.job, ev)
+}
+
+// ended returns the event of a run that returned err.
+func (x *run) ended(start time.Time, took time.Duration, err error) *Event {
+	ev := &Event{Job: x.name, Outcome: Ran, Scheduled: x.fireTime, Start: start, Duration: took, Err: err}
 	if err != nil {
 		ev.Outcome = Failed
 	}
-	r.mu.post(func() { x.count(&ev) })
-	defer r.mu.post(func() { r.release(x) }) // also if a handler calls Goexit
-	r.report(x.job, &ev)
+	return ev
 }
 
 // runCatching makes a panic an error, for a Wrap to count or retry like any other.
@@ -68,7 +82,7 @@ func (j *job) runCatching(ctx context.Context) (err error) {
 // watchForHang reports x as failed if it does not heed its Timeout. Nothing can
 // end a goroutine, so the run goes on, and still counts for Overlap.
 func (r *Runner) watchForHang(x *run, start time.Time) *time.Timer {
-	timeout := x.job.timeout
+	timeout := x.timeout
 	limit := timeout + min(timeout, r.config.StopTimeout, forever-timeout)
 	return r.after(limit, func() {
 		err := fmt.Errorf("the run has not returned %v after its Timeout of %v: %w", limit-timeout, timeout, context.DeadlineExceeded)

@@ -272,7 +272,7 @@ func TestHungCodeDelaysNoOtherJob(t *testing.T) {
 func workersAlive(t *testing.T) int {
 	var dump strings.Builder
 	equal(t, "dump", pprof.Lookup("goroutine").WriteTo(&dump, 2), nil)
-	return strings.Count(dump.String(), "(*Crew).work(")
+	return strings.Count(dump.String(), "(*batch).work(")
 }
 
 func TestIdleJobsHoldNoGoroutine(t *testing.T) {

@@ -71,17 +71,14 @@ type Runner struct {
 	ctx    context.Context       // the parent of every run's context
 	cancel context.CancelFunc
 
-	// crew does all that may block: the user's code, and waiting for the disk. Its
-	// tasks begin without the lock.
-	crew crew.Crew
-
 	closeFile func() error  // does its work once; it is called without the lock
 	stopped   chan struct{} // closed when the Runner stops
 	done      chan struct{} // closed when, after that, the last task has ended
 
 	// mu guards the rest, and all entries. Unexported methods expect it to be held,
-	// unless they say otherwise. Nothing blocks while it is held.
-	mu              lock
+	// unless they say otherwise. What may block, which is the user's code and the disk,
+	// is left to tasks: see [crew.Lock.Go].
+	mu              crew.Lock
 	started, closed bool
 
 	jobs       map[string]*entry
@@ -91,7 +88,6 @@ type Runner struct {
 
 	queues [len(clocks)]queue.ByDue[*entry] // the jobs that wait for a fire time
 	timer  *time.Timer
-	firing bool // fireBatch has more to do, so the timer is not needed
 
 	line    queue.FIFO[*entry] // the jobs that wait for a place
 	running int                // runs that have a place
@@ -117,7 +113,6 @@ func newRunner(config Config, now func() timing.Reading) *Runner {
 		done:      make(chan struct{}),
 		jobs:      map[string]*entry{},
 	}
-	r.mu.crew = &r.crew
 	base := context.Background()
 	if config.BaseContext != nil {
 		base = context.WithoutCancel(config.BaseContext)

@@ -85,7 +85,7 @@ func (r *Runner) beginOnceSynced(x *run) {
 func (r *Runner) saveSoon() {
 	if !r.file.saving {
 		r.file.saving = true
-		r.crew.Go(r.save)
+		r.mu.Go(r.save)
 	}
 }
 

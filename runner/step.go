@@ -52,7 +52,7 @@ func (r *Runner) setBack(now timing.Reading, behind time.Duration) {
 // tellSetback calls the job's OnRewind, and logs a last run that lies in the future.
 func (r *Runner) tellSetback(j *job, s timing.Setback, now timing.Reading) {
 	if s.Repeats && j.onRewind != nil {
-		r.crew.Go(func() { r.handle(j, func() { j.onRewind(now.On(timing.Wall)) }) })
+		r.mu.Go(func() { r.handle(j, func() { j.onRewind(now.On(timing.Wall)) }) })
 	}
 	if s.By > 0 && !r.loggedLastRun { // after a restart, that of most jobs would
 		r.loggedLastRun = true

@@ -12,15 +12,21 @@ import (
 
 const forever = time.Duration(math.MaxInt64)
 
-// batch is how many jobs are fired in a row, before their runs have a turn.
+// batch is how many jobs are fired in a row, before their runs begin.
 const batch = 128
 
-// enqueue makes e wait until wake, on its job's clock.
+var clocks = [...]timing.Clock{timing.Wall, timing.Mono}
+
+// enqueue makes e wait until wake, on its job's clock. The caller sees to the timer.
 func (r *Runner) enqueue(e *entry, wake time.Time) {
 	clock := e.job.rules.Clock
 	e.setState(queued)
 	r.queues[clock].Push(&e.item, e, wake.Sub(r.epoch.On(clock)))
-	if r.queues[clock].First() == &e.item {
+}
+
+// setTimerFor sets the timer if e is now the first in its queue.
+func (r *Runner) setTimerFor(e *entry) {
+	if r.queues[e.job.rules.Clock].First() == &e.item {
 		r.setTimer()
 	}
 }
@@ -28,13 +34,10 @@ func (r *Runner) enqueue(e *entry, wake time.Time) {
 // setTimer sets the timer for the next job that is due. If that is removed, the timer
 // goes off early, which does no harm.
 func (r *Runner) setTimer() {
-	if r.firing {
-		return // fireBatch comes here when it is done
-	}
 	switch wait := r.untilDue(); {
 	case wait == forever:
 	case r.timer == nil:
-		r.timer = r.after(wait, r.wake)
+		r.timer = time.AfterFunc(wait, r.fireDue)
 	default:
 		r.timer.Reset(wait)
 	}
@@ -56,54 +59,51 @@ func (r *Runner) untilDue() time.Duration {
 	return wait
 }
 
-var clocks = [...]timing.Clock{timing.Wall, timing.Mono}
-
-func (r *Runner) wake() {
-	if !r.firing {
-		r.fireBatch()
+// fireDue takes the lock, and fires the jobs that are due. It lets go after each batch,
+// so that the runs of those begin.
+func (r *Runner) fireDue() {
+	for more := true; more; {
+		r.mu.Lock()
+		more = !r.closed && r.fireBatch()
+		r.mu.Unlock()
 	}
 }
 
-// fireBatch fires some of the jobs that are due. It leaves the rest to a task, which
-// comes after the runs of these.
-func (r *Runner) fireBatch() {
-	r.firing = true
-	now := r.now()
+// fireBatch fires some jobs, and reports whether the caller must go on with more.
+func (r *Runner) fireBatch() (more bool) {
+	now, isDueAgain := r.now(), false
 	for _, clock := range clocks {
-		elapsed := now.Since(r.epoch, clock)
-		for range batch {
-			first := r.queues[clock].First()
-			if first == nil || first.Due > elapsed {
+		q, upTo := &r.queues[clock], now.Since(r.epoch, clock)
+		for n := 0; q.First() != nil && q.First().Due <= upTo; n++ {
+			if n == batch {
+				more = true
 				break
 			}
-			e := first.Value
+			e := q.First().Value
 			r.advance(e, now, true)
-			if e.state == queued && e.item.Due <= elapsed {
-				break // it is due again, and would overlap a run that has had no chance to start
+			if e.state == queued && e.item.Due <= upTo {
+				isDueAgain, upTo = true, e.item.Due-1
 			}
 		}
 	}
-	if r.untilDue() == 0 {
-		r.crew.Go(r.whileOpen(r.fireBatch))
-		return
+	if isDueAgain { // firing it now would overlap a run that has had no chance to begin
+		r.mu.Go(r.fireDue)
+		return false
 	}
-	r.firing = false
-	r.setTimer()
+	if !more {
+		r.setTimer()
+	}
+	return more
 }
 
 // after calls f with the lock when d has passed, unless the Runner has stopped. It
 // does not need the lock itself.
 func (r *Runner) after(d time.Duration, f func()) *time.Timer {
-	return time.AfterFunc(d, r.whileOpen(f))
-}
-
-// whileOpen returns a function that takes the lock and calls f, unless the Runner has stopped.
-func (r *Runner) whileOpen(f func()) func() {
-	return func() {
+	return time.AfterFunc(d, func() {
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		if !r.closed {
 			f()
 		}
-	}
+	})
 }
