@@ -144,7 +144,12 @@ func mixTrial(lib runnerLibrary, s runnerSamples) error {
 		err = loadJobs(r, crowd+1, func(i int) (string, benchJob) {
 			record := func() {
 				late[i] = time.Since(due)
-				if starts[i].Add(1) == 1 && left.Add(-1) == 0 {
+				n := starts[i].Add(1)
+				if n > 1 {
+					return
+				}
+				n = left.Add(-1)
+				if n == 0 {
 					close(done)
 				}
 			}

@@ -57,9 +57,11 @@ func (s *Scheduler) tell(reports ...report) {
 	if len(reports) == 0 {
 		return
 	}
-	if s.telling.Add(1) > maxTelling {
+	telling := s.telling.Add(1)
+	if telling > maxTelling {
 		s.telling.Add(-1)
-		if s.untold.Add(int64(len(reports))) == int64(len(reports)) {
+		untold := s.untold.Add(int64(len(reports)))
+		if untold == int64(len(reports)) { // these are the first
 			go slog.Error("cluster: OnEvent or OnError does not keep up, so events are being dropped")
 		}
 		return
@@ -70,11 +72,13 @@ func (s *Scheduler) tell(reports ...report) {
 		for _, r := range reports {
 			s.deliver(r)
 		}
-		if s.telling.Add(-1) > 0 {
+		others := s.telling.Add(-1)
+		if others > 0 {
 			return
 		}
-		if n := s.untold.Swap(0); n > 0 {
-			slog.Error("cluster: OnEvent and OnError have caught up", "dropped", n)
+		untold := s.untold.Swap(0)
+		if untold > 0 {
+			slog.Error("cluster: OnEvent and OnError have caught up", "dropped", untold)
 		}
 	}()
 	select {

@@ -93,7 +93,8 @@ func (w *sweeper) sleep(ctx context.Context, d time.Duration) {
 func (w *sweeper) reportOutage(err error) {
 	switch {
 	case err != nil && !w.hasFailure:
-		if w.failing.Add(1) == 1 {
+		failing := w.failing.Add(1)
+		if failing == 1 {
 			w.tell(report{Event: Event{Outcome: Failed, Err: fmt.Errorf("the database failed, will retry: %w", err)}})
 		}
 	case err == nil && w.hasFailure:
