@@ -12,29 +12,47 @@ import (
 // before that is logged.
 const standstill = 10 * time.Second
 
-// places bounds the replays that are going: each holds one of MaxJobs places.
+// places is the one limit on replays: each that is going holds one of MaxJobs places.
 //
 // The runs of schedules stand in line for them. A run keeps its position while it
 // waits for the disk, so no later run overtakes it, but it holds no place, so a
 // caller's job may.
 type places struct {
-	limit int
+	limit     int
+	lookahead int // how many at the front of the line are near
 
 	mu       sync.Mutex
 	line     []*ticket
 	taken    int
 	going    map[string]int // the places that each group has taken
 	overlaps int            // of those, the ones beyond each group's first
+	heldUp   bool           // a free place is kept for a run that waits for the disk
 	alarm    *time.Timer    // set while every place is taken
 }
 
 // A ticket is a run's position in the line, and then its place.
 type ticket struct {
-	group  string        // names the schedule, if its runs may overlap
-	turn   chan struct{} // closed when a place is free for it
-	placed chan struct{} // closed when it has taken one
+	group   string // names the schedule, if its runs may overlap
+	stage   stage
+	wants   stage         // what the run is waiting for, or inLine if nothing
+	reached chan struct{} // closed when it has that
+}
 
-	hadTurn, ready, hasPlace bool
+// A stage says how far a ticket has got. It never goes back.
+type stage uint8
+
+const (
+	inLine  stage = iota
+	near          // it is likely to have a place soon
+	offered       // a place has been free for it
+	placed        // it has taken one, which it does only while it wants to
+)
+
+func (t *ticket) moveTo(s stage) {
+	if t.stage < t.wants && t.wants <= s {
+		close(t.reached)
+	}
+	t.stage = max(t.stage, s)
 }
 
 // maxOverlaps leaves some places to others. Else one frequent schedule whose jobs
@@ -56,40 +74,53 @@ func (p *places) tryTake() *ticket {
 // lineUp puts a run at the end of the line, and reports whether it must also wait
 // because too many others overlap.
 func (p *places) lineUp(group string) (t *ticket, held bool) {
-	t = &ticket{group: group, turn: make(chan struct{}), placed: make(chan struct{})}
+	t = &ticket{group: group}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.line = append(p.line, t)
+	if len(p.line) <= p.lookahead {
+		t.moveTo(near)
+	}
 	p.advance()
 	return t, p.going[group] > 0 && p.overlaps >= p.maxOverlaps()
 }
 
-// take waits for a place. If ctx or a limit above zero ends first, t stays in line.
-func (p *places) take(ctx context.Context, t *ticket, limit time.Duration) bool {
-	if p.setReady(t, true) {
-		return true
+// await reports whether t reaches a stage before ctx ends. A patience above zero limits
+// the wait too, but starts again whenever it ends with the line held up by the disk.
+func (p *places) await(ctx context.Context, t *ticket, s stage, patience time.Duration) bool {
+	for waits := p.want(t, s) < s; waits; {
+		var timeout <-chan time.Time
+		if patience > 0 {
+			timeout = time.After(patience)
+		}
+		select {
+		case <-t.reached:
+			return true
+		case <-ctx.Done():
+			waits = false
+		case <-timeout:
+			waits = p.isHeldUp()
+		}
 	}
-	var timeout <-chan time.Time
-	if limit > 0 {
-		timer := time.NewTimer(limit)
-		defer timer.Stop()
-		timeout = timer.C
-	}
-	select {
-	case <-t.placed:
-		return true
-	case <-ctx.Done():
-	case <-timeout:
-	}
-	return p.setReady(t, false)
+	return p.want(t, inLine) >= s
 }
 
-func (p *places) setReady(t *ticket, ready bool) (hasPlace bool) {
+func (p *places) isHeldUp() bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	t.ready = ready
-	p.advance()
-	return t.hasPlace
+	return p.heldUp
+}
+
+// want says what t waits for, and returns what it has.
+func (p *places) want(t *ticket, s stage) stage {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	t.wants = s
+	if t.stage < s {
+		t.reached = make(chan struct{})
+		p.advance()
+	}
+	return t.stage
 }
 
 // leave gives up t's place, or its position in the line.
@@ -97,8 +128,8 @@ func (p *places) leave(t *ticket) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	defer p.advance()
-	if !t.hasPlace {
-		p.line = slices.DeleteFunc(p.line, func(other *ticket) bool { return other == t })
+	if t.stage != placed {
+		p.remove(slices.Index(p.line, t))
 		return
 	}
 	if p.taken == p.limit {
@@ -114,9 +145,11 @@ func (p *places) leave(t *ticket) {
 }
 
 // advance offers the free places to the first in line. A place that is offered to
-// a run which is not ready goes to none behind it. It and give expect p.mu to be held.
+// a run which does not want it yet goes to none behind it. It and the rest expect p.mu
+// to be held.
 func (p *places) advance() {
 	free, freeOverlaps := p.limit-p.taken, p.maxOverlaps()-p.overlaps
+	p.heldUp = false
 	for i := 0; i < len(p.line) && free > 0; i++ {
 		t := p.line[i]
 		if t.group != "" && p.going[t.group] > 0 {
@@ -126,22 +159,28 @@ func (p *places) advance() {
 			freeOverlaps--
 		}
 		free--
-		if !t.hadTurn {
-			t.hadTurn = true
-			close(t.turn)
-		}
-		if t.ready {
+		t.moveTo(offered)
+		if t.wants == placed {
 			p.give(t)
-			close(t.placed)
-			copy(p.line[1:], p.line[:i]) // those ahead of it are few
-			p.line = p.line[1:]
+			p.remove(i)
 			i--
+		} else {
+			p.heldUp = true
 		}
 	}
 }
 
+// remove takes a ticket out of the line, which brings one more near.
+func (p *places) remove(i int) {
+	copy(p.line[1:], p.line[:i]) // those ahead of it are mostly few
+	p.line[0], p.line = nil, p.line[1:]
+	if p.lookahead > 0 && len(p.line) >= p.lookahead {
+		p.line[p.lookahead-1].moveTo(near)
+	}
+}
+
 func (p *places) give(t *ticket) {
-	t.hasPlace = true
+	t.moveTo(placed)
 	if t.group != "" {
 		p.overlaps += min(p.going[t.group], 1)
 		p.going[t.group]++

@@ -24,7 +24,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"math"
 	"net/http"
 	"os"
 	"sync"
@@ -126,14 +125,12 @@ func New(config Config) (*Service, error) {
 	app := &replay.Player{App: config.App, Prepare: config.Prepare, Timeout: config.Timeout, Life: ctx}
 	open, stopRuns := context.WithCancel(ctx)
 	p := &places{limit: config.MaxJobs, going: map[string]int{}}
-	underWay := config.MaxJobs // the runs that the runner hands over at a time
 	if disk.UndoesIntents() {
-		underWay += min(lookahead, math.MaxInt-underWay)
+		p.lookahead = lookahead
 	}
 	r := runner.New(runner.Config{
-		Location:      config.Location,
-		MaxConcurrent: underWay,
-		OnEvent:       func(runner.Event) {}, // the scheduler logs its own, with counts
+		Location: config.Location,
+		OnEvent:  func(runner.Event) {}, // the scheduler logs its own, with counts
 	})
 	s := &Service{config: config, jobs: newJobTable(app, p), stopRuns: stopRuns, cancel: cancel}
 	s.schedules = &scheduler{app: app, jobs: s.jobs, places: p, disk: disk, runner: r, location: config.Location, limit: config.MaxSchedules, open: open}
