@@ -76,7 +76,7 @@ func TestQuickJobRunsBetweenFireTimesThatAreDueTogether(t *testing.T) {
 		defer g.mu.Unlock()
 		g.fireBatch()
 		e := g.jobs["job"]
-		equal(t, "runs and skips", []int{len(e.runs), int(e.skipped)}, []int{1, 0})
+		equal(t, "runs and skips", []int{len(e.runs), int(e.needRare().skipped)}, []int{1, 0})
 	})
 }
 

@@ -2,7 +2,6 @@ package runner
 
 import (
 	"sync/atomic"
-	"time"
 
 	"github.com/cronexpr/cronexpr/runner/internal/queue"
 	"github.com/cronexpr/cronexpr/runner/internal/timing"
@@ -59,30 +58,3 @@ func (e *entry) waiting() []*run { return e.runs[e.running:] }
 
 // hasOwnRuns reports whether e has runs, other than those that a removed job left.
 func (e *entry) hasOwnRuns() bool { return len(e.runs) > 0 && !e.runs[len(e.runs)-1].orphan }
-
-// A tally is what Status tells of a job, beside its state.
-type tally struct {
-	ran, failed, skipped, missed, excluded int64
-
-	last     Event     // the latest that is Ran or Failed
-	upcoming time.Time // the next fire time that Exclude accepted, when Status last asked
-}
-
-// count adds an event of x to the tally of its job, unless that has been removed.
-func (x *run) count(ev *Event) {
-	e := x.entry
-	e.series = ev.Outcome
-	switch {
-	case x.orphan:
-	case ev.Outcome == Ran:
-		e.ran++
-		e.last = *ev
-	case ev.Outcome == Failed:
-		e.failed++
-		e.last = *ev
-	case ev.Outcome == Skipped:
-		e.skipped++
-	case ev.Outcome == Missed:
-		e.missed++
-	}
-}

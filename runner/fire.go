@@ -71,10 +71,13 @@ func (r *Runner) advance(e *entry, now timing.Reading, due bool) {
 func (r *Runner) apply(e *entry, p *timing.Planner, now timing.Reading, wasEnded bool) {
 	j, awaited := e.job, e.position.Next(now)
 	e.setState(unplanned)
-	e.position, e.upcoming = p.Position, time.Time{}
+	e.position = p.Position
+	if e.rare != nil {
+		e.rare.upcoming = time.Time{}
+	}
 	r.touch(e)
 	if p.LeftOut {
-		e.excluded++
+		e.needRare().excluded++
 	}
 	if !p.Missed.IsZero() {
 		r.announce(e.newRun(p.Missed), Event{Outcome: Missed, Err: errOverdue})

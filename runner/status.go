@@ -45,10 +45,8 @@ func (r *Runner) Status(name string) (Status, bool) {
 	if e == nil || e.state == removed {
 		return Status{}, false
 	}
-	s := Status{
-		Name: name, Trigger: e.job.trigger(), Last: e.last, Running: int(e.running), Queued: len(e.waiting()),
-		Ran: e.ran, Failed: e.failed, Skipped: e.skipped, Missed: e.missed, Excluded: e.excluded,
-	}
+	s := Status{Name: name, Trigger: e.job.trigger(), Running: int(e.running), Queued: len(e.waiting())}
+	e.tell(&s)
 	switch {
 	case e.state == paused:
 		s.State = Paused
@@ -87,13 +85,14 @@ func (r *Runner) Jobs() []Status {
 func (r *Runner) upcoming(e *entry) time.Time {
 	now, asked := r.now(), e.position
 	answer := asked.Next(now) // stands if Exclude panics, which is reported when the job fires
-	switch {
-	case e.job.rules.Exclude == nil:
+	if e.job.rules.Exclude == nil {
 		return answer
-	case e.upcoming.IsZero():
-		e.upcoming = answer
-	case r.asking > 0:
-		return e.upcoming
+	}
+	last := &e.needRare().upcoming
+	if last.IsZero() {
+		*last = answer
+	} else if r.asking > 0 {
+		return *last
 	}
 	p := asked.Planner(now)
 	r.asking++
@@ -103,7 +102,7 @@ func (r *Runner) upcoming(e *entry) time.Time {
 		r.asking--
 	})
 	if e.position == asked {
-		e.upcoming = answer
+		*last = answer
 	}
 	return answer
 }
