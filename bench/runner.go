@@ -37,7 +37,7 @@ func serveTrial() {
 	if !ok {
 		return
 	}
-	libraries := append([]runnerLibrary{ourRunner, ourRunnerWithFile, robfigWithZones}, peerRunners...)
+	libraries := append([]runnerLibrary{ourRunner, ourRunnerWithFile, robfigWithZones, bareGo}, peerRunners...)
 	i := slices.IndexFunc(libraries, func(lib runnerLibrary) bool { return lib.name == name })
 	if i < 0 || runnerTrials[trial] == nil {
 		log.Fatalf("no trial %q of %q", trial, name)
@@ -138,8 +138,8 @@ func openRows() []row {
 
 func blockingRows() []row {
 	return append(
-		trialRows("block-briefly", "100,000 jobs that block for 50 ms", []runnerMetric{startLateness}),
-		trialRows("block", "100,000 jobs that block for 1 s", []runnerMetric{startLateness})...)
+		trialRows("block-briefly", "100,000 jobs that block for 50 ms", []runnerMetric{startLateness}, bareGo),
+		trialRows("block", "100,000 jobs that block for 1 s", []runnerMetric{startLateness}, bareGo)...)
 }
 
 // millionRows compares us with ourselves. A ratio near 1 means that cost is linear.

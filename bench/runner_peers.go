@@ -45,6 +45,7 @@ var (
 	ourRunner         = runnerLibrary{"cronexpr", func(int) jobRunner { return ours(runner.New(runner.Config{})) }}
 	ourRunnerWithFile = runnerLibrary{"cronexpr with Open", openOurRunnerWithFile}
 	robfigWithZones   = runnerLibrary{"robfig/cron, loading each zone once", openRobfigRunnerWithZones}
+	bareGo            = runnerLibrary{"bare `go` statements", openBareGo}
 	peerRunners       = []runnerLibrary{
 		{"robfig/cron", openRobfigRunner},
 		{"netresearch/go-cron", openNetresearchRunner},
@@ -78,6 +79,35 @@ func ours(r *runner.Runner) jobRunner {
 		remove: func(i int) error { return r.Remove(jobName(i)) },
 		start:  r.Start,
 		stop:   func() { r.Close() },
+	}
+}
+
+// openBareGo is no scheduler, but a yardstick for jobs that block: a loop that starts a
+// goroutine for each. All its jobs must have the same expression, and none can be removed.
+func openBareGo(int) jobRunner {
+	var jobs []func()
+	var when cronexpr.Expression
+	stopped := make(chan struct{})
+	loop := func() {
+		for {
+			select {
+			case <-stopped:
+				return
+			case <-time.After(time.Until(when.Next(time.Now()))):
+			}
+			for _, job := range jobs {
+				go job()
+			}
+		}
+	}
+	return jobRunner{
+		add: func(_ int, expr string, run benchJob) (err error) {
+			jobs = append(jobs, run.plain)
+			when, err = cronexpr.Parse(expr)
+			return err
+		},
+		start: func() { go loop() },
+		stop:  func() { close(stopped) },
 	}
 }
 
