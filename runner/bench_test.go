@@ -64,7 +64,7 @@ func BenchmarkCrowd(b *testing.B) {
 				runs.Add(crowd)
 				at = at.Add(bb.period)
 				ahead.Store(int64(time.Until(at)))
-				r.fireDue()
+				r.after(0, func() { r.fireRound(&r.agendas[timing.Wall]) })
 				runs.Wait()
 			}
 			if bb.sleep == 0 { // the runtime keeps a record of every goroutine there has been

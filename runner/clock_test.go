@@ -2,10 +2,12 @@ package runner
 
 import (
 	"context"
+	"runtime"
 	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/cronexpr/cronexpr/runner/internal/timing"
@@ -74,20 +76,52 @@ func TestQuickJobRunsBetweenFireTimesThatAreDueTogether(t *testing.T) {
 		g.monoStep.Add(int64(3 * ms))
 		g.mu.Lock()
 		defer g.mu.Unlock()
-		g.fireBatch()
+		g.fireRound(&g.agendas[timing.Mono])
 		e := g.jobs["job"]
 		equal(t, "runs and skips", []int{len(e.runs), int(e.needRare().skipped)}, []int{1, 0})
 	})
 }
 
+// The clock moves on whenever it is read, as it does for a Runner that cannot keep up.
+func TestQuickJobsThatAreAlwaysDueAreNotSkipped(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // so that a run that has begun also ends
+	for name, exclude := range map[string]func(time.Time) bool{"plain": nil, "with Exclude": func(time.Time) bool { return false }} {
+		synctest.Test(t, func(t *testing.T) {
+			const jobs, runs = 3 * batchSize, 30 * batchSize
+			var lag, ran atomic.Int64
+			r := newRunner(Config{}, func() timing.Reading {
+				if ran.Load() < runs {
+					lag.Add(int64(ms / 2))
+				}
+				now := time.Now().Add(time.Duration(lag.Load()))
+				return timing.Reading{Wall: now, Mono: now}
+			})
+			defer r.Close()
+			for i := range jobs {
+				job := Job{Name: strconv.Itoa(i), Trigger: FixedRate(ms), Exclude: exclude, Run: func(context.Context) error { ran.Add(1); return nil }}
+				equal(t, "Add", r.Add(job), nil)
+			}
+			r.Start()
+			time.Sleep(10 * ms)
+			var skipped int64
+			for _, s := range r.Jobs() {
+				skipped += s.Skipped
+			}
+			if ran.Load() < runs || skipped > runs/100 { // the runtime may preempt a few runs
+				t.Errorf("%s: %d ran, and %d were skipped", name, ran.Load(), skipped)
+			}
+		})
+	}
+}
+
 func TestEndlessWorkStarvesNoJobThatIsDue(t *testing.T) {
 	bubble(t, Config{}, func(g *rig) {
 		var left atomic.Int64
-		left.Store(3 * batch)
-		for i := range 3 * batch {
+		left.Store(3 * batchSize)
+		for i := range 3 * batchSize {
 			g.start(Job{Name: strconv.Itoa(i), Trigger: FixedRate(day), InitialDelay: hour, Run: func(context.Context) error { left.Add(-1); return nil }})
 		}
-		const patience = 1000 * batch
+		const patience = 1000 * batchSize
 		turns := 0
 		var again func()
 		again = func() {
@@ -98,7 +132,7 @@ func TestEndlessWorkStarvesNoJobThatIsDue(t *testing.T) {
 		}
 		g.monoStep.Store(int64(hour))
 		g.mu.Post(func() { g.mu.Go(again) })
-		g.fireDue()
+		g.mu.Post(func() { g.fireRound(&g.agendas[timing.Mono]) })
 		g.until(0)
 		g.wantStarts("0", 0)
 		equal(t, "fired before the work ran out", turns < patience, true)

@@ -31,11 +31,12 @@ func (r *Runner) put(given Job, replace bool) error {
 	if err != nil {
 		return jobError(j.name, err)
 	}
-	r.commit(planned)
+	r.awaitChange(planned)
 	return nil
 }
 
-// insert gives j its entry, and returns that entry's planned.
+// insert gives j its entry, and returns a channel that is closed once its first fire
+// time is known, or nil if it is already.
 func (r *Runner) insert(j *job, replace bool) (planned chan struct{}, err error) {
 	e := r.jobs[j.name]
 	isNew := e == nil || e.state == removed
@@ -66,7 +67,7 @@ func (r *Runner) insert(j *job, replace bool) (planned chan struct{}, err error)
 // run waits for that one, unless its Overlap is [Allow].
 func (r *Runner) Remove(name string) error {
 	return r.change(name, func(e *entry) {
-		e.item.Remove() // before Start too
+		e.item.Remove() // from r.unstarted, which setState does not know of
 		e.setState(removed)
 		for _, x := range e.runs {
 			x.orphan = true
@@ -107,9 +108,9 @@ func (r *Runner) Pause(name string) error {
 // make up for those that passed.
 func (r *Runner) Resume(name string) error {
 	var planned chan struct{}
-	err := r.with(name, func(e *entry) error {
+	err := r.change(name, func(e *entry) {
 		if e.state != paused {
-			return nil
+			return
 		}
 		e.setState(unplanned)
 		if r.started {
@@ -119,9 +120,10 @@ func (r *Runner) Resume(name string) error {
 			r.plan(e, now)
 			planned = e.planned
 		}
-		return nil
 	})
-	r.commit(planned)
+	if planned != nil {
+		r.awaitChange(planned)
+	}
 	return err
 }
 
@@ -142,13 +144,16 @@ func (r *Runner) RunNow(name string) error {
 	})
 }
 
-// change is with, and then commit.
+// change is like with, and then waits until the file has the change.
 func (r *Runner) change(name string, f func(*entry)) error {
-	defer r.commit()
-	return r.with(name, func(e *entry) error {
+	err := r.with(name, func(e *entry) error {
 		f(e)
 		return nil
 	})
+	if err == nil {
+		r.awaitChange()
+	}
+	return err
 }
 
 // with takes the lock and calls f on the named job.
@@ -162,9 +167,9 @@ func (r *Runner) with(name string, f func(*entry) error) error {
 	return f(e)
 }
 
-// commit is called without the lock, after a change. It waits for the plans that are
-// not nil, and then until the change would outlast a kill.
-func (r *Runner) commit(plans ...chan struct{}) {
+// awaitChange is called without the lock. It waits for the plans that are not nil, and
+// then until the changes so far would outlast a kill.
+func (r *Runner) awaitChange(plans ...chan struct{}) {
 	for _, planned := range plans {
 		if planned != nil {
 			<-planned
@@ -176,7 +181,7 @@ func (r *Runner) commit(plans ...chan struct{}) {
 	r.mu.Lock()
 	r.storeChanged(len(r.file.changed))
 	flush := r.file.flush
-	r.saveSoon() // which logs a failure
+	r.saveSoon() // if this flush fails, so will that of the task, which logs it
 	r.mu.Unlock()
 	_ = flush() // the journal keeps trying
 }

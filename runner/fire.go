@@ -19,7 +19,7 @@ func (r *Runner) install(e *entry, now timing.Reading) {
 	if isStored {
 		setback = r.restore(e, rec, now)
 	} else {
-		keepsPlan, setback = e.position.Follow(&e.job.rules, now)
+		keepsPlan, setback = e.position.SetRules(&e.job.rules, now)
 	}
 	r.touch(e)
 	r.tellSetback(e.job, setback, now)
@@ -59,6 +59,9 @@ func (r *Runner) advance(e *entry, now timing.Reading, due bool) {
 			case e.planned != planned: // whoever changed e meanwhile has seen to its next fire time
 			case r.closed:
 				e.setState(unplanned)
+			case due:
+				r.apply(e, &p, now, wasEnded)
+				r.endBatch(r.agendaOf(e))
 			default:
 				r.apply(e, &p, now, wasEnded)
 				r.setTimerFor(e)
@@ -73,7 +76,7 @@ func (r *Runner) apply(e *entry, p *timing.Planner, now timing.Reading, wasEnded
 	e.setState(unplanned)
 	e.position = p.Position
 	if e.rare != nil {
-		e.rare.upcoming = time.Time{}
+		e.rare.included = time.Time{}
 	}
 	r.touch(e)
 	if p.LeftOut {

@@ -130,7 +130,9 @@ func (g *rig) jump(d time.Duration) {
 	g.monoStep.Add(int64(d))
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.setTimer()
+	for i := range g.agendas {
+		g.setTimer(&g.agendas[i])
+	}
 }
 
 func (g *rig) snapshot(name string) Status {

@@ -20,7 +20,7 @@ func (r *Runner) Start() {
 		slog.Error("runner: cannot start again; make a new Runner", "error", ErrClosed)
 		return
 	}
-	r.commit(r.start()...)
+	r.awaitChange(r.start()...)
 }
 
 // Shutdown stops the Runner for good: it starts no more runs, and waits for
@@ -117,8 +117,9 @@ func (r *Runner) names(match func(*entry) bool) (names []string) {
 	return names
 }
 
-// start takes the lock and plans the jobs added so far. It returns a channel for each
-// that has a Schedule of the user's, which is closed when its first fire time is known.
+// start takes the lock and plans the jobs added so far. Every call returns the same
+// channels: one for each job with a Schedule of the user's, which is closed when its
+// first fire time is known.
 func (r *Runner) start() []chan struct{} {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -153,8 +154,10 @@ func (r *Runner) stop() {
 	}
 	r.closed = true
 	close(r.stopped)
-	if r.timer != nil {
-		r.timer.Stop()
+	for i := range r.agendas {
+		if timer := r.agendas[i].timer; timer != nil {
+			timer.Stop()
+		}
 	}
 	r.promote()
 	r.mu.WhenIdle(func() {

@@ -194,7 +194,7 @@ func TestJobAddedAfterStartIsInTheFileWhenAddReturns(t *testing.T) {
 
 func TestEachRunOfACrowdIsInTheFileBeforeItBegins(t *testing.T) {
 	onHost(t, func(h *host) {
-		jobs := make([]Job, 2*batch+5)
+		jobs := make([]Job, 2*batchSize+5)
 		for i := range jobs {
 			jobs[i] = Job{Name: strconv.Itoa(i), Trigger: Once(midnight.Add(sec)), Run: func(ctx context.Context) error {
 				data, err := os.ReadFile(h.path)

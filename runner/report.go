@@ -7,8 +7,8 @@ import (
 	"runtime/debug"
 )
 
-// This file hands events to the user's handlers and logger. Either may block, so only
-// announce and logLater may be called with the lock.
+// This file hands events to the user's handlers and logger. Either may block, so that is
+// done without the lock. Code that holds it calls announce or logLater.
 
 // maxReporting is how many of a job's announced events the handlers may hold at
 // once. Each holds a goroutine, and a hung OnEvent makes a skip of every later

@@ -8,9 +8,9 @@ import (
 )
 
 // A run is one call of a job's function. On its way it may wait for an earlier run
-// and for a place (see overlap.go), for the disk (save.go) and for a worker.
+// and for a place (see overlap.go), for the disk (save.go) and for its task.
 type run struct {
-	*job // through which the run is its own context
+	*job // its Context makes the run a context.Context
 
 	entry    *entry
 	fireTime time.Time // on the wall clock
@@ -51,7 +51,7 @@ func (r *Runner) invoke(x *run, start time.Time) error {
 // then frees its place.
 func (r *Runner) finish(x *run, start time.Time, err error) {
 	took := time.Since(start)
-	if err == nil && r.config.OnEvent == nil { // there is nobody to report to
+	if err == nil && r.config.OnEvent == nil { // there is nobody to report to, and so no Event to allocate
 		r.mu.Post(func() {
 			x.count(x.ended(start, took, nil))
 			r.release(x)

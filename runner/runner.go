@@ -76,8 +76,8 @@ type Runner struct {
 	done      chan struct{} // closed when, after that, the last task has ended
 
 	// mu guards the rest, and all entries. Unexported methods expect it to be held,
-	// unless they say otherwise. What may block, which is the user's code and the disk,
-	// is left to tasks: see [crew.Lock.Go].
+	// unless they say otherwise. It is never held around the user's code or the disk:
+	// what may block is left to a task (see [crew.Lock.Go]), or to the caller of the API.
 	mu              crew.Lock
 	started, closed bool
 
@@ -86,8 +86,7 @@ type Runner struct {
 	unstarted  queue.ByDue[*entry] // the jobs added before Start, in order
 	firstPlans []chan struct{}     // what Start waits for
 
-	queues [len(clocks)]queue.ByDue[*entry] // the jobs that wait for a fire time
-	timer  *time.Timer
+	agendas [2]agenda // by timing.Clock
 
 	line    queue.FIFO[*entry] // the jobs that wait for a place
 	running int                // runs that have a place
@@ -112,6 +111,7 @@ func newRunner(config Config, now func() timing.Reading) *Runner {
 		stopped:   make(chan struct{}),
 		done:      make(chan struct{}),
 		jobs:      map[string]*entry{},
+		agendas:   [...]agenda{{clock: timing.Wall}, {clock: timing.Mono}},
 	}
 	base := context.Background()
 	if config.BaseContext != nil {

@@ -28,7 +28,7 @@ type file struct {
 	changed  queue.FIFO[*entry] // entries whose record is out of date
 	unsynced []*run             // runs that have a place, and wait for the disk
 
-	saving  bool // a task is seeing to those two
+	saving  bool // a save task is running, or about to
 	failing bool // the last write failed
 	holding bool // runs get no place until the next try
 }
@@ -97,7 +97,7 @@ func (r *Runner) save() {
 	runs, write := f.unsynced, f.sync
 	f.unsynced = nil
 	if len(runs) == 0 {
-		r.storeChanged(batch)
+		r.storeChanged(batchSize)
 		write = f.flush
 	}
 	r.mu.Unlock()

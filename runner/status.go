@@ -88,7 +88,7 @@ func (r *Runner) upcoming(e *entry) time.Time {
 	if e.job.rules.Exclude == nil {
 		return answer
 	}
-	last := &e.needRare().upcoming
+	last := &e.needRare().included
 	if last.IsZero() {
 		*last = answer
 	} else if r.asking > 0 {

@@ -29,18 +29,18 @@ func (r *Runner) watchClock(watch timing.Watch) {
 		if behind > 0 {
 			r.setBack(now, behind)
 		}
-		r.setTimer()
+		r.setTimer(&r.agendas[timing.Wall])
 		r.watchClock(watch)
 	})
 }
 
-// setBack plans the jobs again, now that the wall clock is so far behind.
+// setBack plans the jobs again, now that the wall clock is behind by this much.
 func (r *Runner) setBack(now timing.Reading, behind time.Duration) {
 	for _, e := range r.jobs {
 		if e.state == removed {
 			continue
 		}
-		replan, repeats := e.position.SetBack(now, behind)
+		replan, repeats := e.position.Rewind(now, behind)
 		r.touch(e)
 		r.tellSetback(e.job, timing.Setback{Repeats: repeats}, now)
 		if replan {
@@ -54,7 +54,7 @@ func (r *Runner) tellSetback(j *job, s timing.Setback, now timing.Reading) {
 	if s.Repeats && j.onRewind != nil {
 		r.mu.Go(func() { r.handle(j, func() { j.onRewind(now.On(timing.Wall)) }) })
 	}
-	if s.By > 0 && !r.loggedLastRun { // after a restart, that of most jobs would
+	if s.By > 0 && !r.loggedLastRun { // once only: after a restart it would be logged for most jobs
 		r.loggedLastRun = true
 		r.logLater(slog.LevelWarn, "the last run is in the future", slog.String("job", j.name), slog.Duration("by", s.By))
 	}

@@ -18,7 +18,7 @@ type rare struct {
 	failed, skipped, missed, excluded int64
 
 	err      error     // of the last event that is Ran or Failed
-	upcoming time.Time // the next fire time that Exclude accepted, when Status last asked
+	included time.Time // the next fire time that Exclude accepted, when Status last asked
 }
 
 // needRare returns t.rare, which it makes if need be.

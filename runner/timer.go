@@ -4,96 +4,99 @@ import (
 	"math"
 	"time"
 
+	"github.com/cronexpr/cronexpr/runner/internal/queue"
 	"github.com/cronexpr/cronexpr/runner/internal/timing"
 )
 
-// There is no scheduler goroutine. Entries wait in a queue for each clock, and one
-// timer is set for the first of them.
+// There is no scheduler goroutine. A timer starts a round, which fires each job that is
+// due once, a batch at a time. The next round waits until their runs have begun. Else a
+// quick job that is due again would be skipped for a run that has had no chance.
 
 const forever = time.Duration(math.MaxInt64)
 
-// batch is how many jobs are fired in a row, before their runs begin.
-const batch = 128
+// batchSize is how many jobs are fired, or stored, in one hold of the lock.
+const batchSize = 128
 
-var clocks = [...]timing.Clock{timing.Wall, timing.Mono}
+// An agenda holds the entries that wait for a fire time on one clock.
+type agenda struct {
+	queue.ByDue[*entry]
+	clock   timing.Clock
+	timer   *time.Timer
+	unbegun int // batches of runs that have yet to begin
+}
+
+func (r *Runner) agendaOf(e *entry) *agenda { return &r.agendas[e.job.rules.Clock] }
 
 // enqueue makes e wait until wake, on its job's clock. The caller sees to the timer.
 func (r *Runner) enqueue(e *entry, wake time.Time) {
-	clock := e.job.rules.Clock
+	a := r.agendaOf(e)
 	e.setState(queued)
-	r.queues[clock].Push(&e.item, e, wake.Sub(r.epoch.On(clock)))
+	a.Push(&e.item, e, wake.Sub(r.epoch.On(a.clock)))
 }
 
-// setTimerFor sets the timer if e is now the first in its queue.
+// setTimerFor sets the timer if e is now the first of its agenda.
 func (r *Runner) setTimerFor(e *entry) {
-	if r.queues[e.job.rules.Clock].First() == &e.item {
-		r.setTimer()
+	if a := r.agendaOf(e); a.First() == &e.item {
+		r.setTimer(a)
 	}
 }
 
-// setTimer sets the timer for the next job that is due. If that is removed, the timer
-// goes off early, which does no harm.
-func (r *Runner) setTimer() {
-	switch wait := r.untilDue(); {
-	case wait == forever:
-	case r.timer == nil:
-		r.timer = time.AfterFunc(wait, r.fireDue)
-	default:
-		r.timer.Reset(wait)
+// setTimer sets the timer for the first entry of a. If that is removed, the timer goes
+// off early, which does no harm.
+func (r *Runner) setTimer(a *agenda) {
+	first := a.First()
+	if first == nil {
+		return
+	}
+	wait := r.epoch.On(a.clock).Add(first.Due).Sub(r.now().On(a.clock))
+	if a.timer == nil {
+		a.timer = r.after(wait, func() { r.fireRound(a) })
+	} else {
+		a.timer.Reset(wait)
 	}
 }
 
-// untilDue returns the time until the next job is due, which may be forever.
-func (r *Runner) untilDue() time.Duration {
-	wait, now := forever, r.now()
-	for _, clock := range clocks {
-		first, elapsed := r.queues[clock].First(), now.Since(r.epoch, clock)
-		switch {
-		case first == nil:
-		case first.Due <= elapsed:
-			return 0
-		case first.Due-elapsed > 0: // else it overflowed
-			wait = min(wait, first.Due-elapsed)
+// fireRound fires the entries of a that are due, or else sets its timer. It lets go of
+// the lock between batches, so that the runs of one begin while it fires the next.
+func (r *Runner) fireRound(a *agenda) {
+	if a.unbegun > 0 || r.closed {
+		return
+	}
+	now := r.now()
+	upTo := now.Since(r.epoch, a.clock)
+	isDue := func() bool { return !r.closed && a.First() != nil && a.First().Due <= upTo }
+	if !isDue() {
+		r.setTimer(a)
+		return
+	}
+	a.unbegun++ // so that no other round starts meanwhile
+	for n := 1; isDue(); n++ {
+		e := a.First().Value
+		r.advance(e, now, true)
+		if e.state == queued {
+			upTo = min(upTo, e.item.Due-1)
+		}
+		if n%batchSize == 0 {
+			r.endBatch(a)
+			r.mu.Unlock()
+			r.mu.Lock()
+			now = r.now()
+			upTo = min(upTo, now.Since(r.epoch, a.clock)) // in case the clock was set back
 		}
 	}
-	return wait
+	r.endBatch(a)
+	a.unbegun--
 }
 
-// fireDue takes the lock, and fires the jobs that are due. It lets go after each batch,
-// so that the runs of those begin.
-func (r *Runner) fireDue() {
-	for more := true; more; {
+// endBatch holds back the next round until the tasks that are now waiting have begun.
+func (r *Runner) endBatch(a *agenda) {
+	a.unbegun++
+	r.mu.Go(func() {
 		r.mu.Lock()
-		more = !r.closed && r.fireBatch()
-		r.mu.Unlock()
-	}
-}
-
-// fireBatch fires some jobs, and reports whether the caller must go on with more.
-func (r *Runner) fireBatch() (more bool) {
-	now, isDueAgain := r.now(), false
-	for _, clock := range clocks {
-		q, upTo := &r.queues[clock], now.Since(r.epoch, clock)
-		for n := 0; q.First() != nil && q.First().Due <= upTo; n++ {
-			if n == batch {
-				more = true
-				break
-			}
-			e := q.First().Value
-			r.advance(e, now, true)
-			if e.state == queued && e.item.Due <= upTo {
-				isDueAgain, upTo = true, e.item.Due-1
-			}
-		}
-	}
-	if isDueAgain { // firing it now would overlap a run that has had no chance to begin
-		r.mu.Go(r.fireDue)
-		return false
-	}
-	if !more {
-		r.setTimer()
-	}
-	return more
+		defer r.mu.Unlock()
+		a.unbegun--
+		r.fireRound(a)
+	})
 }
 
 // after calls f with the lock when d has passed, unless the Runner has stopped. It

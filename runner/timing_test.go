@@ -216,6 +216,14 @@ func TestFaultySchedule(t *testing.T) {
 	}
 }
 
+func TestScheduleThatPanicsBesideAOnceDoesNotPanicAdd(t *testing.T) {
+	bubble(t, Config{}, func(g *rig) {
+		g.start(Job{Trigger: Union(Once(midnight.Add(-hour)), Cron(scheduleFunc(func(time.Time) time.Time { panic("broken") })))})
+		g.until(sec)
+		g.wantErrors(1, "panic: broken")
+	})
+}
+
 func TestJitter(t *testing.T) {
 	tests := []struct {
 		name          string

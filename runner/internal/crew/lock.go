@@ -9,8 +9,8 @@ import (
 	"sync/atomic"
 )
 
-// A Lock is a mutex, with the work that waits on either side of it. The zero Lock is
-// ready to use.
+// A Lock is a mutex that calls posted functions when it is locked, and starts tasks when
+// it is unlocked. The zero Lock is ready to use.
 type Lock struct {
 	inbox atomic.Pointer[letter] // the latest that was posted
 
@@ -52,8 +52,9 @@ func (l *Lock) Unlock() {
 	l.mu.Unlock()
 }
 
-// Go is like a go statement that takes effect at the next Unlock. Tasks that come
-// together begin in order, with no pprof labels. The lock must be held.
+// Go is like a go statement that takes effect at the next Unlock. Of tasks that come
+// together, each begins when the one before it has ended or seems slow. They begin with
+// no pprof labels. The lock must be held.
 func (l *Lock) Go(task func()) { l.tasks = append(l.tasks, task) }
 
 // WhenIdle has f called once, with the lock, at the first Unlock that leaves no task.

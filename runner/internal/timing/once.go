@@ -26,6 +26,7 @@ func (r *Rules) HasNoLaterChance(at time.Time) bool { return reached(at, lastOnc
 // onceIsOld reports whether trigger is a union with a Once that has passed, and
 // another part has fired since. An earlier process is then taken to have run it.
 func onceIsOld(trigger schedule.Kind, now time.Time) bool {
+	defer func() { _ = recover() }() // a Schedule that panics is reported when the job is planned
 	at := lastOnce(trigger, now)
 	return !at.IsZero() && trigger.Prev(now.Add(1)).After(at)
 }

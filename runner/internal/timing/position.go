@@ -7,7 +7,7 @@ import (
 )
 
 // A Position is how far a job has got through its fire times. The zero Position is
-// that of a job that has not started; see [Position.Follow].
+// that of a job that has not started; see [Position.SetRules].
 type Position struct {
 	rules *Rules
 
@@ -28,26 +28,27 @@ type Position struct {
 	next time.Time
 }
 
-// Follow puts rules in force, in place of any that p had. A trigger with the same fire
+// SetRules puts rules in force, in place of any that p had. A trigger with the same fire
 // times goes on where it was, and any other counts from now.
 //
 // keepsPlan is true if the fire time that was planned still holds. A reload that
 // changes nothing then keeps the jitter that was drawn.
-func (p *Position) Follow(rules *Rules, now Reading) (keepsPlan bool, s Setback) {
+func (p *Position) SetRules(rules *Rules, now Reading) (keepsPlan bool, s Setback) {
 	before := *p
 	goesOn := before.rules != nil && sameGrid(before.rules.Trigger, rules.Trigger)
-	s = p.follow(rules, goesOn, rules.LastRun, now)
+	s = p.switchTo(rules, goesOn, rules.LastRun, now)
 	// A Schedule of the user's may be the same pointer with other times.
 	isSame := goesOn && !rules.IsCustom && schedule.Equal(rules.Trigger, before.rules.Trigger)
 	before.rules = rules
 	return isSame && *p == before, s
 }
 
-func (p *Position) follow(rules *Rules, goesOn bool, lastRun time.Time, now Reading) Setback {
+// switchTo is the part of SetRules that Restore shares.
+func (p *Position) switchTo(rules *Rules, goesOn bool, lastRun time.Time, now Reading) Setback {
 	before := *p
 	p.rules = rules
 	if goesOn {
-		p.rebound(before.rules.Trigger, now)
+		p.changeBounds(before.rules.Trigger, now)
 	} else {
 		p.countFromNow(&before, now)
 	}
@@ -88,9 +89,8 @@ func (p *Position) countFromNow(before *Position, now Reading) {
 	}
 }
 
-// rebound follows a change of bounds. It passes over what the old ones kept out,
-// which was never due.
-func (p *Position) rebound(old schedule.Kind, now Reading) {
+// changeBounds passes over what the old bounds kept out, which was never due.
+func (p *Position) changeBounds(old schedule.Kind, now Reading) {
 	oldFrom, oldUntil := schedule.Bounds(old)
 	from, until := schedule.Bounds(p.rules.Trigger)
 	keptOutEarly := !from.Equal(oldFrom) && oldFrom.After(now.toWall(p.rules.Clock, p.cursor))

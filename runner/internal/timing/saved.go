@@ -19,7 +19,7 @@ func (p *Position) Save(now Reading) (cursor, fired time.Time) {
 	return now.toWall(p.rules.Clock, p.cursor), p.fired
 }
 
-// Restore is [Position.Follow] for a job that an earlier process had. It reports
+// Restore is [Position.SetRules] for a job that an earlier process had. It reports
 // whether the job goes on where it was, rather than counting from now.
 func (p *Position) Restore(rules *Rules, saved Saved, now Reading) (goesOn bool, s Setback) {
 	old := &Rules{Settings: Settings{Trigger: rules.Trigger}, Clock: rules.Clock}
@@ -47,6 +47,6 @@ func (p *Position) Restore(rules *Rules, saved Saved, now Reading) (goesOn bool,
 		lastRun = later(lastRun, p.fired)
 	}
 	p.rules = old
-	again := p.follow(rules, goesOn, lastRun, now)
+	again := p.switchTo(rules, goesOn, lastRun, now)
 	return goesOn, Setback{max(s.By, again.By), s.Repeats || again.Repeats}
 }

@@ -22,7 +22,7 @@ const (
 // A Watch finds clock steps, by comparing the two clocks from time to time.
 type Watch struct {
 	Last   Reading
-	behind time.Duration // the latest time that the wall clock has shown, as of Last
+	behind time.Duration // how far Last is behind the latest time that the wall clock has shown
 }
 
 // Look returns the step since the last look, if there was one of a second or more. If
@@ -43,7 +43,7 @@ func (w *Watch) Look(now Reading) (step, behind time.Duration) {
 	return step, behind
 }
 
-// A Setback is what a job has found of a clock that was set back. It is zero if nothing.
+// A Setback says how a clock that was set back affects a job. It is zero if none was.
 type Setback struct {
 	By      time.Duration
 	Repeats bool // the job may now have a fire time a second time
@@ -55,13 +55,13 @@ func (p *Position) checkLastRun(lastRun time.Time, now Reading) Setback {
 	if ahead < smallStep {
 		return Setback{}
 	}
-	return Setback{ahead, p.rewind(now.On(Wall), ahead)}
+	return Setback{ahead, p.moveBack(now.On(Wall), ahead)}
 }
 
-// SetBack follows a wall clock that is so far behind, and reports whether the job
+// Rewind follows a wall clock that is behind by this much, and reports whether the job
 // must be planned again.
-func (p *Position) SetBack(now Reading, behind time.Duration) (replan, repeats bool) {
-	repeats = p.rewind(now.On(Wall), behind)
+func (p *Position) Rewind(now Reading, behind time.Duration) (replan, repeats bool) {
+	repeats = p.moveBack(now.On(Wall), behind)
 	if p.rules.Clock == Mono && p.next.IsZero() && behind > correction { // the wrong time may have taken it past Until
 		p.PassOver(now)
 		return true, repeats
@@ -69,7 +69,7 @@ func (p *Position) SetBack(now Reading, behind time.Duration) (replan, repeats b
 	return p.rules.Clock == Wall, repeats
 }
 
-func (p *Position) rewind(now time.Time, behind time.Duration) (repeats bool) {
+func (p *Position) moveBack(now time.Time, behind time.Duration) (repeats bool) {
 	if behind > correction && p.fired.After(now) {
 		p.fired = now
 	}

@@ -25,7 +25,7 @@ func once(d time.Duration) schedule.Kind { return schedule.Once(midnight.Add(d))
 func started(s Settings) *Position {
 	s.Zone = time.UTC
 	rules, p := New(s, at(0)), new(Position)
-	p.Follow(&rules, at(0))
+	p.SetRules(&rules, at(0))
 	decide(p, at(0), false)
 	return p
 }
@@ -96,7 +96,7 @@ func TestOnlyTheSameTimesKeepThePlan(t *testing.T) {
 	} {
 		tt.Zone = time.UTC
 		rules := New(tt.Settings, at(0))
-		keepsPlan, _ := started(Settings{Trigger: hourly}).Follow(&rules, at(0))
+		keepsPlan, _ := started(Settings{Trigger: hourly}).SetRules(&rules, at(0))
 		expect.Equal(t, name, keepsPlan, tt.want)
 	}
 }
