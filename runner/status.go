@@ -57,7 +57,11 @@ func (r *Runner) Status(name string) (Status, bool) {
 	case r.closed, e.state == ended:
 		s.State = Ended
 	}
-	if !r.closed && (e.state == queued || e.state == planning) {
+	switch {
+	case r.closed || e.state != queued && e.state != planning:
+	case e.job.rules.Exclude == nil:
+		s.Next = e.position.Next(r.now())
+	default:
 		s.Next = r.upcoming(e)
 	}
 	return s, true
@@ -85,9 +89,6 @@ func (r *Runner) Jobs() []Status {
 func (r *Runner) upcoming(e *entry) time.Time {
 	now, asked := r.now(), e.position
 	answer := asked.Next(now) // stands if Exclude panics, which is reported when the job fires
-	if e.job.rules.Exclude == nil {
-		return answer
-	}
 	last := &e.needRare().included
 	if last.IsZero() {
 		*last = answer

@@ -15,7 +15,7 @@ import (
 const forever = time.Duration(math.MaxInt64)
 
 // batchSize is how many jobs are fired, or stored, in one hold of the lock.
-const batchSize = 128
+const batchSize = 512
 
 // An agenda holds the entries that wait for a fire time on one clock.
 type agenda struct {
