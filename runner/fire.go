@@ -14,7 +14,8 @@ var errOverdue = errors.New("the fire time is overdue")
 
 // install puts the job of e in force.
 func (r *Runner) install(e *entry, now timing.Reading) {
-	keepsPlan, setback := false, timing.Setback{}
+	var keepsPlan bool
+	var setback timing.Setback
 	rec, isStored := r.claim(e)
 	if isStored {
 		setback = r.restore(e, rec, now)
