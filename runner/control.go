@@ -19,15 +19,13 @@ func (r *Runner) Add(job Job) error { return r.put(job, false) }
 // Replace fails, the old job is untouched.
 func (r *Runner) Replace(job Job) error { return r.put(job, true) }
 
-// put takes the lock.
+// put is called without the lock.
 func (r *Runner) put(given Job, replace bool) error {
 	j, err := r.newJob(given)
 	if err != nil {
 		return jobError(given.Name, err)
 	}
-	r.mu.Lock()
 	planned, err := r.insert(j, replace)
-	r.mu.Unlock()
 	if err != nil {
 		return jobError(j.name, err)
 	}
@@ -35,9 +33,11 @@ func (r *Runner) put(given Job, replace bool) error {
 	return nil
 }
 
-// insert gives j its entry, and returns a channel that is closed once its first fire
-// time is known, or nil if it is already.
+// insert takes the lock and gives j its entry. It returns a channel that is closed once
+// the first fire time is known, or nil if it is already.
 func (r *Runner) insert(j *job, replace bool) (planned chan struct{}, err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	e := r.jobs[j.name]
 	isNew := e == nil || e.state == removed
 	switch {
@@ -107,8 +107,7 @@ func (r *Runner) Pause(name string) error {
 // Resume undoes Pause. The job goes on at its next fire time, and does not
 // make up for those that passed.
 func (r *Runner) Resume(name string) error {
-	var planned chan struct{}
-	err := r.change(name, func(e *entry) {
+	return r.change(name, func(e *entry) {
 		if e.state != paused {
 			return
 		}
@@ -118,13 +117,8 @@ func (r *Runner) Resume(name string) error {
 			e.position.PassOver(now)
 			r.touch(e)
 			r.plan(e, now)
-			planned = e.planned
 		}
 	})
-	if planned != nil {
-		r.awaitChange(planned)
-	}
-	return err
 }
 
 // RunNow starts an extra run of a job and does not wait for it. It works on a
@@ -144,14 +138,19 @@ func (r *Runner) RunNow(name string) error {
 	})
 }
 
-// change is like with, and then waits until the file has the change.
+// change is like with, and then waits for any plan that f has begun, and for the file.
 func (r *Runner) change(name string, f func(*entry)) error {
+	var planned chan struct{}
 	err := r.with(name, func(e *entry) error {
+		before := e.planned // the caller may be the Exclude that this one waits for
 		f(e)
+		if e.planned != before {
+			planned = e.planned
+		}
 		return nil
 	})
 	if err == nil {
-		r.awaitChange()
+		r.awaitChange(planned)
 	}
 	return err
 }

@@ -482,6 +482,18 @@ func slowly(s Trigger, d time.Duration) Trigger {
 	}))
 }
 
+func TestResumeWaitsOnlyForThePlanThatItBegan(t *testing.T) {
+	bubble(t, Config{}, func(g *rig) {
+		g.add(Job{Name: "slow", Trigger: slowly(cron("@daily"), sec)})
+		g.must(g.Pause("slow"))
+		g.start(Job{Trigger: FixedRate(day), Exclude: func(time.Time) bool { return g.Resume("job") != nil }})
+		g.must(g.Resume("slow"))
+		g.wantNow(sec)
+		equal(t, "next", g.snapshot("slow").Next, midnight.Add(day))
+		g.wantStarts("job", 0)
+	})
+}
+
 func TestSlowScheduleAtStartDelaysNoOtherJob(t *testing.T) {
 	bubble(t, Config{MaxConcurrent: 1}, func(g *rig) {
 		g.add(Job{Name: "slow", Trigger: slowly(cron("@daily"), sec)})

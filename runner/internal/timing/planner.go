@@ -13,9 +13,9 @@ const (
 	// close are not overdue, or a rate of a millisecond would keep losing some.
 	Slack = 20 * time.Millisecond
 
-	// MaxExcluded bounds a search for a fire time that Exclude accepts. It is
+	// maxExcluded bounds a search for a fire time that Exclude accepts. It is
 	// about a week of minutes.
-	MaxExcluded = 10_000
+	maxExcluded = 10_000
 )
 
 // A Planner works out what one job does next, as of one moment. It has its own copy
@@ -115,7 +115,7 @@ func (p *Planner) choose(first, last time.Time) {
 		case !last.After(first):
 			p.LeftOut = true
 			return
-		case n == MaxExcluded:
+		case n == maxExcluded:
 			p.Missed = p.wall(first)
 			return
 		}
@@ -195,7 +195,7 @@ func (p *Planner) latest(t time.Time) time.Time {
 // included returns the first fire time, from t on, that Exclude accepts, or zero if
 // there is none nearby.
 func (p *Planner) included(t time.Time) time.Time {
-	for range MaxExcluded {
+	for range maxExcluded {
 		if t.IsZero() || !p.excludes(t) {
 			return t
 		}
